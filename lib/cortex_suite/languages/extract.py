@@ -1,0 +1,45 @@
+"""The way in: one file's name and bytes to its facts, or to the reason why it has none."""
+
+import codecs
+import re
+from importlib import import_module
+from itertools import pairwise
+
+from . import SUFFIXES, family_of, suffix_of
+from .facts import Facts, Unreadable
+from .reader import finish
+
+LONG_LINE = 5000
+_BUILT_NAME = re.compile(r"[.-](?:min|([0-9a-f]{8,64})|([\w-]{8}))(?:\.chunk|\.bundle)?\.[cm]?js$", re.ASCII)
+
+
+def extract(path: str, content: bytes) -> Facts:
+    """Raises Unreadable for build output, for what is not text, and for what defeats the parser."""
+    suffix = suffix_of(path)
+    language, module = SUFFIXES[suffix]
+    if b"\0" in content[:1024]:
+        raise Unreadable("not UTF-8 text (UTF-16 or binary): save it as UTF-8")
+    lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
+    if family_of(language) == "javascript":
+        if _has_built_name(path):
+            raise Unreadable("build output (hashed or .min file name)")
+        # One inlined image does not make a hand-written file a bundle.
+        if 2 * sum(len(line) for line in lines if len(line) > LONG_LINE) > len(content):
+            raise Unreadable(f"build output (mostly lines over {LONG_LINE:,} characters)")
+    facts: Facts = import_module(f"{__package__}.{module}").read(b"\n".join(lines) + b"\n", suffix)
+    return finish(facts)
+
+
+def _has_built_name(path: str) -> bool:
+    match = _BUILT_NAME.search(path)
+    if not match:
+        return False
+    hexadecimal, base64 = match.groups()
+    if hexadecimal:
+        return not hexadecimal.isdigit() and not hexadecimal.isalpha()  # a date or a word is no hash
+    if base64:
+        # A hash changes between capitals, small letters and digits far more often than a word does.
+        classes = [(letter.isupper(), letter.islower()) for letter in base64 if letter.isalnum()]
+        changes = sum(a != b for a, b in pairwise(classes))
+        return changes >= (3 if base64.isupper() else 5)
+    return True

@@ -1,0 +1,44 @@
+"""The tree-sitter parsers, loaded on first use and held to a deadline."""
+
+import time
+from functools import cache
+from typing import cast
+
+from tree_sitter import Node, Parser
+from tree_sitter_language_pack import SupportedLanguage, get_language
+
+from .facts import Unreadable
+
+# Processor time, so that a busy machine skips the same files as an idle one.
+PARSE_SECONDS = 5.0
+_CHUNK_BYTES = 1 << 16
+
+
+@cache
+def _parser(grammar: str) -> Parser:
+    return Parser(get_language(cast(SupportedLanguage, grammar)))
+
+
+def parse(grammar: str, source: bytes) -> Node:
+    """The root of the syntax tree. Broken source gives a tree with ERROR nodes, not an exception."""
+    parser = _parser(grammar)
+    deadline = time.thread_time() + PARSE_SECONDS
+    try:
+        # tree-sitter honours the progress callback only when it reads through a callback too.
+        tree = parser.parse(
+            lambda offset, _point: source[offset : offset + _CHUNK_BYTES],
+            progress_callback=lambda _offset, _failing: time.thread_time() > deadline,
+        )
+    except ValueError:
+        parser.reset()  # or the next parse would resume this one
+        raise Unreadable(f"the parser stalled for {PARSE_SECONDS:g} s") from None
+    return tree.root_node
+
+
+def first_error_line(root: Node) -> int | None:
+    if not root.has_error:
+        return None
+    node = root
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return node.start_point[0] + 1

@@ -1,0 +1,394 @@
+"""Python: definitions, attributes assigned through `self`, imports and calls."""
+
+import ast
+import inspect
+import warnings
+
+from tree_sitter import Node
+
+from .comments import MAX_DOC
+from .facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, Facts, Item, instance_of
+from .reader import Reader, Rules, child_of_type, inner_chain, name_chain
+
+rules = Rules(leaves={"identifier", "integer", "comment", "string_start", "string_content", "string_end"})
+
+_MENDED_LINES = 8
+_ENUM_BASES = ("Enum", "Flag", "Choices")
+_PROPERTY_DECORATORS = ("property", "setter", "getter", "deleter")
+_LITERAL_TYPES = {
+    **dict.fromkeys(["string", "concatenated_string"], "str"),
+    **dict.fromkeys(["list", "list_comprehension"], "list"),
+    **dict.fromkeys(["dictionary", "dictionary_comprehension"], "dict"),
+    **dict.fromkeys(["set", "set_comprehension"], "set"),
+    "tuple": "tuple",
+    "integer": "int",
+    "float": "float",
+}
+_PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
+_COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension")
+
+
+def read(source: bytes, _suffix: str) -> Facts:
+    facts = Reader(rules, "python", source).read("python")
+    if facts.error_line is None:
+        return facts
+    # One unclosed bracket makes the grammar swallow the definitions after it, and files are often
+    # seen in mid-edit. The interpreter's own parser knows which line is to blame.
+    mended, blamed_line = _without_broken_lines(source)
+    second_try = Reader(rules, "python", mended).read("python")
+    second_try.error_line = facts.error_line = blamed_line or facts.error_line
+    return max(facts, second_try, key=lambda candidate: len(candidate.items))
+
+
+def _without_broken_lines(source: bytes) -> tuple[bytes, int | None]:
+    lines, first_blamed = source.split(b"\n"), None
+    for _ in range(_MENDED_LINES):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(b"\n".join(lines))
+            break
+        except SyntaxError as error:
+            if not error.lineno or error.lineno > len(lines):
+                break
+            line, first_blamed = lines[error.lineno - 1], first_blamed or error.lineno
+            indent = line[: len(line) - len(line.lstrip())]
+            lines[error.lineno - 1] = indent + (b"if 1:" if line.rstrip().endswith(b":") else b"pass")
+        except (ValueError, RecursionError, MemoryError):  # null bytes, or nesting beyond its limits
+            break
+    return b"\n".join(lines), first_blamed
+
+
+# Definitions
+
+
+@rules.handle("decorated_definition")
+def _decorated(reader: Reader, node: Node) -> None:
+    definition = node.child_by_field_name("definition")
+    if definition:
+        decorators = [child.named_children[0] for child in node.children if child.type == "decorator"]
+        define = _define_class if definition.type == "class_definition" else _define_function
+        define(reader, definition, node, decorators)
+
+
+@rules.handle("class_definition")
+def _class(reader: Reader, node: Node) -> None:
+    _define_class(reader, node, node, [])
+
+
+@rules.handle("function_definition")
+def _function(reader: Reader, node: Node) -> None:
+    _define_function(reader, node, node, [])
+
+
+def _define(reader: Reader, node: Node, kind: str, extent: Node, decorators: list[Node]) -> Item:
+    body = node.child_by_field_name("body")
+    item = reader.define(node.child_by_field_name("name") or node, kind, extent)
+    # A decorator's arguments can be whole tables of test cases, so only short ones are kept.
+    written = [reader.flat(decorator) for decorator in decorators]
+    marks = "".join(f"@{text} " if len(text) <= 80 else f"@{text.partition('(')[0]}(…) " for text in written)
+    item.signature = marks + reader.header(node, body)
+    item.doc = _docstring(reader, body.named_child(0) if body and body.named_child_count else None)
+    item.doc = item.doc or reader.comment_above(extent)
+    item.visibility = _visibility(item.name)
+    item.generics = reader.field(node, "type_parameters")
+    if reader.in_function:
+        reader.bind(item.name, ())
+    with reader.inside(item):
+        for decorator in decorators:
+            _add_call(reader, decorator, decorator, "decorator")
+            reader.walk(decorator)
+    return item
+
+
+def _define_class(reader: Reader, node: Node, extent: Node, decorators: list[Node]) -> None:
+    arguments = node.child_by_field_name("superclasses")
+    bases = tuple(
+        reader.flat(base)
+        for base in (arguments.named_children if arguments else ())
+        if base.type in ("identifier", "attribute", "subscript", "call")
+    )
+    kind = "class"
+    if any(base.endswith(_ENUM_BASES) for base in bases):
+        kind = "enum"
+    elif any(base.partition("[")[0].rpartition(".")[2] == "Protocol" for base in bases):
+        kind = "interface"
+    item = _define(reader, node, kind, extent, decorators)
+    item.bases = bases
+    with reader.inside(item):
+        reader.walk(arguments, node.child_by_field_name("body"))
+
+
+def _define_function(reader: Reader, node: Node, extent: Node, decorators: list[Node]) -> None:
+    marks = {reader.text(decorator).rpartition(".")[2] for decorator in decorators}
+    is_member = reader.scope.item is not None and not reader.in_function
+    kind = "method" if is_member else "function"
+    if is_member and any(mark.endswith(_PROPERTY_DECORATORS) for mark in marks):
+        kind = "property"
+    item = _define(reader, node, kind, extent, decorators)
+    item.type = reader.field(node, "return_type")
+    traits = {
+        "async": node.children[0].type == "async",
+        "static": "staticmethod" in marks or "classmethod" in marks,
+        "abstract": "abstractmethod" in marks,
+        "declaration": "overload" in marks,
+    }
+    item.traits = tuple(trait for trait, holds in traits.items() if holds)
+    # While its body is read a property is a method like any other, with locals rather than fields.
+    item.kind = "method" if is_member else kind
+    with reader.inside(item):
+        _bind_parameters(reader, node, takes_self=is_member and "staticmethod" not in marks)
+        reader.walk(node.child_by_field_name("body"))
+    item.kind = kind
+
+
+@rules.handle("type_alias_statement")
+def _alias(reader: Reader, node: Node) -> None:
+    left, right = node.named_children[0], node.named_children[-1]
+    name, bracket, generics = reader.flat(left).partition("[")
+    item = reader.define(left, "type", node, called=name)
+    item.signature, item.generics, item.type = reader.flat(node), bracket + generics, reader.flat(right)
+    item.visibility, item.doc = _visibility(name), reader.comment_above(node)
+
+
+def _visibility(name: str) -> str:
+    is_special = name.startswith("__") and name.endswith("__")
+    return "private" if name.startswith("_") and not is_special else "public"
+
+
+def _docstring(reader: Reader, statement: Node | None) -> str:
+    if statement and statement.type == "expression_statement":
+        statement = statement.named_children[0]
+    if statement is None or statement.type != "string":
+        return ""
+    text = reader.source[statement.children[0].end_byte : statement.children[-1].start_byte]
+    return inspect.cleandoc(text.decode("utf-8", "replace")).strip()[:MAX_DOC]
+
+
+# Variables and attributes
+
+
+@rules.handle("assignment")
+def _assignment(reader: Reader, node: Node) -> None:
+    value = node.child_by_field_name("right")
+    targets = [node.child_by_field_name("left")]
+    while value and value.type == "assignment":
+        targets.append(value.child_by_field_name("left"))
+        value = value.child_by_field_name("right")
+    reader.walk(value)
+    declared = reader.field(node, "type")
+    for target in targets:
+        if target and target.type in _PATTERNS:
+            for part in _targets_in(target):
+                _assign(reader, node, part, "", None)
+        elif target:
+            _assign(reader, node, target, declared, value)
+
+
+def _assign(reader: Reader, node: Node, target: Node, declared: str, value: Node | None) -> None:
+    if target.type != "identifier":
+        reader.walk(target)
+        if target.type == "attribute" and reader.chain(target.child_by_field_name("object")) == (SELF,):
+            _define_attribute(reader, node, target, declared, value)
+    elif not reader.in_function:
+        _define_variable(reader, node, target, declared, value)
+    elif not (value and value.type == "none" and not declared and reader.local(reader.text(target))):
+        reader.bind(reader.text(target), instance_of(declared) if declared else reader.chain(value))
+
+
+def _define_variable(reader: Reader, node: Node, target: Node, declared: str, value: Node | None) -> None:
+    name, holder = reader.text(target), reader.scope.item
+    if declared.endswith("TypeAlias") or reader.chain(value)[-2:] == ("NewType", CALL):
+        kind = "type"
+    elif holder and holder.kind == "enum" and value and not name.startswith("_"):
+        kind = "variant"
+    elif name.isupper() or declared.removeprefix("typing.").startswith("Final"):
+        kind = "const"
+    else:
+        kind = "field" if holder else "variable"
+    item = _define_value(reader, node, target, kind, holder.qualified if holder else "", declared, value)
+    if item and declared.endswith("TypeAlias"):
+        item.type = reader.flat(value)
+
+
+def _define_attribute(reader: Reader, node: Node, target: Node, declared: str, value: Node | None) -> None:
+    holder, name = reader.scope.item, target.child_by_field_name("attribute")
+    while holder and holder.kind in ("function", "method"):
+        holder = reader.parent_of(holder)
+    if holder is None or name is None:
+        return
+    held = reader.chain(value)
+    if not declared and value and value.type == "identifier" and len(held) == 1 and held[0][0] == ":":
+        declared = held[0][1:]  # `self.db = db` has the type that the parameter was given
+    if item := _define_value(reader, node, name, "field", holder.qualified, declared, value):
+        item.parent = holder.number
+        item.signature = f"{item.name}: {declared}" if declared else item.signature
+
+
+def _define_value(
+    reader: Reader, node: Node, name: Node, kind: str, owner: str, declared: str, value: Node | None
+) -> Item | None:
+    """Define a value where it is first assigned. A later assignment can only add what it holds."""
+    key = f"{owner}.{reader.text(name)}"
+    first = reader.assigned.get(key)
+    if first:
+        if first.value == UNKNOWN:
+            first.value = reader.chain(value)
+        return None
+    item = reader.assigned[key] = reader.define(name, kind, node, owner=owner)
+    statement = node.parent if node.parent and node.parent.type == "expression_statement" else node
+    item.signature = reader.with_value(f"{item.name}: {declared}" if declared else item.name, value)
+    item.type, item.value, item.visibility = declared, reader.chain(value), _visibility(item.name)
+    item.doc = (
+        _docstring(reader, statement.next_named_sibling)
+        or reader.comment_above(statement)
+        or reader.comment_beside(statement)
+    )
+    return item
+
+
+def _targets_in(pattern: Node) -> list[Node]:
+    found, pending = [], [pattern]
+    while pending:
+        node = pending.pop()
+        if node.type in _PATTERNS:
+            pending += reversed(node.named_children)
+        elif not node.is_extra:
+            found.append(node)
+    return found
+
+
+def _bind_target(reader: Reader, target: Node | None, chain: Chain) -> None:
+    for part in _targets_in(target) if target else ():
+        if part.type == "identifier":
+            reader.bind(reader.text(part), chain if part == target else UNKNOWN)
+
+
+def _bind_parameters(reader: Reader, function: Node, *, takes_self: bool = False) -> None:
+    parameters = function.child_by_field_name("parameters")
+    for parameter in parameters.named_children if parameters else ():
+        if parameter.is_extra:
+            continue
+        reader.walk(parameter.child_by_field_name("value"))
+        name, chain = parameter, instance_of(reader.field(parameter, "type"))
+        while name.named_child_count:
+            if name.type.endswith("splat_pattern"):
+                chain, takes_self = instance_of("tuple" if name.type.startswith("list") else "dict"), False
+            name = name.named_children[0]
+        reader.bind(reader.text(name), (SELF,) if takes_self else chain)
+        takes_self = False
+
+
+@rules.handle("lambda")
+def _lambda(reader: Reader, node: Node) -> None:
+    with reader.inside():
+        _bind_parameters(reader, node)
+        reader.walk(node.child_by_field_name("body"))
+
+
+@rules.handle("for_statement", "for_in_clause")
+def _loop(reader: Reader, node: Node) -> None:
+    sequence = node.child_by_field_name("right")
+    reader.walk(sequence)
+    _bind_target(reader, node.child_by_field_name("left"), (*reader.chain(sequence), ELEMENT))
+    reader.walk(node.child_by_field_name("body"), node.child_by_field_name("alternative"))
+
+
+@rules.handle(*_COMPREHENSIONS, "generator_expression")
+def _comprehension(reader: Reader, node: Node) -> None:
+    with reader.inside():
+        first, *clauses = node.named_children
+        reader.walk(*clauses, first)
+
+
+@rules.handle("as_pattern")
+def _as(reader: Reader, node: Node) -> None:
+    value, alias = node.named_children[0], node.child_by_field_name("alias")
+    reader.walk(value)
+    if alias and alias.named_child_count:
+        is_caught = node.parent is not None and node.parent.type == "except_clause"
+        result = (CALL,) if is_caught else ("__enter__", CALL)
+        _bind_target(reader, alias.named_children[0], reader.chain(value) + result)
+
+
+@rules.handle("named_expression")
+def _walrus(reader: Reader, node: Node) -> None:
+    value = node.child_by_field_name("value")
+    reader.walk(value)
+    _bind_target(reader, node.child_by_field_name("name"), reader.chain(value))
+
+
+@rules.observe("return_statement")
+def _return(reader: Reader, node: Node) -> None:
+    function = reader.scope.item
+    if function and not function.type and function.value in ((), UNKNOWN) and node.named_child_count:
+        function.value = reader.chain(node.named_children[0])
+
+
+# Imports
+
+
+@rules.handle("import_statement", "import_from_statement")
+def _import(reader: Reader, node: Node) -> None:
+    source = reader.field(node, "module_name")
+    is_top_level = reader.scope.item is None
+    if child_of_type(node, "wildcard_import"):
+        reader.add_import(node, source, "", "*", exported=is_top_level)
+    for imported in node.children_by_field_name("name"):
+        name = reader.field(imported, "name") or reader.flat(imported)
+        alias = reader.field(imported, "alias") or name
+        module, member = (source, name) if source else (name, "")
+        reader.add_import(imported, module, member, alias, exported=is_top_level)
+        reader.bind(alias, ())
+
+
+# Calls
+
+
+@rules.observe("call")
+def _call(reader: Reader, node: Node) -> None:
+    _add_call(reader, node, node.child_by_field_name("function"), "call")
+
+
+def _add_call(reader: Reader, node: Node, callee: Node | None, form: str) -> None:
+    if callee is None:
+        return
+    if callee.type == "list_splat":  # the grammar reads `[*f(x)]` as a call of `*f`
+        callee = callee.named_children[0]
+    if callee.type == "identifier":
+        reader.add_bare_call(node, callee, form)
+    elif callee.type == "attribute" and (name := callee.child_by_field_name("attribute")):
+        reader.add_call(node, name, reader.chain(callee.child_by_field_name("object")), form)
+
+
+rules.chain("identifier")(name_chain)
+rules.chain("parenthesized_expression", "await", "list_splat")(inner_chain)
+
+
+@rules.chain(*_LITERAL_TYPES)
+def _literal_chain(_reader: Reader, node: Node) -> Chain:
+    return instance_of(_LITERAL_TYPES[node.type])
+
+
+@rules.chain("attribute")
+def _attribute_chain(reader: Reader, node: Node) -> Chain:
+    name = reader.text(node.child_by_field_name("attribute"))
+    return (*reader.chain(node.child_by_field_name("object")), name)
+
+
+@rules.chain("call")
+def _call_chain(reader: Reader, node: Node) -> Chain:
+    callee = reader.chain(node.child_by_field_name("function"))
+    return (SUPER,) if callee == ("super",) else (*callee, CALL)
+
+
+@rules.chain("subscript")
+def _subscript_chain(reader: Reader, node: Node) -> Chain:
+    sequence, index = reader.chain(node.child_by_field_name("value")), node.child_by_field_name("subscript")
+    return sequence if index and index.type == "slice" else (*sequence, ELEMENT)
+
+
+@rules.chain("boolean_operator", "conditional_expression")
+def _either_chain(reader: Reader, node: Node) -> Chain:
+    """`given or Default()` and `A() if flag else None` hold whichever side is known."""
+    first = reader.chain(node.named_children[0])
+    return first if first != UNKNOWN else reader.chain(node.named_children[-1])

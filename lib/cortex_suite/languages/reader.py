@@ -1,0 +1,270 @@
+"""One walk over a syntax tree, steered by a language's rules, that collects the file's facts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from hashlib import blake2b
+from typing import TypeVar
+
+from tree_sitter import Node
+
+from . import comments
+from .facts import CALLABLE_KINDS, LOCAL, UNKNOWN, Call, Chain, Facts, Import, Item, Unreadable
+from .parsing import first_error_line, parse
+
+MAX_NESTING = 150  # of functions, types and blocks; plain expressions may nest without limit
+MAX_CHAIN = 16
+MAX_SIGNATURE = 600
+MAX_VALUE = 80
+
+Handler = Callable[["Reader", Node], None]
+ChainRule = Callable[["Reader", Node], Chain]
+_Rule = TypeVar("_Rule")
+
+
+def _registrar(table: dict[str, _Rule], node_types: Iterable[str]) -> Callable[[_Rule], _Rule]:
+    def register(rule: _Rule) -> _Rule:
+        table.update(dict.fromkeys(node_types, rule))
+        return rule
+
+    return register
+
+
+class Rules:
+    """What a language does at each type of node. Nodes with no rule are walked through."""
+
+    def __init__(self, *, leaves: Iterable[str]) -> None:
+        self.leaves = frozenset(leaves)  # never looked into, which saves a good part of the walk
+        self.observers: dict[str, Handler] = {}
+        self.handlers: dict[str, Handler] = {}
+        self.chains: dict[str, ChainRule] = {}
+
+    def observe(self, *node_types: str) -> Callable[[Handler], Handler]:
+        """The rule sees the node, and the walk then goes on into its children."""
+        return _registrar(self.observers, node_types)
+
+    def handle(self, *node_types: str) -> Callable[[Handler], Handler]:
+        """The rule takes the node over, and walks those children that it wants."""
+        return _registrar(self.handlers, node_types)
+
+    def chain(self, *node_types: str) -> Callable[[ChainRule], ChainRule]:
+        """The rule says where such an expression's value comes from."""
+        return _registrar(self.chains, node_types)
+
+
+class Scope:
+    """A function, type or block being read, and the local variables bound in it so far."""
+
+    __slots__ = ("access", "item", "locals", "namespace", "outer")
+
+    def __init__(self, outer: Scope | None, item: Item | None, namespace: str) -> None:
+        self.outer = outer
+        self.item = item  # the innermost item, which a block shares with the scope around it
+        self.namespace = namespace
+        self.locals: dict[str, Chain] = {}
+        self.access = ""  # set by a label that holds for what follows, such as `private:`
+
+
+class Reader:
+    def __init__(self, rules: Rules, language: str, source: bytes) -> None:
+        self.rules = rules
+        self.source = source
+        self.facts = Facts(language)
+        self.scope = Scope(None, None, "")
+        self.assigned: dict[str, Item] = {}  # by qualified name: values that are declared by assignment
+        self._nesting = 0
+        self._chain_depth = 0
+
+    def read(self, grammar: str) -> Facts:
+        return self.read_tree(parse(grammar, self.source))
+
+    def read_tree(self, root: Node) -> Facts:
+        self.facts.error_line = first_error_line(root)
+        self.walk(root)
+        return self.facts
+
+    # Walking
+
+    def walk(self, *nodes: Node | None) -> None:
+        """Apply the rules to these nodes and all below them, in source order."""
+        self._nesting += 1
+        if self._nesting > MAX_NESTING:
+            raise Unreadable(f"nested more than {MAX_NESTING} levels deep")
+        leaves, handlers, observers = self.rules.leaves, self.rules.handlers, self.rules.observers
+        pending = [node for node in reversed(nodes) if node is not None]
+        while pending:
+            node = pending.pop()
+            node_type = node.type
+            if node_type in leaves:
+                continue
+            if node_type in handlers:
+                handlers[node_type](self, node)
+                continue
+            if node_type in observers:
+                observers[node_type](self, node)
+            pending += node.named_children[::-1]
+        self._nesting -= 1
+
+    @contextmanager
+    def inside(self, item: Item | None = None) -> Iterator[None]:
+        """Open the scope of an item, or with no item that of a block or closure."""
+        outer = self.scope
+        namespace = outer.namespace
+        if item and item.kind == "namespace":
+            namespace = f"{namespace}.{item.name}" if namespace else item.name
+        self.scope = Scope(outer, item or outer.item, namespace)
+        yield
+        self.scope = outer
+
+    def parent_of(self, item: Item) -> Item | None:
+        return None if item.parent is None else self.facts.items[item.parent]
+
+    @property
+    def in_function(self) -> bool:
+        return self.scope.item is not None and self.scope.item.kind in CALLABLE_KINDS
+
+    # Text
+
+    def text(self, node: Node | None) -> str:
+        """The node's text as it stands. `Node.text` would go through the parser's read callback."""
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
+
+    def flat(self, node: Node | None) -> str:
+        return self.between(node.start_byte, node.end_byte) if node else ""
+
+    def field(self, node: Node, name: str) -> str:
+        return self.flat(node.child_by_field_name(name))
+
+    def between(self, start: int, end: int) -> str:
+        """A stretch of source on one line, with no trace of how it was wrapped."""
+        text = self.source[start:end].decode("utf-8", "replace")
+        if "\n" not in text and "\t" not in text and "  " not in text:
+            return text.strip()
+        text = " ".join(text.split())
+        return text.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+
+    def header(self, node: Node, body: Node | None, start: int | None = None) -> str:
+        """A declaration up to its body, on one line and without the comments inside it."""
+        start = node.start_byte if start is None else start
+        end = body.start_byte if body else node.end_byte
+        pieces = []
+        for comment in comments.within(node, self.source, start, end):
+            pieces.append(self.between(start, comment.start_byte))
+            start = comment.end_byte
+        text = " ".join([*pieces, self.between(start, end)]).strip()
+        if pieces:
+            text = " ".join(text.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")
+        return text.rstrip(";:, ")
+
+    def with_value(self, declaration: str, value: Node | None) -> str:
+        """`declaration = value`, with a long value cut short."""
+        if value is None:
+            return declaration
+        text = self.between(value.start_byte, min(value.end_byte, value.start_byte + 8 * MAX_VALUE))
+        return f"{declaration} = {_clip(text, MAX_VALUE)}"
+
+    def comment_above(self, node: Node, skipping: Iterable[str] = ()) -> str:
+        """The comment that documents a node, looking past siblings of the types in `skipping`."""
+        return comments.above(node, self.source, frozenset(skipping))
+
+    def comment_beside(self, node: Node) -> str:
+        """The comment that ends the node's last line, as fields and variants often have."""
+        return comments.beside(node, self.source)
+
+    # Facts
+
+    def define(
+        self, name: Node, kind: str, extent: Node, *, called: str = "", owner: str | None = None
+    ) -> Item:
+        """Record an item for the caller to fill in. `called` overrides the text of the `name` node."""
+        parent = self.scope.item
+        if owner is None:
+            owner = parent.qualified if parent and parent.kind != "namespace" else ""
+        text = self.source[extent.start_byte : extent.end_byte]
+        item = Item(
+            number=len(self.facts.items),
+            parent=parent.number if parent else None,
+            name=called or self.text(name),
+            kind=kind,
+            owner=owner,
+            namespace=self.scope.namespace,
+            line=name.start_point[0] + 1,
+            first_line=extent.start_point[0] + 1,
+            last_line=extent.end_point[0] + (not text.endswith(b"\n")),
+            digest=blake2b(text.translate(None, b" \t\n"), digest_size=6).hexdigest(),
+        )
+        self.facts.items.append(item)
+        return item
+
+    def add_import(self, node: Node, module: str, name: str, alias: str, *, exported: bool = False) -> None:
+        parent = self.scope.item.number if self.scope.item else None
+        self.facts.imports.append(Import(module, name, alias, node.start_point[0] + 1, parent, exported))
+
+    def add_call(
+        self, node: Node, name: Node, receiver: Chain = (), form: str = "call", *, called: str = ""
+    ) -> Call:
+        """Record a call. `called` overrides the text of the `name` node."""
+        caller = self.scope.item.number if self.scope.item else None
+        call = Call(called or self.text(name), name.start_point[0] + 1, caller, receiver, form, (), node)
+        self.facts.calls.append(call)
+        return call
+
+    def add_bare_call(self, node: Node, name: Node, form: str = "call") -> Call:
+        """Record a call of a plain name, in a language where a variable can hide a function."""
+        return self.add_call(node, name, LOCAL if self.local(self.text(name)) else (), form)
+
+    # Values
+
+    def bind(self, name: str, chain: Chain) -> None:
+        """Declare a local variable. An empty chain says that the name means an item or import again."""
+        self.scope.locals[name] = chain
+
+    def local(self, name: str) -> Chain:
+        """What a local variable holds; empty when the name is not one."""
+        scope: Scope | None = self.scope
+        while scope:
+            if name in scope.locals:
+                return scope.locals[name]
+            scope = scope.outer
+        return ()
+
+    def chain(self, node: Node | None) -> Chain:
+        rule = self.rules.chains.get(node.type) if node else None
+        if node is None or rule is None or self._chain_depth > MAX_CHAIN:
+            return UNKNOWN
+        self._chain_depth += 1
+        chain = rule(self, node)
+        self._chain_depth -= 1
+        return chain if len(chain) <= MAX_CHAIN and chain[:1] != UNKNOWN else UNKNOWN
+
+
+def name_chain(reader: Reader, node: Node) -> Chain:
+    """The chain rule for an identifier."""
+    name = reader.text(node)
+    return reader.local(name) or (name,)
+
+
+def inner_chain(reader: Reader, node: Node) -> Chain:
+    """The chain rule for a wrapper, such as parentheses or `await`, that leaves the value as it is."""
+    return reader.chain(next((child for child in node.named_children if not child.is_extra), None))
+
+
+def child_of_type(node: Node, *node_types: str) -> Node | None:
+    return next((child for child in node.children if child.type in node_types), None)
+
+
+def _clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def finish(facts: Facts) -> Facts:
+    """Apply what holds in every language, once the rules have run."""
+    for item in facts.items:
+        item.signature = _clip(item.signature, MAX_SIGNATURE)
+        parent = None if item.parent is None else facts.items[item.parent]
+        if parent and parent.kind in CALLABLE_KINDS and item.owner == parent.qualified:
+            item.visibility = "local"
+        if item.value[:1] == UNKNOWN:
+            item.value = ()
+    return facts
