@@ -1,0 +1,51 @@
+"""Vue and Svelte components: their `<script>` blocks, read at the lines where they stand."""
+
+import re
+from collections.abc import Iterator
+
+from . import javascript
+from .facts import Facts
+
+_COMMENT_OR_SCRIPT = re.compile(rb"<!--|(?:^|(?<=>))[ \t]*+<script(?=[\s>])", re.MULTILINE)
+# A quoted value may hold a `>`, as in Vue's generic="T extends List<U>".
+_REST_OF_TAG = re.compile(rb"""(?:[^>"']|"[^"]*+"|'[^']*+')*+>""")
+_DIALECT = re.compile(rb"""\s(?:lang|type)=["']?([\w/+-]++)""")
+# In rising order of what the grammar accepts. Any other dialect is data, or a language that we lack.
+_SUFFIXES = {
+    **dict.fromkeys([b"js", b"jsx", b"javascript", b"module", b"text/javascript", b"text/babel"], ".js"),
+    **dict.fromkeys([b"ts", b"typescript", b"text/typescript"], ".ts"),
+    b"tsx": ".tsx",
+}
+
+
+def read(source: bytes, _suffix: str) -> Facts:
+    """The blocks share their top-level names, so they are read as one file with the markup left out."""
+    pieces, suffixes, position = [], [".js"], 0
+    for start, end, suffix in _scripts(source):
+        pieces += [b"\n" * source.count(b"\n", position, start) or b" ", source[start:end]]
+        suffixes.append(suffix)
+        position = end
+    widest = max(suffixes, key=list(_SUFFIXES.values()).index)
+    return javascript.read(b"".join(pieces) + b"\n", widest, is_module=True)
+
+
+def _scripts(source: bytes) -> Iterator[tuple[int, int, str]]:
+    """Where the code of each block starts and ends, and the suffix of a file that would hold it."""
+    position = 0
+    while opener := _COMMENT_OR_SCRIPT.search(source, position):
+        if opener[0] == b"<!--":
+            position = _end_of(source, b"-->", opener.end())
+            continue
+        tag = _REST_OF_TAG.match(source, opener.end())
+        if tag is None:
+            return
+        position = tag.end() if tag[0].endswith(b"/>") else _end_of(source, b"</script", tag.end())
+        dialect = _DIALECT.search(tag[0])
+        if suffix := _SUFFIXES.get(dialect[1] if dialect else b"js"):
+            yield tag.end(), position, suffix
+
+
+def _end_of(source: bytes, closer: bytes, start: int) -> int:
+    """What is never closed runs to the end of the file."""
+    found = source.find(closer, start)
+    return found if found >= 0 else len(source)

@@ -1,0 +1,53 @@
+from facts import calls, imports, item, kinds, read, visibilities
+
+
+def test_vue_options_belong_to_the_component():
+    facts = read("a.vue", """
+        <template><p>{{ total }}</p></template>
+        <!-- <script>function gone() {}</script> -->
+        <script>
+        export default {
+          computed: { total() {} },
+          watch: { total() { this.save() } },
+          methods: { save() {} },
+        }
+        </script>
+    """)
+    assert kinds(facts) == [
+        "const default",
+        "method default.total",
+        "method default.watch.total",
+        "method default.save",
+    ]
+    assert (facts.language, item(facts, "default.save").line) == ("javascript", 7)
+    assert calls(facts) == {"default save"}
+
+
+def test_both_blocks_of_a_vue_file_are_read_at_their_lines():
+    facts = read("a.vue", """
+        <script lang="ts">export interface Props {}</script>
+        <style>p { color: red }</style>
+        <script setup lang="ts" generic="T extends List<string>">
+        import Row from "./Row.vue"
+        function pick(row: T) {}
+        </script>
+    """)
+    assert [(each.name, each.line) for each in facts.items] == [("Props", 1), ("pick", 5)]
+    assert (facts.language, facts.error_line) == ("typescript", None)
+    assert imports(facts) == [("./Row.vue", "default", "Row")]
+
+
+def test_svelte_keeps_its_names_and_data_blocks_are_skipped():
+    facts = read("a.svelte", """
+        <svelte:head><script type="application/ld+json">{"a": 1, "b": 2}</script></svelte:head>
+        <script>
+          let count = 0
+          $: doubled = twice(count)
+        </script>
+    """)
+    assert (visibilities(facts), calls(facts), facts.error_line) == ({"count": "unexported"}, {"twice"}, None)
+
+
+def test_a_missing_or_unclosed_script_is_no_failure():
+    assert kinds(read("a.vue", "<template><p /></template>")) == []
+    assert kinds(read("a.vue", "<script>\nfunction open() {}")) == ["function open"]
