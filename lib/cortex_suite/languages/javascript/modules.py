@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ..facts import Facts
+from ..facts import UNKNOWN, Facts
 from ..reader import Reader, child_of_type
 from .scopes import names_in
 from .syntax import first_part, name_of, parts, path_of, rules
@@ -90,7 +90,7 @@ def import_into(reader: Reader, pattern: Node, value: Node | None, *, exported: 
     if not module:
         return False
     taken = names_in(reader, pattern, (member,) if member else ())
-    if not taken or any(len(steps) > 1 or "?" in steps for _, steps in taken):
+    if not taken or any(len(steps) > 1 or steps == UNKNOWN for _, steps in taken):
         return False  # an import names one member at most; chains can say the rest
     for name, steps in taken:
         reader.add_import(name, module, "".join(steps), reader.text(name), exported=exported)

@@ -21,6 +21,7 @@ _TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expressi
 # Calls whose result stands in for their first argument. Nothing tells an unlisted one from `useMemo`.
 _FUNCTION_WRAPPERS = {"memo", "forwardRef", "useCallback", "observer", "debounce", "throttle", "memoize"}
 _OBJECT_WRAPPERS = {"Object.freeze", "Object.seal", "defineComponent", "Vue.extend"}
+_LONGEST_WRAPPER = 40  # a longer callee is a chain of calls, not worth decoding
 
 
 def parts(node: Node | None) -> list[Node]:
@@ -39,7 +40,7 @@ def unwrapped(reader: Reader, node: Node | None) -> Node | None:
     if node is None or node.type != "call_expression":
         return node
     callee = node.child_by_field_name("function")
-    if callee is None or callee.end_byte - callee.start_byte > 40:
+    if callee is None or callee.end_byte - callee.start_byte > _LONGEST_WRAPPER:
         return node
     name = reader.text(callee)
     wanted = FUNCTIONS if name.rpartition(".")[2] in _FUNCTION_WRAPPERS else ()
