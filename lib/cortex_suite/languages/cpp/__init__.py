@@ -4,12 +4,15 @@ The grammar copes badly with directives and macros, so it is shown a copy of the
 blanked out. Offsets and lines stay the same, and all text is taken from the file as it was written.
 """
 
+from tree_sitter import Node
+
 from ..facts import Facts
-from ..parsing import parse
+from ..parsing import first_error_line, parse
 from ..reader import Reader
 from . import declarations, directives, expressions, macros, preprocessor, statements
 from .docs import attach_docs
 from .rules import rules
+from .tokens import blank
 
 __all__ = ["declarations", "expressions", "read", "statements"]  # these modules fill in the rules
 
@@ -17,9 +20,35 @@ __all__ = ["declarations", "expressions", "read", "statements"]  # these modules
 def read(source: bytes, suffix: str) -> Facts:
     file = preprocessor.split(source)
     # One grammar reads both languages, since a header does not say which of them it is written in.
-    written, parsable = macros.disguise(file.code, file.tokens, is_c=suffix == ".c")
-    reader = Reader(rules, "cpp", written)
+    text = macros.disguise(file.code, file.tokens, is_c=suffix == ".c")
+    reader = Reader(rules, "cpp", text.written)
     directives.record(file.directives, reader.facts)
-    facts = reader.read_tree(parse("cpp", parsable))
+    root = parse("cpp", text.parsable)
+    facts = reader.read_tree(_without_runaway_bodies(root, text))
+    facts.error_line = text.unclosed_line or first_error_line(root)
     attach_docs(facts.items, file.comments, source)
     return facts
+
+
+def _without_runaway_bodies(root: Node, text: macros.Disguised) -> Node:
+    """Recovering from an error, the parser may skip a brace, and so lose the class around a method.
+
+    Giving up the calls in such a body is the smaller loss.
+    """
+    runaways = (
+        [body for body in text.bodies if _runs_away(root, text.parsable, *body)] if root.has_error else []
+    )
+    if not runaways:
+        return root
+    emptied = bytearray(text.parsable)
+    for start, end in runaways:
+        blank(emptied, start + 1, end - 1)
+    return parse("cpp", bytes(emptied))
+
+
+def _runs_away(root: Node, parsable: bytes, start: int, end: int) -> bool:
+    """Whether the tree lacks this body, through a fault of its own rather than an earlier one's."""
+    found = root.descendant_for_byte_range(start, end)
+    if found and found.byte_range == (start, end):
+        return False
+    return parse("cpp", b"void alone()" + parsable[start:end]).has_error

@@ -46,10 +46,10 @@ def _extent(node: Node) -> Node:
 def _start(reader: Reader, extent: Node) -> int:
     """Where a declaration starts, counting the macros before it that the grammar was not shown."""
     previous = extent.prev_sibling
-    gap_start = previous.end_byte if previous else 0 if reader.scope.item is None else extent.start_byte
-    gap = reader.source[gap_start : extent.start_byte]
-    paragraph = gap.rpartition(b"\n\n")[2].rpartition(b";")[2]
-    return extent.start_byte - len(paragraph.lstrip())
+    if previous is None and extent.parent and extent.parent.parent:
+        return extent.start_byte
+    gap = reader.source[previous.end_byte if previous else 0 : extent.start_byte]
+    return extent.start_byte - len(gap.rpartition(b"\n\n")[2].lstrip())
 
 
 def _define(reader: Reader, path: Path, kind: str, node: Node, end: int) -> Item:
@@ -311,8 +311,8 @@ def _define_function(reader: Reader, node: Node, declarator: Declarator, path: P
     if is_deduced(item.type):
         item.type = ""
     _apply_storage(reader, item, specifiers(reader, node))
-    is_pure = body is None and item.signature.replace(" ", "").endswith("=0")
-    traits = {"abstract": is_pure, "declaration": is_pure or node.type != "function_definition"}
+    ending = "" if body else item.signature.rpartition("=")[2].strip()
+    traits = {"abstract": ending == "0", "declaration": not body and ending not in ("default", "delete")}
     item.traits += tuple(trait for trait, holds in traits.items() if holds)
     return item
 

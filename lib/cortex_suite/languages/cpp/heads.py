@@ -77,9 +77,12 @@ class Heads:
         texts, end = self.texts, start + 1
         text = texts[start]
         has_arguments = texts[end] == b"(" and end in self.closers
-        if text != class_name and texts[end] not in (b"::", b"<") and _MACRO_NAME.fullmatch(text):
+        looks_like_macro = _MACRO_NAME.fullmatch(text) or (has_arguments and text.isupper())
+        if looks_like_macro and text != class_name and texts[end] not in (b"::", b"<"):
             # `int MAX(int a)` is a function, and in `BOOL (*ready)(void)` the brackets are not BOOL's.
-            if has_arguments and (self.declares_pointer(end) or (head.words and self.declares_parameters(end))):
+            if has_arguments and (
+                self.declares_pointer(end) or (head.words and self.declares_parameters(end))
+            ):
                 return Word(start, end)
             end = self.closers[end] + 1 if has_arguments else end
             return Word(start, end, True, bool(_ATTRIBUTE_NAME.search(text)), has_arguments)
@@ -100,6 +103,11 @@ class Heads:
         if first in BUILT_IN_TYPES or first in QUALIFIERS or first in TYPE_KEYWORDS:
             return second not in (b"(", b"{")
         return first == b")" or (is_name(first) and is_word(second))
+
+    def names_constructor(self, word: Word, class_name: bytes) -> bool:
+        """`A` inside that class, and `A::A` anywhere."""
+        *scopes, name = self.texts[word.start : word.end]
+        return self.texts[word.end] == b"(" and (name in scopes if scopes else name == class_name)
 
     def declares_pointer(self, opener: int) -> bool:
         """Whether these brackets are the first of `(*name)(…)` or `(CALLING_CONVENTION *name)(…)`."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 BUILT_IN_TYPES = frozenset(
     b"""auto bool char char8_t char16_t char32_t double float int long short signed unsigned void wchar_t
@@ -34,16 +34,19 @@ _COMMENT = rb"//(?:[^\n\\]++|\\.)*+|/\*.*?(?:\*/|\Z)"
 _QUOTED = rb""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
 _RAW_STRING = rb'(?:u8|[uUL])?R"(?P<fence>[^\s()"]{0,16})\(.*?(?:\)(?P=fence)"|\Z)'
 _DIRECTIVE = rb"""\#(?:[^\n\\/"']++|\\.|%b|%b|/)*+""" % (_COMMENT, _QUOTED)
-_PLAIN = rb"\d[\w.']*|[\w$\x80-\xff]+|::|->|<<|[<>=!]=|&&|\#\#|[^\s\\]"
-_IN_DIRECTIVE = re.compile(b"|".join([_RAW_STRING, _COMMENT, _QUOTED, _PLAIN]), re.DOTALL)
-_IN_FILE = re.compile(b"|".join([_RAW_STRING, _COMMENT, _QUOTED, _DIRECTIVE, _PLAIN]), re.DOTALL)
+_PLAIN = rb"\d[\w.']*|[\w$\x80-\xff]+|::|->|<<|<=>|[<>=!]=|&&|\#\#|[^\s\\]"
+_ANY_OF = rb"(?=\S)(?:%b)"  # looking ahead spares each space a try at every alternative
+_IN_DIRECTIVE = re.compile(_ANY_OF % b"|".join([_RAW_STRING, _COMMENT, _QUOTED, _PLAIN]), re.DOTALL)
+_IN_FILE = re.compile(_ANY_OF % b"|".join([_RAW_STRING, _COMMENT, _QUOTED, _DIRECTIVE, _PLAIN]), re.DOTALL)
 
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
+_LEFT_OPEN_BY = {b";": (b"<",), b")": (b"<",), b"]": (b"<",), b"}": (b"<", b"(", b"[")}
 _BRACKETS_AND_ENDS = frozenset(b"( ) [ ] { } < > ;".split())
 _TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     text: bytes
     start: int
 
@@ -85,7 +88,7 @@ def pair_brackets(texts: list[bytes]) -> dict[int, int]:
         if text in b"([{<":
             opened.append(index)
             continue
-        while text != b">" and opened and texts[opened[-1]] == b"<":
+        while opened and texts[opened[-1]] in _LEFT_OPEN_BY.get(text, ()):
             opened.pop()
         if opened and text != b";" and texts[opened[-1]] == _OPENER_OF.get(text, b"<"):
             closers[opened.pop()] = index
