@@ -308,3 +308,28 @@ def test_long_sums_and_ladders_are_not_deep_nesting():
     terms = " +\n".join(["term()"] * 5000)
     ladder = " else ".join(["if (x) step();"] * 500)
     assert len(read("a.c", f"int f(void) {{ {ladder} return {terms}; }}").calls) == 5500
+
+
+def test_the_locals_of_a_global_lambda_are_no_items():
+    facts = read("a.cc", "auto start = [] { Job job; job.go(); };")
+    assert (kinds(facts), calls(facts)) == (["variable start"], {":Job go"})
+
+
+def test_what_the_grammar_cannot_read_in_one_method_does_not_cost_the_class():
+    facts = read("a.h", """
+        template <typename T> class Args {
+         public:
+          auto get(int id) const -> T {
+            auto arg = T();
+            if (!is_packed()) {
+              if (unsigned(id) < unsigned(max_size())) arg = args_[id];
+              return arg;
+            }
+            if (unsigned(id) >= limit) return arg;
+            return arg;
+          }
+          int size() const { return count(); }
+        };
+    """)
+    assert kinds(facts) == ["class Args", "method Args.get", "method Args.size"]
+    assert "count" in calls(facts)

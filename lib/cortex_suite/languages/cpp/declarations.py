@@ -29,6 +29,7 @@ from .tokens import RESERVED
 _TYPE_KINDS = {f"{kind}_specifier": kind for kind in ("class", "struct", "union", "enum")}
 _RECORDS = ("class", "struct", "union", "field", "variable")  # a value holds the members of its unnamed type
 _WRAPPERS = ("template_declaration", "friend_declaration")
+_IN_BODIES = ("_statement", "condition_clause")  # a lambda has these outside of any function
 _BASE_TYPES = ("type_identifier", "qualified_identifier", "template_type")
 _SUITE_AND_CASE = re.compile(r"\w+\((\w+), ?\w+\)")
 
@@ -74,8 +75,9 @@ def _in_record(reader: Reader) -> bool:
 def _named(reader: Reader, name: Node | None) -> Path | None:
     """Nothing for a name that the grammar made up, or took from a keyword, to get past an error."""
     path = path_of(reader, name) if name else None
-    is_sound = path and path.name and not path.node.has_error
-    return path if path and is_sound and path.name.encode() not in RESERVED else None
+    if path is None or not path.name or path.node.has_error:
+        return None
+    return None if path.name.encode() in RESERVED else path
 
 
 # Namespaces and imports
@@ -169,7 +171,7 @@ def _typedef(reader: Reader, node: Node) -> None:
         declarator = unwrap(declarator_node)
         path = _named(reader, declarator.name)
         if path and path.name != defined:
-            item = _define(reader, path, "type", node, declarators[0].start_byte)
+            item = _define(reader, path, "type", node, node.start_byte)
             item.signature = _signature(reader, node, declarator_node, declarator_node.end_byte)
             item.type = full_type(reader, base, declarator.as_value())
 
@@ -206,7 +208,7 @@ def _declaration(reader: Reader, node: Node) -> None:
             members = shared.child_by_field_name("body")
         else:
             _define_type(reader, shared, node, name)
-    if reader.in_function or reader.scope.locals:
+    if reader.in_function or (node.parent and node.parent.type.endswith(_IN_BODIES)):
         declare_locals(reader, node)
         return
     for declarator_node in declarators:
@@ -242,10 +244,8 @@ def _define_value(reader: Reader, node: Node, written: Node, declarator: Declara
     value = initialiser_of(written)
     if value:
         declared = _signature(reader, node, written, value.start_byte)
-        is_assigned = declared.endswith("=")
-        item.signature = reader.with_value(declared.rstrip("= "), value)
-        if not is_assigned:
-            item.signature = declared + item.signature.removeprefix(f"{declared} = ")
+        clipped = reader.with_value("", value).removeprefix(" = ")
+        item.signature = f"{declared} {clipped}" if declared.endswith("=") else declared + clipped
     else:
         item.signature = _signature(reader, node, written, _end_of_declarator(written))
     item.type = full_type(reader, base_type(reader, node), declarator)

@@ -1,5 +1,6 @@
 """Taking names and types apart. C wraps a name in its type, so `*rows[3]` has to be read inside out."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -102,7 +103,8 @@ def _spelling(reader: Reader, name: Node) -> str:
 def specifiers(reader: Reader, declaration: Node) -> set[str]:
     """Words such as `static`, `const` and `virtual`."""
     types = ("storage_class_specifier", "type_qualifier", "virtual")
-    return {reader.text(child) for child in declaration.children if child.type in types}
+    shared = takewhile(lambda child: child.type != ",", declaration.children)
+    return {reader.text(child) for child in shared if child.type in types}
 
 
 def base_type(reader: Reader, declaration: Node) -> str:
