@@ -36,7 +36,11 @@ def above(node: Node, source: bytes, skipping: frozenset[str]) -> str:
             if "comment" not in sibling.type or not _starts_line(sibling, source):
                 break
             text = _text(sibling, source)
-            if text.startswith("#!") or (found and text.startswith("/*")):
+            if (
+                text.startswith("#!")
+                or (text.startswith("//!") and sibling.type == "line_comment")
+                or (found and text.startswith("/*"))
+            ):
                 break
             found.append(clean(text))
             if text.startswith("/*"):

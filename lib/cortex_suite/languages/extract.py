@@ -26,8 +26,10 @@ def extract(path: str, content: bytes) -> Facts:
         # One inlined image does not make a hand-written file a bundle.
         if 2 * sum(len(line) for line in lines if len(line) > LONG_LINE) > len(content):
             raise Unreadable(f"build output (mostly lines over {LONG_LINE:,} characters)")
-    facts: Facts = import_module(f"{__package__}.{module}").read(b"\n".join(lines) + b"\n", suffix)
-    return finish(facts)
+    try:
+        return finish(import_module(f"{__package__}.{module}").read(b"\n".join(lines) + b"\n", suffix))
+    except RecursionError:
+        raise Unreadable("nested too deeply") from None
 
 
 def _has_built_name(path: str) -> bool:

@@ -58,7 +58,8 @@ class Item:
     type: str = ""  # declared type of a value, return type of a callable, target of an alias
     generics: str = ""
     bases: tuple[str, ...] = ()  # base classes, interfaces, traits, mixins and embedded types, as written
-    # Any of: static, abstract, async, partial, extension, and declaration (its body is elsewhere).
+    # Any of: static, abstract, async, partial, extension, declaration (its body is elsewhere),
+    # and explicit (reached only through an interface).
     traits: tuple[str, ...] = ()
     # Where overloading exists: each parameter's type, ending in "=" if optional, "..." if variadic.
     parameters: tuple[str, ...] = ()
@@ -70,7 +71,7 @@ class Item:
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Import:
     """A name that the file takes from elsewhere, or offers under another name."""
 
@@ -90,7 +91,7 @@ class Call:
     line: int  # of the callee's name
     caller: int | None  # the item that it is written inside
     receiver: Chain  # empty for a bare name
-    form: str = "call"  # or new, macro, jsx, decorator
+    form: str = "call"  # or new, macro, jsx, decorator, reference (`Door::shut`, to be called later)
     arguments: tuple[Chain, ...] = ()  # only where overloading exists
     node: Node | None = None  # for the bridges; never stored
 

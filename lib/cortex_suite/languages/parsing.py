@@ -22,12 +22,16 @@ def _parser(grammar: str) -> Parser:
 def parse(grammar: str, source: bytes) -> Node:
     """The root of the syntax tree. Broken source gives a tree with ERROR nodes, not an exception."""
     parser = _parser(grammar)
-    deadline = time.thread_time() + PARSE_SECONDS
+    earliest, deadline = time.monotonic() + PARSE_SECONDS, time.thread_time() + PARSE_SECONDS
+
+    def is_overdue(_offset: int, _failing: bool) -> bool:
+        return time.monotonic() > earliest and time.thread_time() > deadline  # the first is far cheaper
+
     try:
         # tree-sitter honours the progress callback only when it reads through a callback too.
         tree = parser.parse(
             lambda offset, _point: source[offset : offset + _CHUNK_BYTES],
-            progress_callback=lambda _offset, _failing: time.thread_time() > deadline,
+            progress_callback=is_overdue,
         )
     except ValueError:
         parser.reset()  # or the next parse would resume this one

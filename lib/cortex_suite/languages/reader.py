@@ -14,7 +14,7 @@ from .facts import CALLABLE_KINDS, LOCAL, UNKNOWN, Call, Chain, Facts, Import, I
 from .parsing import first_error_line, parse
 
 MAX_NESTING = 150  # of functions, types and blocks; plain expressions may nest without limit
-MAX_CHAIN = 16
+MAX_CHAIN = 32
 MAX_SIGNATURE = 600
 MAX_VALUE = 80
 
@@ -236,7 +236,7 @@ class Reader:
         self._chain_depth += 1
         chain = rule(self, node)
         self._chain_depth -= 1
-        return chain if len(chain) <= MAX_CHAIN and chain[:1] != UNKNOWN else UNKNOWN
+        return chain if len(chain) <= MAX_CHAIN and chain[:1] != UNKNOWN and all(chain) else UNKNOWN
 
 
 def name_chain(reader: Reader, node: Node) -> Chain:

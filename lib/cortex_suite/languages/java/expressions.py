@@ -148,7 +148,7 @@ def _method_reference(reader: Reader, node: Node) -> None:
     if name.type == "new":
         add_path_call(reader, node, name, type_path(reader.flat(target)))
     elif not node.has_error:
-        reader.add_call(node, name, reader.chain(target))
+        reader.add_call(node, name, reader.chain(target), "reference")
 
 
 # Chains

@@ -5,6 +5,7 @@ own, and the bodies of `macro_rules!`, are only scanned for what has the shape o
 """
 
 import re
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -56,8 +57,9 @@ def _read_fragment(reader: Reader, root: Node, fragment: bytes, lines_above: int
         item.line += lines_above
         item.first_line += lines_above
         item.last_line += lines_above
-    for imported in facts.imports[imports:]:
-        imported.line += lines_above
+    facts.imports[imports:] = [
+        replace(each, line=each.line + lines_above) for each in facts.imports[imports:]
+    ]
     for call in facts.calls[calls:]:
         call.line += lines_above
         call.node = None  # its offsets are those of the fragment
