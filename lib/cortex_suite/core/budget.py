@@ -1,0 +1,33 @@
+"""The one budgeter: keep the best that fits, then say what was cut and how to get it."""
+
+from collections.abc import Sequence
+
+DEFAULT_CHARS = 8000  # VS Code shows the model only a file's path for anything over 8,192
+
+
+def fit(blocks: Sequence[str], room: int, what: str = "lines", advice: str = "raise max_chars") -> str:
+    """Join the leading blocks that fit in `room` characters, the note on the rest included."""
+    if sum(map(len, blocks)) + len(blocks) - 1 <= room:
+        return "\n".join(blocks)
+    left = room - len(_note(len(blocks), what, advice))
+    kept = []
+    for block in blocks:
+        if len(block) + 1 > left:
+            break
+        kept.append(block)
+        left -= len(block) + 1
+    if not kept and left > 1:
+        kept.append(clip(blocks[0], left - 1))
+    return "\n".join([*kept, _note(len(blocks) - len(kept), what, advice)])
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _note(cut: int, what: str, advice: str) -> str:
+    return f"… {cut:,} more {what}: {advice}." if cut else f"… cut short: {advice}."

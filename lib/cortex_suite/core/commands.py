@@ -1,0 +1,97 @@
+"""What the command lines share: help and version, `call`, `serve`'s flags, and the error boundary."""
+
+import argparse
+import io
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from .. import __version__
+from .errors import Failure, Misuse
+
+Arguments = argparse.Namespace
+
+
+class Program:
+    """A command line. Its help, and that of each command, ends with an example."""
+
+    def __init__(self, parser: argparse.ArgumentParser) -> None:
+        self.parser = parser
+        self._commands: Any = None
+        self._everywhere: dict[str, dict[str, Any]] = {}
+
+    @classmethod
+    def named(cls, name: str, about: str, example: str) -> "Program":
+        parser = argparse.ArgumentParser(prog=name, **_help(about, example))
+        parser.add_argument("--version", action="version", version=f"{name} {__version__}")
+        return cls(parser)
+
+    def command(
+        self, name: str, about: str, example: str, run: Callable[[Arguments], int | None] | None = None
+    ) -> "Program":
+        if self._commands is None:
+            self._commands = self.parser.add_subparsers(metavar="COMMAND", required=True)
+        parser = self._commands.add_parser(name, help=about, **_help(about, example))
+        parser.set_defaults(run=run)
+        command = Program(parser)
+        for flag, settings in self._everywhere.items():
+            command.everywhere(flag, **settings | {"default": argparse.SUPPRESS})
+        return command
+
+    def everywhere(self, flag: str, **settings: Any) -> None:
+        """An option that may stand before or after any command's name."""
+        self._everywhere[flag] = settings
+        self.option(flag, **settings)
+
+    def option(self, *flags: str, **settings: Any) -> None:
+        self.parser.add_argument(*flags, **settings)
+
+    def flag(self, name: str, about: str) -> None:
+        self.parser.add_argument(name, action="store_true", help=about)
+
+    def takes_tool_call(self) -> None:
+        self.option("tool", help="a tool's name; `more` names those that are not listed")
+        self.option("arguments", nargs="?", default="{}", help="a JSON object, or - to read it from stdin")
+        self.flag("--json", "print the uncut data as JSON")
+
+    def takes_toolsets(self) -> None:
+        self.option("--tools", default="core", metavar="SET,…", help="the tools to list: core (default), all")
+
+    def main(self) -> NoReturn:
+        """Run the chosen command. Expected failures end as one line on stderr, never a traceback."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+        arguments = self.parser.parse_args()
+        try:
+            status = arguments.run(arguments)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            status = 130
+        except BrokenPipeError:  # `| head` has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            status = 0
+        except (Failure, OSError) as error:
+            print(f"{self.parser.prog}: {error}", file=sys.stderr)
+            status = error.exit_code if isinstance(error, Failure) else 1
+        sys.exit(status or 0)
+
+
+def tool_arguments(arguments: Arguments) -> dict[str, object]:
+    """The arguments of a command that `takes_tool_call`."""
+    try:
+        given = json.loads(sys.stdin.buffer.read() if arguments.arguments == "-" else arguments.arguments)
+    except (ValueError, RecursionError) as error:
+        raise Misuse(
+            f"""The arguments are not valid JSON ({error}). Write '{{"name": "value"}}'."""
+        ) from None
+    if not isinstance(given, dict):
+        raise Misuse("""The arguments must be a JSON object, such as '{"name": "value"}'.""")
+    return given | ({"format": "json"} if arguments.json else {})
+
+
+def _help(about: str, example: str) -> dict[str, Any]:
+    formatter = argparse.RawDescriptionHelpFormatter
+    return {"description": about, "epilog": f"example:\n  {example}", "formatter_class": formatter}

@@ -1,0 +1,61 @@
+"""How every SQLite file of ours is opened and written, so that many processes can share it."""
+
+import sqlite3
+import time
+
+BUSY_SECONDS = 30.0
+
+
+def connect(path: str, *, wait: float = BUSY_SECONDS) -> sqlite3.Connection:
+    """Open or create a database in WAL mode. Transactions are explicit: see `Writing`."""
+    db = sqlite3.connect(path, timeout=wait, isolation_level=None)
+    deadline = time.monotonic() + wait
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return db
+        except sqlite3.Error as error:
+            # Processes that create the file together each hold a read lock, and SQLite then
+            # refuses the change of mode at once rather than wait.
+            if not is_busy(error) or time.monotonic() > deadline:
+                db.close()
+                raise
+            time.sleep(0.005)
+
+
+def connect_read_only(path: str, *, wait: float, ignore_locks: bool = False) -> sqlite3.Connection:
+    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    mode = "immutable=1" if ignore_locks else "mode=ro"
+    return sqlite3.connect(f"file:{escaped}?{mode}", timeout=wait, isolation_level=None, uri=True)
+
+
+def version_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    return _primary_code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+def is_corrupt(error: sqlite3.Error) -> bool:
+    return _primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def _primary_code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+class Writing:
+    """A write transaction that takes its lock at the start, so it waits its turn and never deadlocks."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def __enter__(self) -> None:
+        self.db.execute("BEGIN IMMEDIATE")
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type:
+            self.db.rollback()
+        else:
+            self.db.commit()

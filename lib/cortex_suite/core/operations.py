@@ -1,0 +1,148 @@
+"""An operation is declared once. MCP, `call`, subcommands and the tool reference all read that."""
+
+import json
+import keyword
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .budget import clip, fit
+from .errors import Misuse
+from .ranking import did_you_mean
+
+Data = dict[str, Any]
+Renderer = Callable[[Data, int], str]  # an operation's data, and the characters that it may spend
+
+MIN_CHARS = 500
+_PYTHON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list, "object": dict}
+_EXPECTED = {
+    "string": "a string",
+    "integer": "a whole number",
+    "boolean": "true or false",
+    "array": "a list of strings",
+    "object": "an object",
+}
+
+
+@dataclass(frozen=True)
+class Param:
+    about: str = ""
+    type: str = "string"  # its JSON Schema type; an array holds strings
+    required: bool = False
+    choices: tuple[str, ...] = ()
+    minimum: int = 1
+
+    def schema(self) -> Data:
+        schema: Data = {"type": self.type}
+        if self.type == "array":
+            schema["items"] = {"type": "string"}
+        if self.choices:
+            schema["enum"] = list(self.choices)
+        if self.about:
+            schema["description"] = self.about
+        return schema
+
+    def checked(self, name: str, given: object) -> object:
+        value = self._unquoted(given)
+        wrong_members = isinstance(value, list) and not all(isinstance(each, str) for each in value)
+        if type(value) is not _PYTHON_TYPES[self.type] or wrong_members:
+            raise Misuse(f"`{name}` must be {_EXPECTED[self.type]}, not {_shown(given)}.")
+        if isinstance(value, str):
+            value = value.encode("utf-8", "replace").decode()  # JSON can spell half a surrogate pair
+            if self.choices and (value := value.lower()) not in self.choices:
+                raise Misuse(f"`{name}` must be one of {', '.join(self.choices)}, not {_shown(given)}.")
+        if type(value) is int and not self.minimum <= value < 2**63:
+            raise Misuse(f"`{name}` must be {self.minimum} or more (and below 2^63), not {_shown(given)}.")
+        return value
+
+    def _unquoted(self, value: object) -> object:
+        """Models often send a number, a flag or a list as a string."""
+        if not isinstance(value, str) or self.type == "string":
+            return value
+        if self.type == "array" and not value.startswith("["):
+            return [part.strip() for part in value.split(",") if part.strip()]
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+
+
+# Every operation takes these. They are left out of the listed schemas, which an agent pays for.
+COMMON_PARAMS = {
+    "format": Param("json gives the uncut data", choices=("text", "json")),
+    "max_chars": Param("Budget of the text", "integer", minimum=MIN_CHARS),
+}
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    params: Mapping[str, Param]
+    run: Callable[..., Data]  # takes the server's context, then the arguments by name
+    render: Renderer
+    writes: bool = False
+    default_chars: int | None = None
+
+    def schema(self) -> Data:
+        schema: Data = {"type": "object", "properties": {n: p.schema() for n, p in self.params.items()}}
+        if required := [name for name, param in self.params.items() if param.required]:
+            schema["required"] = required
+        return schema
+
+    def usage(self) -> str:
+        names = (name if param.required else f"{name}?" for name, param in self.params.items())
+        return f"{self.name}({', '.join(names)})"
+
+    def checked(self, arguments: Mapping[str, object]) -> Data:
+        params = {**COMMON_PARAMS, **self.params}
+        for name in arguments.keys() - params.keys():
+            raise Misuse(
+                f"Unknown argument `{clip(name, 60)}`.{did_you_mean(name, params)} Use {self.usage()}."
+            )
+        given = {name: value for name, value in arguments.items() if not _is_blank(value)}
+        for name, param in params.items():
+            if param.required and name not in given:
+                raise Misuse(f"`{name}` is missing or empty. Use {self.usage()}.")
+        return {name: params[name].checked(name, value) for name, value in given.items()}
+
+
+def operation(
+    render: Renderer, *, writes: bool = False, default_chars: int | None = None, **params: Param
+) -> Callable[[Callable[..., Data]], Operation]:
+    """Make a function an operation. Its name and its docstring are what the agent is shown."""
+
+    def declare(run: Callable[..., Data]) -> Operation:
+        description = " ".join((run.__doc__ or "").split())
+        named = {name.removesuffix("_"): param for name, param in params.items()}
+        return Operation(run.__name__, description, named, run, render, writes, default_chars)
+
+    return declare
+
+
+def to_json(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def to_text(render: Renderer, data: Data, budget: int) -> str:
+    """Render within the budget. The data's `notes`, which qualify the answer, are never what is cut."""
+    notes = "".join(f"\n{note}" for note in data.get("notes", ()))
+    notes = clip(notes, budget // 2)
+    room = budget - len(notes)
+    return (fit(render(data, room).split("\n"), room) + notes).lstrip("\n")
+
+
+def python_arguments(arguments: Data) -> Data:
+    return {name + "_" if keyword.iskeyword(name) else name: value for name, value in arguments.items()}
+
+
+def operations_in(modules: Iterable[object]) -> list[Operation]:
+    return [each for module in modules for each in vars(module).values() if isinstance(each, Operation)]
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _shown(value: object) -> str:
+    return clip(json.dumps(value), 60)

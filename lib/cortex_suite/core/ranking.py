@@ -1,0 +1,43 @@
+"""The one ranker: BM25 over weighted fields. Full-text tables supply candidates, and this scores them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+_SATURATION = 1.2  # how soon further occurrences of a term stop adding
+_LENGTH_EFFECT = 0.6  # how much a long field dilutes its terms
+
+
+@dataclass(frozen=True)
+class Field:
+    weight: float
+    usual_length: int  # in terms
+
+
+def rarity(rows_with_term: int, rows: int) -> float:
+    return math.log(1 + (max(rows - rows_with_term, 0) + 0.5) / (rows_with_term + 0.5))
+
+
+def term_scores(
+    query: Mapping[str, float], fields: Sequence[Field], texts: Sequence[str]
+) -> dict[str, float]:
+    """What each query term, given with its rarity, earns in a row whose fields hold these terms."""
+    counts: dict[str, float] = {}
+    for field, text in zip(fields, texts, strict=True):
+        terms = text.split()
+        dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(terms) / field.usual_length
+        for term in query.keys() & terms:
+            counts[term] = counts.get(term, 0) + field.weight * terms.count(term) / dilution
+    return {term: query[term] * counts[term] / (counts[term] + _SATURATION) for term in sorted(counts)}
+
+
+def near_misses(wanted: str, names: Iterable[str], limit: int = 5) -> list[str]:
+    """The names that `wanted` may be a misspelling of, closest first."""
+    by_lowercase = {name.lower(): name for name in sorted(names)}
+    return [by_lowercase[name] for name in get_close_matches(wanted[:200].lower(), by_lowercase, limit, 0.7)]
+
+
+def did_you_mean(wanted: str, names: Iterable[str]) -> str:
+    near = near_misses(wanted, names, 3)
+    return f" Did you mean {', '.join(near)}?" if near else ""

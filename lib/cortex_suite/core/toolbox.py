@@ -1,0 +1,89 @@
+"""A program's operations: which are listed, how one is called, and `more`, the way to the rest."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+from .errors import Misuse
+from .operations import COMMON_PARAMS, Data, Operation, Param, python_arguments, to_json, to_text
+from .ranking import did_you_mean
+
+
+class Context(Protocol):
+    """What a program's operations work on."""
+
+    def max_chars(self) -> int: ...
+
+
+class UnknownTool(Misuse):
+    pass
+
+
+class Toolbox:
+    def __init__(
+        self, context: Context, operations: Iterable[Operation], sets: Mapping[str, Sequence[str]]
+    ) -> None:
+        self.context = context
+        self.operations = {each.name: each for each in operations}
+        self.sets = {**sets, "all": list(self.operations)}
+        self._more = Operation(
+            "more",
+            "The unlisted tools. Alone it names them; `tool` describes one; with `arguments` it calls it.",
+            {"tool": Param(), "arguments": Param(type="object")},
+            self._describe,
+            _render_descriptions,
+            writes=any(each.writes for each in self.operations.values()),
+        )
+        self.listed: list[Operation] = []
+        self.choose("core")
+
+    def choose(self, set_names: str) -> None:
+        """List the tools of these comma-separated sets. Unlisted ones still answer to their names."""
+        names: list[str] = []
+        for set_name in map(str.strip, set_names.split(",")):
+            if set_name not in self.sets:
+                raise Misuse(f"No toolset `{set_name}`: choose from {', '.join(self.sets)}.")
+            names += self.sets[set_name]
+        self.listed = [*(self.operations[name] for name in dict.fromkeys(names)), self._more]
+
+    def find(self, name: str) -> Operation:
+        if name == self._more.name:
+            return self._more
+        if name not in self.operations:
+            advice = did_you_mean(name, self.operations) or f" There are: {', '.join(self.operations)}."
+            raise UnknownTool(f"No tool `{name[:80]}`.{advice}")
+        return self.operations[name]
+
+    def call(self, name: str, arguments: Mapping[str, object]) -> str:
+        """The answer as text within its budget, or, with `format: "json"`, as uncut JSON."""
+        operation = self.find(name)
+        checked = operation.checked(arguments)
+        common = {key: checked.pop(key) for key in COMMON_PARAMS if key in checked}
+        if operation is self._more and checked.keys() == {"tool", "arguments"}:
+            return self.call(checked["tool"], {**common, **checked["arguments"]})
+        budget = common.get("max_chars") or operation.default_chars or self.context.max_chars()
+        data = operation.run(self.context, **python_arguments(checked))
+        return to_json(data) if common.get("format") == "json" else to_text(operation.render, data, budget)
+
+    def _describe(self, _context: Context, tool: str = "", arguments: Data | None = None) -> Data:
+        if arguments and not tool:
+            raise Misuse("`arguments` needs `tool`, the name of the tool to call.")
+        unlisted = [each for each in self.operations.values() if each not in self.listed]
+        described = [self.find(tool)] if tool else unlisted
+        return {
+            "tools": [
+                {"name": each.name, "usage": each.usage(), "description": each.description}
+                | ({"schema": each.schema()} if tool else {})
+                for each in described
+            ]
+        }
+
+
+def _render_descriptions(data: Data, _room: int) -> str:
+    lines = []
+    for tool in data["tools"]:
+        lines.append(f"{tool['usage']}: {tool['description']}")
+        for name, schema in tool.get("schema", {}).get("properties", {}).items():
+            kind = "|".join(schema.get("enum", [schema["type"]]))
+            lines.append(f"  {name} ({kind}) {schema.get('description', '')}".rstrip())
+    common = 'Every tool also takes max_chars, and format: "json" for its uncut data.'
+    return "\n".join([*(lines or ["Every tool is listed already."]), common])

@@ -1,0 +1,78 @@
+"""Text to search terms, the same way for code, for knowledge and for queries.
+
+Terms are stored in full-text tables: a change to what they are needs a store migration that rebuilds them.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# Kana, the Han blocks and Hangul: written without spaces, or with particles glued on.
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_CJK}]+|\b[cC](?:\+\+|#)|[^\W{_CJK}]+")
+_PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_SPELLED_OUT = {"c++": "cpp", "c#": "csharp"}
+_VOWELS = frozenset("aeiouy")
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by can
+    could did do does doing for from had has have having he her here him his how i if in into is it its just
+    me more most my no nor not of on once only or other our out over own s same she should so some such t
+    than that the their them then there these they this those through to too under until up us very was we
+    were what when where which while who whom why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def words(text: str) -> list[str]:
+    """Words and identifiers, as they are spelled."""
+    return _WORD.findall(text)
+
+
+def terms(text: str) -> list[str]:
+    return [term for word in words(text) for term in terms_of_word(word)]
+
+
+def query_terms(query: str) -> list[str]:
+    """The distinct terms worth searching for. Stop words count only when there is nothing else."""
+    found = words(query)
+    telling = [word for word in found if word.lower() not in STOP_WORDS] or found
+    return list(dict.fromkeys(term for word in telling for term in terms_of_word(word)))
+
+
+@lru_cache(maxsize=1 << 16)
+def terms_of_word(word: str) -> tuple[str, ...]:
+    """The stems of an identifier's parts, and the whole: `bulk_create` and `BulkCreate` are alike."""
+    if not word.isascii():
+        if re.match(f"[{_CJK}]", word):
+            return tuple(word[i : i + 2] for i in range(max(1, len(word) - 1)))
+        word = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
+    pieces = parts(_SPELLED_OUT.get(word.lower(), word))
+    stems = [stem(piece) for piece in pieces]
+    return (*stems, stem("".join(pieces))) if len(pieces) > 1 else tuple(stems)
+
+
+def parts(identifier: str) -> list[str]:
+    return [part.casefold() for part in _PART.findall(identifier)]
+
+
+def stem(word: str) -> str:
+    """A light English stemmer: `validate`, `validators` and `validation` meet, and little else does."""
+    if len(word) <= 3:
+        return word[:-1] + "i" if word[1:] in ("ry", "ly") else word
+    if word.endswith("s") and not word.endswith(("ss", "us", "sis")):
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        root = word.removesuffix(ending)
+        if root != word and len(root) >= 3 and _VOWELS.intersection(root) and not word.endswith("eed"):
+            is_doubled = root[-1] == root[-2] and root[-1] not in "lsz" and len(root) > 3
+            word = root[:-1] if is_doubled else root
+            break
+    for ending, shortest_root in (("ment", 5), ("ion", 5), ("er", 4), ("or", 5), ("ly", 5), ("e", 3)):
+        if word.endswith(ending) and len(word) - len(ending) >= shortest_root:
+            word = word.removesuffix(ending)
+    return word[:-1] + "i" if word.endswith("y") and word[-2] not in _VOWELS else word
+
+
+def any_of(search_terms: list[str]) -> str:
+    """An FTS5 query for rows with any of these terms. Quoted, they are never read as syntax."""
+    return " OR ".join('"' + term.replace('"', '""') + '"' for term in search_terms)
