@@ -1,0 +1,235 @@
+"""Items as a reader asks for them: by name, with their members, and only those that the roots expose."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..core.errors import Misuse
+from ..core.ranking import near_misses
+from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
+from .links.resolver import Resolver
+from .links.values import Instance, Named, Want
+from .snapshot import Snapshot, SourceFile, Symbol
+
+_LISTED_VISIBILITIES = ("public", "unexported")
+_STEP_SEPARATOR = re.compile(r"::|->|[.\\/]|(?<=\w)#")
+_IN_FILE = re.compile(r"(.+\.\w+):(?!:)(.+)")
+_DECORATION = re.compile(r"<[^<>]*>|\(.*\)$|\$(?=\w)")
+
+
+@dataclass(frozen=True)
+class Filter:
+    language: str | None = None
+    origin: str | None = None
+    path: str | None = None  # a file, a folder, or how a file's path ends
+
+    def admits(self, file: SourceFile) -> bool:
+        origins = (file.root.origin.lower(), file.root.name.lower())
+        path = (self.path or "").strip("/")
+        return (
+            self.language in (None, file.language)
+            and (self.origin is None or self.origin.lower() in origins)
+            and (
+                path in ("", ".") or f"{file.path}/".startswith(f"{path}/") or file.path.endswith(f"/{path}")
+            )
+        )
+
+
+class Catalog:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.resolver = Resolver(snapshot)
+        self.hierarchy = self.resolver.hierarchy
+
+    def filter(
+        self, language: str | None = None, origin: str | None = None, path: str | None = None
+    ) -> Filter:
+        origins = {tag for root in self.snapshot.roots for tag in (root.origin, root.name) if tag}
+        if origin and origin.lower() not in map(str.lower, origins):
+            raise Misuse(f"No origin `{origin[:80]}`. There are: {', '.join(sorted(origins)) or 'none'}.")
+        relative = (
+            self.snapshot.workspace.relative(path.replace("\\", "/").replace("\0", "")) if path else None
+        )
+        return Filter(language, origin, relative)
+
+    def files(self, where: Filter) -> list[SourceFile]:
+        exact = self.snapshot.files.get(where.path or "")
+        return [file for file in ([exact] if exact else self.snapshot.files.values()) if where.admits(file)]
+
+    # Visibility
+
+    def is_listed(self, symbol: Symbol) -> bool:
+        return symbol.kind != "impl" and (symbol.file.root.include_private or self._is_public(symbol))
+
+    def listed(self, symbols: Iterable[Symbol]) -> list[Symbol]:
+        return [each for each in symbols if self.is_listed(each)]
+
+    def _is_public(self, symbol: Symbol) -> bool:
+        """A member is no more public than its type, wherever either is written."""
+        seen, current = set(), symbol
+        while current not in seen and self.declaration_of(current).visibility in _LISTED_VISIBILITIES:
+            seen.add(current)
+            owner = self.hierarchy.owner_of(current)
+            if owner is None or owner.kind == "impl":
+                return True
+            current = owner
+        return current in seen
+
+    def declaration_of(self, symbol: Symbol) -> Symbol:
+        """For a C++ member defined outside its class, the declaration that has its access and its doc."""
+        is_outside = symbol.file.family == "cpp" and symbol.owner and "declaration" not in symbol.traits
+        owner = self.hierarchy.owner_of(symbol) if is_outside else None
+        namesakes = self.hierarchy.members(owner).get(symbol.name, []) if owner else []
+        declarations = [each for each in namesakes if "declaration" in each.traits]
+        return next((each for each in declarations if each.shape == symbol.shape), symbol)
+
+    # Finding
+
+    def find(self, query: str, where: Filter, *, hidden_too: bool = False) -> list[Symbol]:
+        """Every item that a name can mean, the likeliest first.
+
+        The name may be qualified in any language's way, or given as `file:Name` or `file:line`.
+        """
+        query = query.strip().strip("`")
+        if in_file := _IN_FILE.fullmatch(query):
+            where, query = replace(where, path=self.filter(path=in_file[1]).path), in_file[2]
+            if query.isdecimal():
+                return [each for file in self.files(where) if (each := self.at_line(file, int(query)))]
+        *qualifiers, name = [step for step in _STEP_SEPARATOR.split(_DECORATION.sub("", query)) if step] or [
+            query
+        ]
+        spellings = (
+            self.snapshot.named(query),
+            self._qualified(qualifiers, name),
+            self._inherited(qualifiers, name),
+        )
+        for found in (*spellings, self._qualified(qualifiers, name, any_case=True)):
+            found = [each for each in found if where.admits(each.file) and each.kind != "impl"]
+            if found := found if hidden_too else self.listed(found):
+                return sorted(found, key=self.rank)
+        return []
+
+    def at_line(self, file: SourceFile, line: int) -> Symbol | None:
+        around = [each for each in self.snapshot.items_in(file) if each.first_line <= line <= each.last_line]
+        whole = [each for each in around if each.kind in TYPE_KINDS | CALLABLE_KINDS]
+        return min(whole or around, key=lambda each: each.last_line - each.first_line, default=None)
+
+    def _qualified(self, qualifiers: list[str], name: str, *, any_case: bool = False) -> list[Symbol]:
+        found = self.snapshot.named_in_any_case(name) if any_case else self.snapshot.named(name)
+        found = found or [each for mark in "@#$" for each in self.snapshot.named(mark + name)]
+        wanted = [step for step in qualifiers if step not in ("crate", "self", "this")]
+        if not wanted:
+            return found
+
+        def has_that_owner(symbol: Symbol) -> bool:
+            owner = symbol.owner.rpartition(".")[2]
+            return owner == wanted[-1] or (any_case and owner.lower() == wanted[-1].lower())
+
+        return [each for each in found if (has_that_owner(each) or not each.owner) and _lies_in(each, wanted)]
+
+    def _inherited(self, qualifiers: list[str], name: str) -> list[Symbol]:
+        types = self._qualified(qualifiers[:-1], qualifiers[-1]) if qualifiers else []
+        found = (
+            self.resolver.find(Instance(each), name, Want.CALLED) for each in types if each.kind in TYPE_KINDS
+        )
+        return list(
+            dict.fromkeys(symbol for each in found if isinstance(each, Named) for symbol in each.symbols)
+        )
+
+    def rank(self, symbol: Symbol) -> tuple[object, ...]:
+        """Among namesakes: real code before tests, types before members, then the primary root."""
+        is_minor = symbol.kind not in TYPE_KINDS | CALLABLE_KINDS or symbol.kind == "constructor"
+        return (
+            *(symbol.is_test, symbol.file.is_generated, symbol.visibility == "local"),
+            *(is_minor, symbol.kind not in TYPE_KINDS, bool(symbol.owner), "declaration" in symbol.traits),
+            *(symbol.visibility != "public", bool(symbol.file.root.origin), symbol.file.path, symbol.line),
+        )
+
+    def why_not_found(self, query: str, where: Filter) -> list[str]:
+        """What may explain an empty answer, and the names that come close."""
+        if hidden := self.find(query, where, hidden_too=True):
+            return [
+                f"It is not public ({hidden[0].place}): start the server with --include-private to see it."
+            ]
+        if elsewhere := self.find(query, Filter()):
+            return [f"Without the filters there is {', '.join(each.place for each in elsewhere[:5])}."]
+        name = _STEP_SEPARATOR.split(query.strip())[-1]
+        near = near_misses(name, self.snapshot.names())
+        found = [each for close in near for each in self.find(close, Filter())[: 3 if close == name else 1]]
+        hints = [f"Near: {', '.join(f'{each.qualified} ({each.place})' for each in found)}."] if found else []
+        return hints + self.blind_spots(name)
+
+    def blind_spots(self, word: str = "") -> list[str]:
+        """The files that may hold a name although the index does not."""
+        notes = []
+        if word and (broken := [file for file in self.snapshot.files.values() if file.error_line]):
+            suspects = [
+                f"{f.path}:{f.error_line}" for f in broken if word in "\n".join(self.snapshot.lines_of(f))
+            ]
+            notes += [f"[parse error] It is mentioned in {', '.join(suspects[:3])}."] * bool(suspects)
+        if skipped := self.snapshot.skipped:
+            named = "; ".join(f"{path}: {reason}" for path, reason in list(skipped.items())[:3])
+            rest = f"; {len(skipped) - 3:,} more, which `selfcheck` lists" if len(skipped) > 3 else ""
+            notes.append(f"[not indexed] {named}{rest}.")
+        return notes
+
+    # Members
+
+    def members(self, symbol: Symbol) -> list[Symbol]:
+        """A type's own members, from all files. A declaration stands for its definition elsewhere."""
+        members = [each for namesakes in self.hierarchy.members(symbol).values() for each in namesakes]
+        shown = dict.fromkeys(self.declaration_of(each) for each in members if each.visibility != "local")
+        return sorted(
+            self.listed(shown), key=lambda each: (each.file is not symbol.file, each.file.path, each.line)
+        )
+
+    def definition_of(self, declaration: Symbol) -> Symbol | None:
+        if "declaration" not in declaration.traits or declaration.file.family != "cpp":
+            return None
+        namesakes = (
+            each for each in self.snapshot.named(declaration.name) if "declaration" not in each.traits
+        )
+        return next((each for each in namesakes if self.declaration_of(each) == declaration), None)
+
+    def traits_of(self, symbol: Symbol) -> list[str]:
+        """Its bases, interfaces and traits, as written."""
+        return list(dict.fromkeys(base for block in self.hierarchy.blocks(symbol) for base in block.bases))
+
+    def subtypes(self, symbol: Symbol) -> list[Symbol]:
+        """The types that name it as a base, and in Go those that have all of an interface's methods."""
+        found = self._satisfying(symbol) if symbol.file.family == "go" and symbol.kind == "interface" else []
+        aliases = {each.alias for _, each in self.snapshot.imports_of(symbol.name)}
+        for block in (
+            each for name in {symbol.name, *aliases} for each in self.snapshot.with_base_like(name)
+        ):
+            derived = (self.hierarchy.owner_of(block) or block) if block.kind == "impl" else block
+            bases = self.hierarchy.bases(Instance(derived)) if derived.kind != "variant" else []
+            if any(
+                isinstance(base, Instance) and base.type in self.hierarchy.parts(symbol) for base in bases
+            ):
+                found.append(derived)
+        return sorted(set(found), key=self.rank)
+
+    def _satisfying(self, interface: Symbol) -> list[Symbol]:
+        wanted = {
+            name
+            for each in (interface, *self.hierarchy.ancestors(interface))
+            for name in self.hierarchy.members(each)
+        }
+        methods = self.snapshot.named(min(wanted)) if wanted else []
+        owners = {
+            owner for each in methods if each.file.family == "go" and (owner := self.hierarchy.owner_of(each))
+        }
+        return [
+            owner
+            for owner in owners
+            if owner.kind != "interface"
+            and all(self.resolver.find(Instance(owner), name, Want.CALLED) for name in wanted)
+        ]
+
+
+def _lies_in(symbol: Symbol, qualifiers: list[str]) -> bool:
+    """Whether the qualifiers occur, in order, in the item's origin, path, namespace and owner."""
+    home = f"{symbol.file.root.origin}/{symbol.file.path}/{symbol.namespace}/{symbol.owner}"
+    steps = iter(_STEP_SEPARATOR.split(home.lower().replace("-", "_")))
+    return all(qualifier.lower().replace("-", "_") in steps for qualifier in qualifiers)

@@ -1,0 +1,101 @@
+"""Ignore rules with the syntax and the precedence of `.gitignore`."""
+
+import codecs
+import os
+import re
+from dataclasses import dataclass
+
+_POSIX_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r"\s",
+    "upper": "A-Z",
+    "xdigit": "0-9a-fA-F",
+}
+_GLOB_TOKEN = re.compile(r"\*+|\\.|\[[!^]?+\]?+(?:\[:[a-z]+:\]|\\.|[^\]])*+\]?|.")
+_CLASS_MEMBER = re.compile(r"\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?")
+_NEVER = "(?!)"
+
+
+@dataclass(frozen=True)
+class Rule:
+    pattern: re.Pattern[str]
+    # The folder, with its final slash, that the pattern is tied to; None if it is matched with a bare name.
+    base: str | None
+    only_folders: bool
+    ignores: bool
+
+
+Rules = tuple[Rule, ...]  # the one that wins comes first
+
+
+def read_rules(path: str, folder: str, *, ignore_case: bool = False) -> Rules:
+    """The rules of an ignore file that governs `folder`. As for git, one that cannot be read has none."""
+    try:
+        with open(path, "rb") as file:
+            lines = file.read().removeprefix(codecs.BOM_UTF8).splitlines()
+    except OSError:
+        return ()
+    rules = (parse_rule(os.fsdecode(line), folder + "/", ignore_case=ignore_case) for line in reversed(lines))
+    return tuple(rule for rule in rules if rule)
+
+
+def parse_rule(line: str, base: str, *, ignore_case: bool = False) -> Rule | None:
+    glob = line.rstrip(" ")
+    if glob != line and (len(glob) - len(glob.rstrip("\\"))) % 2:
+        glob += " "  # that space was escaped
+    if not glob or glob.startswith("#"):
+        return None
+    ignores, only_folders = not glob.startswith("!"), glob.endswith("/")
+    glob = glob.removeprefix("!").removesuffix("/")
+    is_tied = "/" in glob
+    *folders, last = glob.removeprefix("/").split("/")
+    expression = "".join("(?:[^/]++/)*" if part == "**" else _segment(part) + "/" for part in folders)
+    expression += ".+" if is_tied and last == "**" else _segment(last)
+    flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
+    return Rule(re.compile(expression, flags), base if is_tied else None, only_folders, ignores)
+
+
+def is_ignored(rules: Rules, path: str, *, is_folder: bool) -> bool:
+    name = path[path.rfind("/") + 1 :]
+    for rule in rules:
+        subject = name if rule.base is None else path[len(rule.base) :]
+        if (is_folder or not rule.only_folders) and rule.pattern.fullmatch(subject):
+            return rule.ignores
+    return False
+
+
+def _segment(glob: str) -> str:
+    runs = [""]  # what stands between the stars
+    for token in _GLOB_TOKEN.findall(glob):
+        if token.startswith("*"):
+            runs.append("")
+        elif token.startswith("["):
+            runs[-1] += _character_class(token)
+        else:
+            runs[-1] += {"?": "[^/]", "\\": _NEVER}.get(token) or re.escape(token[-1])
+    if len(runs) == 1:
+        return runs[0]
+    # The first place where a middle run fits is as good as any, so `*a*a*a*b` never backtracks.
+    return runs[0] + "".join(f"(?>[^/]*?{run})" for run in runs[1:-1]) + "[^/]*" + runs[-1]
+
+
+def _character_class(token: str) -> str:
+    is_negated = token[1:2] in ("!", "^")
+    body = token[1 + is_negated : -1]
+    if not token.endswith("]") or not body:
+        return _NEVER
+    members = ""
+    for name, low, high in _CLASS_MEMBER.findall(body):
+        if name:
+            members += _POSIX_CLASSES.get(name, "")
+        else:
+            members += re.escape(low) + (f"-{re.escape(high)}" if high > low else "")
+    return f"(?!/)[{'^' if is_negated else ''}{members}]" if members else _NEVER

@@ -1,0 +1,66 @@
+"""Go's packages. A Module's path is the package's folder."""
+
+import posixpath
+import re
+from functools import cached_property
+
+from ...languages.facts import Import
+from ..snapshot import SourceFile, Symbol
+from .dialect import Dialect
+from .values import External, Module, Scope, Value, Want
+
+
+class Go(Dialect):
+    def imported(self, each: Import, scope: Scope, want: Want) -> Value | None:
+        folder = self.folder_of(each.module)
+        return External(each.alias) if folder is None else Module(self.family, folder)
+
+    def free_name(self, name: str, scope: Scope, want: Want) -> Value | None:
+        if found := self.declared_in(scope, None, name, want):
+            return found
+        # `package shop_test` shares its folder with `package shop`, but not its names.
+        package = self._package_of(scope.file)
+        own = [each for each in self._in_folder(scope.file.folder, name) if package in ("", each.namespace)]
+        if found := self.named(own, want):
+            return found
+        for each in self.snapshot.imports_in(scope.file):  # a package need not be named as its folder is
+            folder = self.folder_of(each.module)
+            if folder is not None and name in map(self._package_of, self._folders.get(folder, ())):
+                return Module(self.family, folder)
+        return None
+
+    def member_of_module(self, module: Module, name: str, want: Want) -> Value | None:
+        found = self._in_folder(module.path, name)
+        return self.named((each for each in found if not each.namespace.endswith("_test")), want)
+
+    def folder_of(self, import_path: str) -> str | None:
+        for module, folder in self._modules:
+            if f"{import_path}/".startswith(f"{module}/"):
+                return posixpath.join(folder, import_path[len(module) + 1 :]).rstrip("/")
+        if self._modules or "/" not in import_path:
+            return None
+        endings = [folder for folder in self._folders if import_path.endswith(f"/{folder}")]
+        return max(endings, key=len, default=None)
+
+    def _in_folder(self, folder: str, name: str) -> list[Symbol]:
+        found = (each for each in self.snapshot.named(name) if each.parent is None and not each.owner)
+        return [each for each in found if each.file.folder == folder and each.file.family == self.family]
+
+    def _package_of(self, file: SourceFile) -> str:
+        return next((each.namespace for each in self.snapshot.items_in(file)), "")
+
+    @cached_property
+    def _folders(self) -> dict[str, list[SourceFile]]:
+        folders: dict[str, list[SourceFile]] = {}
+        for file in self.files():
+            folders.setdefault(file.folder, []).append(file)
+        return folders
+
+    @cached_property
+    def _modules(self) -> list[tuple[str, str]]:
+        """Each module's path and folder, the longest path first."""
+        found = []
+        for path, text in self.snapshot.project_files("go.mod").items():
+            if match := re.search(r'^module[ \t]+"?([^\s"]+)', text, re.MULTILINE):
+                found.append((match[1], posixpath.dirname(path)))
+        return sorted(found, key=lambda module: -len(module[0]))

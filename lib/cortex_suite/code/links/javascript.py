@@ -1,0 +1,84 @@
+"""ES modules, CommonJS and plain scripts. A Module's path is its file's."""
+
+from functools import cached_property
+
+from ...languages.facts import Import
+from ..snapshot import SourceFile, Symbol
+from .dialect import Dialect, nearest
+from .js_paths import JsPaths
+from .values import External, Module, Named, Scope, Value, Want
+
+_DEFAULT = "default"
+
+
+class JavaScript(Dialect):
+    is_dynamic = True
+
+    @cached_property
+    def paths(self) -> JsPaths:
+        return JsPaths(self.snapshot)
+
+    def imported(self, each: Import, scope: Scope, want: Want) -> Value | None:
+        if not each.module:  # `export { a as b }`
+            return self.resolver.evaluate(tuple(each.name.split(".")), scope, want)
+        file = self.paths.file_of(each.module, scope.file)
+        if file is None:
+            is_ours = each.module.startswith((".", "@/", "~/", "#"))
+            return self.resolver.unknown if is_ours else External(each.name or each.alias)
+        module = Module(self.family, file.path)
+        if each.name == _DEFAULT:  # a CommonJS module with no single export is its own default
+            return self.resolver.find(module, _DEFAULT, want) or module
+        return self.resolver.member(module, each.name, want) if each.name else module
+
+    def declared_in(self, scope: Scope, holder: Symbol | None, name: str, want: Want) -> Value | None:
+        number = holder.number if holder else None
+        own = [
+            each for each in self.snapshot.children(scope.file, number).get(name, ()) if each.kind != "method"
+        ]
+        imports = [
+            each
+            for each in self.snapshot.imports_in(scope.file)
+            if each.parent == number and not each.exported
+        ]
+        # What is local to the file's anonymous callbacks has no holder: take the last one before the use.
+        in_callbacks = [each for each in own if each.visibility == "local" and not holder]
+        earlier = [each for each in in_callbacks if each.line <= scope.line]
+        outside = [each for each in own if each not in in_callbacks]
+        return (
+            self.named(earlier[-1:] or outside, want)
+            or self.through_imports(imports, Scope(scope.file, holder), name, want)
+            or self.named(in_callbacks[:1], want)
+        )
+
+    def free_name(self, name: str, scope: Scope, want: Want) -> Value | None:
+        if found := self.declared_in(scope, None, name, want):
+            return found
+        if name == "exports":
+            return Module(self.family, scope.file.path)
+        if not self._is_script(scope.file):
+            return None
+        shared = (each for each in self.snapshot.named(name) if each.parent is None and not each.owner)
+        scripts = [each for each in shared if each.visibility == "public" and self._is_script(each.file)]
+        return self.named(nearest(scripts, scope.file), want)
+
+    def member_of_module(self, module: Module, name: str, want: Want) -> Value | None:
+        file = self.snapshot.files[module.path]
+        scope = Scope(file, None)
+        own = self.snapshot.children(file, None).get(name, ())
+        exports = [each for each in self.snapshot.imports_in(file) if each.exported]
+        renamed = [each for each in exports if each.alias == name]
+        if found := self.through_imports(renamed, scope, name, want):
+            return found
+        if found := self.named((each for each in own if each.visibility in ("public", "private")), want):
+            return found
+        if name == _DEFAULT:
+            return None
+        if found := self.through_imports(exports, scope, name, want):
+            return found
+        whole = self.resolver.find(module, _DEFAULT, Want.VALUE)  # `module.exports = shop`
+        return self.resolver.find(whole, name, want) if isinstance(whole, Named | External) else None
+
+    def _is_script(self, file: SourceFile) -> bool:
+        if file.family != self.family or self.snapshot.imports_in(file):
+            return False
+        return not any(each.signature.startswith("export") for each in self.snapshot.items_in(file))

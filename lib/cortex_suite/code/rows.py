@@ -1,0 +1,110 @@
+"""One file on disk to its rows in the index. This is the work that a cold index spreads over the cores."""
+
+import os
+import re
+from collections import defaultdict
+from hashlib import blake2b
+from itertools import chain, groupby
+
+from ..bridges import halves_of
+from ..core import words
+from ..core.errors import Failure
+from ..languages import language_of
+from ..languages.facts import Facts, Item, Unreadable
+from . import schema
+from .schema import Parsed, Row
+
+MAX_FILE_BYTES = 10 << 20
+_MAX_ABOUT_CHARS = 600
+_GENERATED = re.compile(
+    rb"(?i)@generated|do not (?:edit|modify)|auto-?generated|(?:code|file) (?:is )?generated"
+)
+_MEMBER_KINDS = frozenset({"field", "variant", "impl", "namespace"})  # found through what holds them
+
+
+def read_source(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            if (size := os.fstat(file.fileno()).st_size) > MAX_FILE_BYTES:
+                raise Unreadable(
+                    f"too large ({size / 2**20:.0f} MiB; the limit is {MAX_FILE_BYTES >> 20} MiB)"
+                )
+            return file.read()
+    except OSError as error:
+        raise Unreadable(f"cannot be read ({error.strerror})") from None
+
+
+def hash_of(content: bytes) -> bytes:
+    return blake2b(content, digest_size=12).digest()
+
+
+def skipped(path: str, reason: str, content_hash: bytes = b"") -> Parsed:
+    return Parsed(path, content_hash, language_of(path) or "", skipped=reason)
+
+
+def parse_file(root: str, path: str) -> Parsed:
+    try:
+        from ..languages.extract import extract
+    except ImportError as error:
+        raise Failure(
+            f"Reading code needs the package {error.name}: run install.sh, or pip install it."
+        ) from None
+    content_hash = b""
+    try:
+        content = read_source(os.path.join(root, path))
+        content_hash = hash_of(content)
+        facts = extract(path, content)
+        rows = _rows(path, content, facts)
+    except Unreadable as reason:
+        return skipped(path, str(reason), content_hash)
+    except Exception as error:  # one file that trips a rule of ours must not fail every answer
+        return skipped(path, f"a bug in our reader ({error!r}): please report it", content_hash)
+    is_generated = bool(_GENERATED.search(content, 0, 500))
+    return Parsed(path, content_hash, facts.language, None, facts.error_line, is_generated, rows)
+
+
+def _rows(path: str, content: bytes, facts: Facts) -> dict[str, list[Row]]:
+    return {
+        "items": [schema.item_row(item, _extended_type(item, facts.items)) for item in facts.items],
+        "imports": [schema.import_row(*numbered) for numbered in enumerate(facts.imports)],
+        "calls": [schema.call_row(*numbered) for numbered in enumerate(facts.calls)],
+        "halves": [schema.half_row(*numbered) for numbered in enumerate(halves_of(facts))],
+        "search": _search_rows(path, content, facts.items),
+    }
+
+
+def _extended_type(item: Item, items: list[Item]) -> str | None:
+    if item.kind == "impl":
+        return item.name
+    is_inside_owner = item.parent is not None and items[item.parent].qualified == item.owner
+    return None if is_inside_owner or not item.owner else item.owner.rpartition(".")[2]
+
+
+def _search_rows(path: str, content: bytes, items: list[Item]) -> list[Row]:
+    """Each line's words go to the innermost item around it, so a class does not repeat its methods."""
+    lines = content.splitlines()
+    searched = [item for item in items if item.kind not in _MEMBER_KINDS]
+    holders = [schema.TOP_LEVEL] * (len(lines) + 1)
+    for item in searched:
+        holders[item.first_line - 1 : item.last_line] = [item.number] * (item.last_line - item.first_line + 1)
+    bodies: defaultdict[int, list[bytes]] = defaultdict(list)
+    start = 0
+    for holder, run in groupby(holders):
+        end = start + len(list(run))
+        bodies[holder] += lines[start:end]
+        start = end
+
+    def body_of(number: int) -> str:
+        return _distinct_terms(b"\n".join(bodies[number]).decode("utf-8", "replace"))
+
+    place = _distinct_terms(path.rpartition(".")[0])
+    rows: list[Row] = []
+    for item in searched:
+        about = _distinct_terms(f"{item.owner} {item.doc[:_MAX_ABOUT_CHARS]}")
+        rows.append((item.number, _distinct_terms(item.name), about, body_of(item.number), place))
+    return [*rows, (schema.TOP_LEVEL, "", "", body_of(schema.TOP_LEVEL), place)]
+
+
+def _distinct_terms(text: str) -> str:
+    distinct_words = dict.fromkeys(words.words(text))
+    return " ".join(dict.fromkeys(chain.from_iterable(map(words.terms_of_word, distinct_words))))

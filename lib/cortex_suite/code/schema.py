@@ -1,0 +1,157 @@
+"""The index's tables, where its file is kept, and how facts are written as rows and read back."""
+
+import contextlib
+import os
+import sqlite3
+import time
+import zlib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..bridges.halves import Half
+from ..core import database, git
+from ..core.workspace import Workspace, cache_folder
+from ..languages.facts import Call, Chain, Import, Item
+from ..launch import PACKAGE
+
+# A fact's id is its file's id followed by its number in the file, so a file's facts are one range of keys.
+FILE_SHIFT = 24
+NUMBER_MASK = (1 << FILE_SHIFT) - 1
+TOP_LEVEL = NUMBER_MASK  # the number of the search row for a file's code outside of any item
+
+_SCHEMA = (
+    """CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, language TEXT NOT NULL,
+        stamp INTEGER NOT NULL, hash BLOB NOT NULL, skipped TEXT, error_line INTEGER, generated INTEGER)""",
+    """CREATE TABLE items (id INTEGER PRIMARY KEY, parent, name TEXT COLLATE NOCASE, kind, owner, namespace,
+        line, first_line, last_line, signature, doc, visibility, type, generics, bases, traits, parameters,
+        value, digest, extends)""",
+    "CREATE INDEX items_by_name ON items (name)",
+    # `extends` is the bare name of the type that an item, written outside that type, adds to.
+    "CREATE INDEX items_by_extended ON items (extends) WHERE extends IS NOT NULL",
+    "CREATE TABLE imports (id INTEGER PRIMARY KEY, module, name, alias, line, parent, exported)",
+    "CREATE INDEX imports_by_name ON imports (name)",
+    "CREATE TABLE calls (id INTEGER PRIMARY KEY, name TEXT, line, caller, receiver, form, arguments)",
+    "CREATE INDEX calls_by_name ON calls (name)",
+    "CREATE TABLE halves (id INTEGER PRIMARY KEY, role, method, path, line, item)",
+    "CREATE VIRTUAL TABLE search USING fts5 (name, about, body, place, tokenize = 'ascii')",
+    "CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, 'row')",
+    # Roots that have been indexed in full. A file that appears under one is a change; before, it is not.
+    "CREATE TABLE roots (path TEXT PRIMARY KEY, since REAL NOT NULL)",
+    """CREATE TABLE journal (id INTEGER PRIMARY KEY, at REAL NOT NULL, path TEXT NOT NULL, qualified TEXT,
+        kind TEXT, before TEXT, after TEXT)""",
+)
+
+# Table -> the columns that hold one file's facts, after the id.
+FACT_COLUMNS = {
+    "items": "parent, name, kind, owner, namespace, line, first_line, last_line, signature, doc, visibility, "
+    "type, generics, bases, traits, parameters, value, digest, extends",
+    "imports": "module, name, alias, line, parent, exported",
+    "calls": "name, line, caller, receiver, form, arguments",
+    "halves": "role, method, path, line, item",
+    "search": "name, about, body, place",
+}
+
+Row = tuple[Any, ...]
+_DAY_SECONDS = 86400
+
+
+@dataclass(slots=True)
+class Parsed:
+    """One file, ready to be written. Each row starts with the fact's number in the file."""
+
+    path: str
+    hash: bytes
+    language: str
+    skipped: str | None = None
+    error_line: int | None = None
+    generated: bool = False
+    rows: dict[str, list[Row]] = field(default_factory=dict)
+
+
+def item_row(item: Item, extends: str | None) -> Row:
+    return (
+        *(item.number, item.parent, item.name, item.kind, item.owner, item.namespace),
+        *(item.line, item.first_line, item.last_line, item.signature, item.doc, item.visibility),
+        *(item.type, item.generics, *map("\t".join, (item.bases, item.traits, item.parameters, item.value))),
+        *(item.digest, extends),
+    )
+
+
+def item_fields(row: Row) -> Row:
+    """The fields of an Item, in order, from its row."""
+    return (row[0] & NUMBER_MASK, *row[1:14], *map(_split, row[14:18]), row[18])
+
+
+def import_row(number: int, each: Import) -> Row:
+    return (number, each.module, each.name, each.alias, each.line, each.parent, each.exported)
+
+
+def call_row(number: int, call: Call) -> Row:
+    arguments = "\n".join(map("\t".join, call.arguments))
+    return (number, call.name, call.line, call.caller, "\t".join(call.receiver), call.form, arguments)
+
+
+def call_from(row: Row) -> Call:
+    _, name, line, caller, receiver, form, arguments = row
+    chains = tuple(map(_split, arguments.split("\n"))) if arguments else ()
+    return Call(name, line, caller, _split(receiver), form, chains)
+
+
+def half_row(number: int, half: Half) -> Row:
+    return (number, half.role, half.method, half.path, half.line, half.item)
+
+
+def _split(text: str) -> Chain:
+    return tuple(text.split("\t")) if text else ()
+
+
+def id_range(file_id: int) -> tuple[int, int]:
+    return file_id << FILE_SHIFT, (file_id << FILE_SHIFT) | NUMBER_MASK
+
+
+def location(workspace: Workspace) -> str:
+    """In the workspace's `.cortex/` where it has one that we may use, else in the user's cache."""
+    name = f"index-{_extractor_version()}.db"
+    inside = os.path.join(workspace.folder, name)
+    if workspace.is_set_up and os.access(workspace.folder, os.W_OK) and not git.tracks(inside):
+        return inside
+    key = f"{os.path.basename(workspace.root)}-{zlib.crc32(os.fsencode(workspace.root)):08x}"
+    return os.path.join(cache_folder(), key, name)
+
+
+def open_index(path: str) -> sqlite3.Connection:
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    db = database.connect(path)
+    db.execute("PRAGMA synchronous = NORMAL")  # a power cut may lose the last batch, which is parsed again
+    if not database.version_of(db):
+        with database.Writing(db):
+            if not database.version_of(db):
+                for statement in (*_SCHEMA, "PRAGMA user_version = 1"):
+                    db.execute(statement)
+        _remove_disused_siblings(Path(path))
+    return db
+
+
+def remove(path: str) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(path + suffix).unlink(missing_ok=True)
+
+
+def _remove_disused_siblings(path: Path) -> None:
+    """Indexes of other versions, unless a server of that version may still be running."""
+    for other in path.parent.glob("index-*.db"):
+        with contextlib.suppress(OSError):
+            if other != path and time.time() - other.stat().st_mtime > _DAY_SECONDS:
+                remove(str(other))
+
+
+@cache
+def _extractor_version() -> str:
+    """A checksum of the code that decides what is in the index, so no upgrade can leave stale facts."""
+    package, checksum = Path(PACKAGE), 0
+    patterns = ("languages/**/*.py", "bridges/*.py", "code/schema.py", "code/rows.py", "core/words.py")
+    for path in sorted(path for pattern in patterns for path in package.glob(pattern)):
+        checksum = zlib.crc32(path.read_bytes(), checksum)
+    return f"{checksum:08x}"

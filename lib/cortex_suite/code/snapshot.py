@@ -1,0 +1,248 @@
+"""The index as one answer sees it: the files of the chosen roots, and the queries over their facts."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from ..bridges.halves import Half
+from ..core import words
+from ..core.workspace import Workspace
+from ..languages import family_of
+from ..languages.facts import Call, Import, Item, Unreadable
+from . import journal, schema
+from .roots import Root
+from .rows import read_source
+from .schema import FILE_SHIFT, NUMBER_MASK
+
+_CACHED_FILES = 1024
+_CACHED_NAMES = 8192
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e|[^/]+\.(?:Unit)?Tests?)/")
+_TEST_FILE = re.compile(r"^(?:test[_-]|tests\.py|conftest\.py)|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$")
+
+
+@dataclass(eq=False)
+class SourceFile:
+    id: int
+    path: str
+    language: str
+    root: Root
+    error_line: int | None
+    is_generated: bool
+
+    @cached_property
+    def family(self) -> str:
+        return family_of(self.language)
+
+    @cached_property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @cached_property
+    def is_test(self) -> bool:
+        return bool(_TEST_FOLDER.search(self.path) or _TEST_FILE.search(self.path.rpartition("/")[2]))
+
+
+@dataclass(slots=True, eq=False)
+class Symbol(Item):
+    """An item together with its file."""
+
+    file: SourceFile = field(init=False)
+
+    @property
+    def id(self) -> int:
+        return self.file.id << FILE_SHIFT | self.number
+
+    @property
+    def place(self) -> str:
+        return f"{self.file.path}:{self.line}"
+
+    @property
+    def is_test(self) -> bool:
+        """Rust keeps its tests in a module of the file that they test."""
+        return self.file.is_test or (self.file.language == "rust" and "test" in self.namespace)
+
+    @property
+    def shape(self) -> tuple[str, ...]:
+        """What a declaration and its definition have in common, and two overloads do not."""
+        return tuple(each.removesuffix("=").replace(" ", "") for each in self.parameters)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Symbol) and self.number == other.number and self.file is other.file
+
+    def __hash__(self) -> int:
+        return self.id
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    file: SourceFile
+    call: Call
+
+
+class Snapshot:
+    """It stays in use, caches and all, for as long as nothing changes. Results are in order of path."""
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        workspace: Workspace,
+        roots: list[Root],
+        files: list[SourceFile],
+        skipped: dict[str, str],
+        notes: list[str],
+        project_paths: list[str],
+    ) -> None:
+        self._db = db
+        self.workspace = workspace
+        self.roots = roots
+        self.files = {file.path: file for file in files}
+        self.skipped = skipped  # path -> reason
+        self.notes = notes
+        self._by_id = {file.id: file for file in files}
+        self._project_paths = project_paths
+        self.named = lru_cache(_CACHED_NAMES)(self._named)
+        self.children = lru_cache(_CACHED_NAMES)(self._children)
+        self.items_in = lru_cache(_CACHED_FILES)(self._items_in)
+        self.imports_in = lru_cache(_CACHED_FILES)(self._imports_in)
+
+    # One file
+
+    def _items_in(self, file: SourceFile) -> list[Symbol]:
+        """Indexed by their numbers."""
+        return [_symbol(file, row) for row in self._rows_of("items", file)]
+
+    def _children(self, file: SourceFile, parent: int | None) -> dict[str, list[Symbol]]:
+        """By name, what is written directly inside an item or the file, and belongs there."""
+        items, children = self.items_in(file), dict[str, list[Symbol]]()
+        holder = None if parent is None else items[parent]
+        owner = holder.qualified if holder and holder.kind != "namespace" else ""
+        for each in items[(parent or 0) :]:
+            if each.parent == parent and each.owner == owner:
+                children.setdefault(each.name, []).append(each)
+        return children
+
+    def _imports_in(self, file: SourceFile) -> list[Import]:
+        return [Import(*row[1:]) for row in self._rows_of("imports", file)]
+
+    def calls_in(self, file: SourceFile) -> list[Site]:
+        return [Site(file, schema.call_from(row)) for row in self._rows_of("calls", file)]
+
+    def lines_of(self, file: SourceFile) -> list[str]:
+        content = read_source(os.path.join(self.workspace.root, file.path))
+        return [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
+
+    def item(self, file: SourceFile, number: int | None) -> Symbol | None:
+        return None if number is None else self.items_in(file)[number]
+
+    def one_item(self, file: SourceFile, number: int) -> Symbol:
+        """As `item`, for a caller that wants few items from each of many files."""
+        return self._symbols("id = ?", file.id << FILE_SHIFT | number)[0]
+
+    def parent_of(self, symbol: Symbol) -> Symbol | None:
+        return self.item(symbol.file, symbol.parent)
+
+    def _rows_of(self, table: str, file: SourceFile) -> sqlite3.Cursor:
+        return self._db.execute(f"SELECT * FROM {table} WHERE id BETWEEN ? AND ?", schema.id_range(file.id))
+
+    # Across files
+
+    def _named(self, name: str) -> list[Symbol]:
+        return self._symbols("name = ?1 AND name = ?1 COLLATE BINARY", name)
+
+    def named_in_any_case(self, name: str) -> list[Symbol]:
+        return self._symbols("name = ?", name)
+
+    def named_like(self, part: str) -> list[Symbol]:
+        return self._symbols("id IN (SELECT id FROM items WHERE instr(lower(name), ?))", part.lower())
+
+    def extending(self, type_name: str) -> list[Symbol]:
+        """Impl blocks, and members written outside their type, that may belong to a type of this name."""
+        return self._symbols("extends = ?", type_name)
+
+    def with_base_like(self, name: str) -> list[Symbol]:
+        return self._symbols("bases != '' AND instr(bases, ?)", name)
+
+    def of_kinds(self, *kinds: str) -> list[Symbol]:
+        return self._symbols(f"kind IN ({', '.join('?' * len(kinds))})", *kinds)
+
+    def names(self) -> set[str]:
+        rows = self._db.execute("SELECT id, name FROM items")
+        return {name for item_id, name in rows if item_id >> FILE_SHIFT in self._by_id}
+
+    def namespaces(self, family: str) -> set[str]:
+        rows = self._db.execute(
+            f"SELECT DISTINCT id >> {FILE_SHIFT}, namespace FROM items WHERE namespace != ''"
+        )
+        return {
+            name for file_id, name in rows if (file := self._by_id.get(file_id)) and file.family == family
+        }
+
+    def imports_of(self, name: str) -> list[tuple[SourceFile, Import]]:
+        return [(file, Import(*row[1:])) for file, row in self._rows("imports", "name = ?", name)]
+
+    def count_uses(self, name: str) -> int:
+        """How often a name is imported or called, whichever item is meant. Good enough for ranking."""
+        query = "SELECT (SELECT count(*) FROM imports WHERE name = ?1) + count(*) FROM calls WHERE name = ?1"
+        return int(self._db.execute(query, (name,)).fetchone()[0])
+
+    def exported_imports(self) -> list[tuple[SourceFile, Import]]:
+        return [(file, Import(*row[1:])) for file, row in self._rows("imports", "exported")]
+
+    def project_files(self, ending: str) -> dict[str, str]:
+        """The text of the manifests and compiler settings whose path ends so."""
+        texts = {}
+        for path in self._project_paths:
+            if path.endswith(ending):
+                with suppress(Unreadable):
+                    texts[path] = read_source(os.path.join(self.workspace.root, path)).decode(
+                        "utf-8-sig", "replace"
+                    )
+        return texts
+
+    def calls_named(self, name: str) -> list[Site]:
+        return [Site(file, schema.call_from(row)) for file, row in self._rows("calls", "name = ?", name)]
+
+    def halves(self) -> list[tuple[SourceFile, Half]]:
+        return [(file, Half(*row[1:])) for file, row in self._rows("halves", "1")]
+
+    def changes_since(self, moment: float) -> list[journal.Change]:
+        return journal.since(self._db, moment)
+
+    def _symbols(self, condition: str, *values: object) -> list[Symbol]:
+        return [_symbol(file, row) for file, row in self._rows("items", condition, *values)]
+
+    def _rows(self, table: str, condition: str, *values: object) -> list[tuple[SourceFile, schema.Row]]:
+        rows = self._db.execute(f"SELECT * FROM {table} WHERE {condition}", values)
+        found = [(file, row) for row in rows if (file := self._by_id.get(row[0] >> FILE_SHIFT))]
+        return sorted(found, key=lambda each: (each[0].path, each[1][0]))
+
+    # Full text
+
+    @cached_property
+    def searchable_rows(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM search_docsize").fetchone()[0])
+
+    def rows_with_term(self, term: str) -> int:
+        row = self._db.execute("SELECT doc FROM search_terms WHERE term = ?", (term,)).fetchone()
+        return row[0] if row else 0
+
+    def matches(
+        self, terms: list[str], weights: list[float]
+    ) -> Iterator[tuple[SourceFile, int | None, list[str]]]:
+        """Rows with any of the terms, roughly best first: file, item number, and each field's terms."""
+        ranked = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY bm25(search, ?, ?, ?, ?)"
+        for (row_id,) in self._db.execute(ranked, (words.any_of(terms), *weights)).fetchall():
+            if file := self._by_id.get(row_id >> FILE_SHIFT):
+                fields = self._db.execute("SELECT * FROM search WHERE rowid = ?", (row_id,)).fetchone()
+                number = row_id & NUMBER_MASK
+                yield file, None if number == schema.TOP_LEVEL else number, list(fields)
+
+
+def _symbol(file: SourceFile, row: schema.Row) -> Symbol:
+    symbol = Symbol(*schema.item_fields(row))
+    symbol.file = file
+    return symbol
