@@ -1,0 +1,146 @@
+"""An entry, its revisions and links, and what makes their content valid."""
+
+import json
+import uuid
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from ..core.budget import clip
+from ..core.errors import Misuse
+from .kinds import KINDS, STATUSES, kind_named
+from .secrets import masked
+
+MAX_ENTRY_CHARS = 256 << 10
+MAIN_BRANCH = "main"
+_HEADING_CHARS = 120
+
+
+def now() -> str:
+    return timestamp(datetime.now(UTC).isoformat())
+
+
+def timestamp(given: object) -> str:
+    """A time in the one form that is stored, which sorts as text. With no zone it is UTC."""
+    try:
+        moment = (
+            datetime.fromtimestamp(given, UTC) if type(given) is int else datetime.fromisoformat(str(given))
+        )
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError, OSError):
+        raise Misuse(f"{clip(repr(given), 60)} is not a time: write it as 2026-03-01T09:30:00Z.") from None
+    return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def new_uid() -> str:
+    return uuid.uuid4().hex
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a revision says. Two equal contents are the same statement."""
+
+    kind: str
+    project: str = ""  # empty for the workspace itself
+    key: str | None = None
+    status: str = "active"
+    title: str = ""  # empty when it follows from the rest: see `heading`
+    body: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+    tags: list[str] = field(default_factory=list)
+    session: str | None = None
+
+    @classmethod
+    def of(cls, record: dict[str, Any]) -> "Content":
+        """Validate and mask a flat record. Keys that are not ours are kept as the kind's fields."""
+        record = {name: value for name, value in record.items() if value not in (None, "", [])}
+        if (size := len(json.dumps(record, ensure_ascii=False))) > MAX_ENTRY_CHARS:
+            raise Misuse(
+                f"The entry has {size:,} characters, over the limit of {MAX_ENTRY_CHARS:,}: split it."
+            )
+        record = masked(record)
+        kind = kind_named(record.pop("kind", None))
+        text = {
+            name: _text(record, name) for name in ("project", "key", "status", "title", "body", "session")
+        }
+        text["status"] = text["status"].lower() or "active"
+        if text["status"] not in STATUSES:
+            raise Misuse(f"`status` must be one of {', '.join(STATUSES)}, not {clip(text['status'], 40)!r}.")
+        tags = _tags(record.pop("tags", []))
+        own = {name: value for name in KINDS[kind].fields if (value := _text(record, name))}
+        if not (text["title"] or text["body"] or own):
+            wanted = ", ".join(("title", "body", *KINDS[kind].fields))
+            raise Misuse(f"The {kind} says nothing: give it any of {wanted}.")
+        if text["title"] == cls(kind, body=text["body"], fields=own).heading:
+            text["title"] = ""
+        key, session = text.pop("key") or None, text.pop("session") or None
+        return cls(kind, key=key, session=session, fields=own | record, tags=tags, **text)
+
+    @property
+    def heading(self) -> str:
+        first_line = clip(self.body.partition("\n")[0], _HEADING_CHARS)
+        return self.title or self.fields.get(KINDS[self.kind].titled_by) or first_line
+
+    def record(self) -> dict[str, Any]:
+        """The flat record that `of` reads."""
+        record = asdict(self) | {"title": self.heading}
+        return {name: value for name, value in record.items() if name != "fields"} | self.fields
+
+
+@dataclass(frozen=True)
+class Anchor:
+    path: str
+    item: str = ""
+    hash: str = ""
+
+
+@dataclass(frozen=True)
+class Revision:
+    content: Content
+    uid: str = field(default_factory=new_uid)
+    parents: list[str] = field(default_factory=list)
+    change: str = field(default_factory=new_uid)  # revisions made together share it, and are undone together
+    branch: str = MAIN_BRANCH
+    author: str = ""
+    source: str = ""
+    reason: str = ""
+    written_at: str = field(default_factory=now)  # when it was said, which decides between restatements
+    recorded_at: str = field(default_factory=now)  # when a store first took it in
+    anchors: list[Anchor] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Link:
+    uid: str
+    source: str
+    target: str
+    type: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    valid_from: str = field(default_factory=now)
+    valid_until: str | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    uid: str
+    created_at: str
+    head: Revision
+
+    @property
+    def content(self) -> Content:
+        return self.head.content
+
+
+def _text(record: dict[str, Any], name: str) -> str:
+    value = record.pop(name, "")
+    if type(value) not in (str, int):
+        raise Misuse(f"`{name}` must be a string, not {clip(json.dumps(value), 40)}.")
+    return str(value).replace("\r\n", "\n").strip()
+
+
+def _tags(given: object) -> list[str]:
+    tags = given.split(",") if isinstance(given, str) else given
+    if not (isinstance(tags, list) and all(isinstance(tag, str) for tag in tags)):
+        raise Misuse(f"`tags` must be a list of strings, not {clip(json.dumps(given), 40)}.")
+    return list(dict.fromkeys(tag.strip() for tag in tags if tag.strip()))

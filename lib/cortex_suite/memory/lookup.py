@@ -1,0 +1,53 @@
+"""The hook's way into a store: read-only, light to import, and never stopped by a lock."""
+
+import json
+import os
+import sqlite3
+
+from ..core import database, words
+from . import schema
+
+_PATIENCE_SECONDS = 0.05
+_CANDIDATES = 40
+_QUERY = f"""
+    SELECT e.id, r.uid, r.key, h.heading, r.body, r.fields, r.tags
+    FROM (SELECT heads.* FROM search CROSS JOIN heads ON heads.id = search.rowid
+          WHERE search MATCH ? AND kind = 'trap' AND branch = 'main' ORDER BY rank LIMIT {_CANDIDATES}) h
+    JOIN revisions r ON r.id = h.revision JOIN entries e ON e.id = h.entry"""
+
+
+class Trap:
+    def __init__(
+        self, entry_id: int, revision: str, key: str | None, heading: str, body: str, fields: str, tags: str
+    ) -> None:
+        own = json.loads(fields)
+        self.id = entry_id
+        self.revision = revision
+        self.key = key
+        self.description: str = own.get("description") or heading
+        self.wrong: str = own.get("wrong", "")
+        self.correct: str = own.get("correct") or body
+        self.tags: list[str] = json.loads(tags)
+
+
+def traps_sharing(path: str, terms: list[str]) -> list[Trap]:
+    """The traps of a store, if it exists, that have most in common with these search terms."""
+    if not terms or not os.path.exists(path):
+        return []
+    schema.refuse_if_tracked(path)
+    try:
+        return _read(path, terms, ignore_locks=False)
+    except sqlite3.OperationalError:
+        # A writer never blocks a reader in WAL mode, but a program can lock the whole file, and a
+        # folder can be read-only. What was last checkpointed is far better than silence.
+        return _read(path, terms, ignore_locks=True)
+
+
+def _read(path: str, terms: list[str], *, ignore_locks: bool) -> list[Trap]:
+    db = database.connect_read_only(path, wait=_PATIENCE_SECONDS, ignore_locks=ignore_locks)
+    try:
+        if not schema.refuse_if_foreign(db, path):
+            return []  # it is being created this moment
+        return [Trap(*row) for row in db.execute(_QUERY, (f"{{title code}}: ({words.any_of(terms)})",))]
+    finally:
+        db.close()

@@ -1,0 +1,43 @@
+"""Takes secrets out of text before it is stored, and leaves code that only talks about them alone."""
+
+import re
+from typing import Any
+
+MASK = "[masked]"
+
+_SECRET_WORD = r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|private|secret)[_-]?key)"
+# What is matched as `keep` stays, and the rest of the match becomes the mask.
+_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?is)(?P<keep>)<private>.*?(?:</private>|\Z)",
+        r"(?s)(?P<keep>)-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,30}KEY-----|\Z)",
+        r"(?P<keep>://[^\s/:@]{0,200}:)(?![$<{])[^\s/]{1,200}(?=@)",
+        r"(?i)(?P<keep>\bBearer )(?=[\w.~+/-]{0,40}[\d._-]\w|\w{16})[\w.~+/=-]{6,}",
+        r"(?i)(?P<keep>\bAuthorization: ?(?:Bearer|Basic|Token) )[\w.~+/=-]{6,}",
+        r"(?P<keep>)\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|AIza)(?=[\w-]{0,60}\d)[\w-]{20,}",
+        r"(?P<keep>)\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+        r"(?P<keep>)(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]++",
+        # A quoted value, in any language.
+        rf"""(?i)(?P<keep>{_SECRET_WORD}["']? ?(?:=>|:=|[:=]) ?(?P<quote>["']))"""
+        r"""(?![$<{])[^"'\n]{1,500}(?=(?P=quote))""",
+        # A bare value in a command or URL, unless it is a variable or a call: `token=token`, `token=get()`.
+        rf"""(?i)(?P<keep>{_SECRET_WORD}=)(?![=$<{{"'\[]|(?:none|null|nil|true|false)\b)"""
+        rf"""(?![a-z_.]{{0,40}}(?:{_SECRET_WORD}\b|[(\[,)]))[^\s&;"']+""",
+        # A bare value in YAML or a log, which unlike a type's name has a digit in it.
+        rf"(?i)(?P<keep>{_SECRET_WORD}: )(?=[^\s(<\[]{{0,40}}\d)(?![$<{{\[])[^\s,;()<>]{{6,}}",
+    )
+]
+
+
+def masked(value: Any) -> Any:
+    """The same JSON value with its text masked. Masking twice changes nothing more."""
+    if isinstance(value, list):
+        return [masked(each) for each in value]
+    if isinstance(value, dict):
+        return {masked(key): masked(each) for key, each in value.items()}
+    if not isinstance(value, str):
+        return value
+    for pattern in _PATTERNS:
+        value = pattern.sub(rf"\g<keep>{MASK}", value)
+    return value.encode("utf-8", "replace").decode()  # SQLite refuses half a surrogate pair
