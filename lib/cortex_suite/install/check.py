@@ -1,0 +1,41 @@
+"""`check-mcp`: would each host find our servers? It only looks, since the settings may be a stranger's."""
+
+import shutil
+from pathlib import Path
+
+from ..core import jsonc
+from ..core.errors import Failure
+from ..core.workspace import Workspace
+from .edits import JsonFile
+from .host_settings import SERVERS
+from .setup import SERVER_FILES
+
+
+def server_problems(workspace: Workspace) -> list[str]:
+    root, problems = Path(workspace.root), []
+    commands: dict[str, set[tuple[str, ...]]] = {name: set() for name in SERVERS}
+    for file, key, _ in SERVER_FILES:
+        try:
+            if not (root / file).is_file():
+                raise Failure(f"{file} does not exist.")
+            servers = JsonFile(root / file, jsonc.read_text(root / file))
+            for name in SERVERS:
+                commands[name].add(_resolved(root, servers.get([key, name], dict), f"{name} in {file}"))
+        except Failure as problem:
+            problems.append(str(problem))
+    files = " and ".join(file for file, _, _ in SERVER_FILES)
+    return problems + [f"{files} start {name} differently." for name in SERVERS if len(commands[name]) > 1]
+
+
+def _resolved(root: Path, server: dict[str, object], where: str) -> tuple[str, ...]:
+    given = server.get("args")
+    if "command" not in server:
+        raise Failure(f"There is no {where}.")
+    words = [server["command"], *(given if isinstance(given, list) else ())]
+    command, *arguments = (str(word).removeprefix("${workspaceFolder}/") for word in words)
+    if not shutil.which(root / command if "/" in command else command):
+        raise Failure(f"{where} runs {command}, which is not found.")
+    for argument in arguments:
+        if argument.endswith((".sh", ".ps1")) and not (root / argument).is_file():
+            raise Failure(f"{where} needs {argument}, which does not exist.")
+    return (command, *arguments)

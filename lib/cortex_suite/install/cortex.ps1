@@ -1,0 +1,45 @@
+# Written by `cortex setup`. Safe to commit: it finds Cortex Suite wherever each machine has it.
+#
+#   cortex.ps1 serve              the cortex MCP server
+#   cortex.ps1 quartz-ctx ARGS    quartz-ctx, at the top of the workspace
+#   cortex.ps1 reindex            build the index anew (refresh: only what changed)
+#   cortex.ps1 check-mcp          check the hosts' server settings
+#   cortex.ps1 deploy             write those settings, the hooks and the skills again
+#   cortex.ps1 [--] ARGS          any cortex command
+
+$root = Split-Path -Parent $PSScriptRoot
+$rest = @($args | Select-Object -Skip 1)
+$program = 'cortex'
+$folder = (Get-Location).Path
+switch ("$($args[0])") {
+    'quartz-ctx' { $program = 'quartz-ctx'; $folder = $root; $arguments = $rest }
+    'reindex' { $arguments = @('--repo', $root, 'index') + $rest }
+    'deploy' { $arguments = @('setup', $root) + $rest }
+    '--' { $arguments = @('--repo', $root) + $rest }
+    default { $arguments = @('--repo', $root) + $args }
+}
+
+# suite.env is not committed, so a worktree uses the main checkout's.
+$file = Join-Path $PSScriptRoot 'suite.env'
+if (-not (Test-Path -LiteralPath $file) -and (Get-Command git -ErrorAction SilentlyContinue)) {
+    $file = "$(git -C $root rev-parse --path-format=absolute --git-common-dir 2>$null)/../.cortex/suite.env"
+}
+$settings = @{}
+if (Test-Path -LiteralPath $file) {
+    foreach ($line in Get-Content -LiteralPath $file -Encoding UTF8) {
+        $name, $value = $line -split '=', 2
+        $settings[$name] = $value
+    }
+}
+
+$script = "$($settings['CORTEX_SCRIPTS'])/$program"
+if ($settings['CORTEX_PYTHON'] -and (Test-Path -LiteralPath $script)) {
+    $program = $settings['CORTEX_PYTHON']
+    $arguments = @($script) + $arguments
+} elseif (-not (Get-Command $program -CommandType Application -ErrorAction SilentlyContinue)) {
+    [Console]::Error.WriteLine("cortex.ps1: Cortex Suite is not installed here. Run its install.ps1 -Workspace '$root'")
+    exit 1
+}
+Push-Location -LiteralPath $folder
+try { & $program @arguments } finally { Pop-Location }
+exit $LASTEXITCODE

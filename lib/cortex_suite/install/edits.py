@@ -1,0 +1,129 @@
+"""Changes to files that belong to the user: each is a function from the old text to the new."""
+
+import codecs
+import contextlib
+import json
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..core import jsonc
+from ..core.errors import Failure
+
+SIGNATURE = "Written by `cortex setup`"  # in a file that is ours to replace and to remove
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: Path
+    change: Callable[[str], str]  # a file that does not exist is "", before and after
+    is_executable: bool = False
+
+    def apply(self, *, within: Path | None, dry_run: bool) -> str:
+        """Returns created, updated, removed or unchanged."""
+        target = self.path.resolve()
+        if within and not target.is_relative_to(within):
+            raise Failure(f"{self.path} leads out of the workspace, to {target}: replace the link.")
+        existed = target.exists()
+        old = jsonc.read_text(target) if existed else ""
+        new = self.change(old)
+        if new == old:
+            return "unchanged"
+        if not dry_run and new:
+            self._write(target, new, existed)
+        elif not dry_run:
+            target.unlink()
+            with contextlib.suppress(OSError):
+                os.removedirs(target.parent)  # those that this leaves empty
+        return "removed" if not new else "updated" if existed else "created"
+
+    def _write(self, target: Path, text: str, existed: bool) -> None:
+        had_bom = existed and target.read_bytes().startswith(codecs.BOM_UTF8)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f"{target.name}.{os.getpid()}.tmp")
+        partial.touch(mode=0o777 if self.is_executable else 0o666, exist_ok=False)
+        if existed:
+            shutil.copymode(target, partial)  # before the content, which may hold the user's tokens
+        partial.write_bytes(text.encode("utf-8-sig" if had_bom else "utf-8"))
+        partial.replace(target)
+
+
+def own_file(path: Path, text: str, *, is_executable: bool = False) -> Edit:
+    """Write, or with no text remove, a file of ours. One without our signature is the user's."""
+    return Edit(path, lambda old: text if not old or SIGNATURE in old else old, is_executable)
+
+
+def marked_block(path: Path, begin: str, end: str, body: str) -> Edit:
+    """Keep `body` between two marker lines, or with no body take them out; the rest is untouched."""
+
+    def change(old: str) -> str:
+        newline = "\r\n" if "\r\n" in old else "\n"
+        block = f"{begin}\n{body}\n{end}\n".replace("\n", newline) if body else ""
+        before, found, rest = old.partition(begin)
+        if not found:
+            return old + (newline if old and block else "") + block
+        if end not in rest:
+            raise Failure(f"{path} has `{begin}` but no `{end}`: add that line where our block ends.")
+        after = rest.partition(end)[2].removeprefix(newline)
+        return before + block + after if block or after else before.removesuffix(newline)
+
+    return Edit(path, change)
+
+
+class JsonFile:
+    """A settings file under edit. Comments, order and layout of what we do not touch all survive."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.path = path
+        self.text = text
+
+    def get(self, keys: list[str], expected: type) -> Any:
+        """The value at these keys, or an empty one."""
+        value = jsonc.loads(self.text, str(self.path))
+        for depth, key in enumerate(keys):
+            value = self._checked(value, dict, keys[:depth]).get(key, {} if key != keys[-1] else expected())
+        return self._checked(value, expected, keys)
+
+    def put(self, keys: jsonc.Keys, value: object) -> None:
+        self.text = jsonc.put(self.text, keys, value)
+
+    def remove(self, keys: jsonc.Keys) -> None:
+        """Remove a value, and the objects and lists around it that this leaves empty."""
+        self.text = jsonc.remove(self.text, keys)
+        holder = jsonc.loads(self.text, str(self.path))
+        for key in keys[:-1]:
+            holder = holder[key]
+        if not holder and len(keys) > 1:
+            self.remove(keys[:-1])
+        elif self.text.strip() == "{}":
+            self.text = ""
+
+    def include(self, keys: list[str], members: list[str]) -> None:
+        for member in members:
+            if member not in (present := self.get(keys, list)):
+                self.put([*keys, len(present)], member) if present else self.put(keys, [member])
+
+    def exclude(self, keys: list[str], members: list[str]) -> None:
+        for member in members:
+            if member in (present := self.get(keys, list)):
+                self.remove([*keys, present.index(member)])
+
+    def _checked(self, value: Any, expected: type, keys: list[str]) -> Any:
+        if not isinstance(value, expected):
+            wanted = "a list" if expected is list else "an object"
+            what = f"`{'.'.join(keys)}` in {self.path}" if keys else str(self.path)
+            raise Failure(f"{what} must be {wanted}, not {json.dumps(value)[:40]}: correct it.")
+        return value
+
+
+def json_file(path: Path, *steps: Callable[[JsonFile], None]) -> Edit:
+    def change(old: str) -> str:
+        document = JsonFile(path, old)
+        for step in steps:
+            step(document)
+        return document.text
+
+    return Edit(path, change)

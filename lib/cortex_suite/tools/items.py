@@ -1,0 +1,293 @@
+"""Tools that answer about one named item."""
+
+import re
+from itertools import groupby
+
+from ..code.catalog import Catalog, Filter
+from ..code.snapshot import Symbol
+from ..core.budget import clip, counted, fit
+from ..core.operations import Data, Param, operation
+from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
+from . import describe
+from .context import Context
+from .describe import LANGUAGE, NAME, ORIGIN, item_data, items_data, member_line, provenance, title
+
+_DETAILED_NAMESAKES = 12
+_ALL_IN_FULL_CHARS = 3000
+_DOC_CHARS = 1200
+_LISTED_NAMES = 12
+_GROUPS = {
+    "variants": {"variant"},
+    "fields": {"field", "property", "const", "variable"},
+    "methods": CALLABLE_KINDS,
+}
+
+
+def details(symbol: Symbol, catalog: Catalog) -> Data:
+    """An item with its members from every file, what it derives from, and what derives from it."""
+    data = item_data(symbol, catalog)
+    members = catalog.members(symbol)
+    for group, kinds in (*_GROUPS.items(), ("types", TYPE_KINDS)):
+        data[group] = [_member_data(each, catalog) for each in members if each.kind in kinds]
+    if symbol.kind not in TYPE_KINDS:
+        return data
+    seen, inherited = {each.name for each in members}, []
+    for ancestor in catalog.hierarchy.ancestors(symbol):
+        names = list(dict.fromkeys(each.name for each in catalog.members(ancestor) if each.name not in seen))
+        inherited.append(
+            {
+                "qualified": ancestor.qualified,
+                "file": ancestor.file.path,
+                "line": ancestor.line,
+                "members": names,
+            }
+        )
+        seen.update(names)
+    subtypes = items_data(catalog.listed(catalog.subtypes(symbol)), catalog)
+    return data | {"traits": catalog.traits_of(symbol), "inherited": inherited, "subtypes": subtypes}
+
+
+def _member_data(member: Symbol, catalog: Catalog) -> Data:
+    definition = catalog.definition_of(member)
+    return item_data(member, catalog) | ({"defined_at": definition.place} if definition else {})
+
+
+def _render_details(item: Data, room: int) -> str:
+    extent = f"-{item['end_line']}" if item["end_line"] > item["line"] else ""
+    access = f" · {item['visibility']}" if item["visibility"] != "public" else ""
+    head = [f"{title(item)} · {provenance(item)}{extent}{access}", item["signature"]]
+    head.append(clip(item["doc"], min(_DOC_CHARS, room // 4)))
+    if unwritten := [trait for trait in item.get("traits", ()) if trait not in item["signature"]]:
+        head.append(f"Traits: {', '.join(unwritten)}")
+    tail = [
+        f"From {base['qualified']} ({describe.place(base)}): {_some(base['members'])}"
+        for base in item.get("inherited", ())
+        if base["members"]
+    ]
+    if subtypes := item.get("subtypes"):
+        tail.append(f"Subtypes: {_some([each['qualified'] for each in subtypes])}")
+
+    # Every member is worth more than any member's doc, and its name more than another's signature.
+    groups = [(name.capitalize(), item[name]) for name in (*_GROUPS, "types") if item[name]]
+    text = ""
+    for brevity in range(4):
+        body = [
+            line for name, members in groups for line in (f"{name}:", *_member_lines(members, item, brevity))
+        ]
+        text = "\n".join(filter(None, head + body + tail))
+        if len(text) <= room:
+            break
+    return fit(text.split("\n"), room, "lines", f"ask for {item['name']}.MEMBER, or raise max_chars")
+
+
+def _member_lines(members: list[Data], holder: Data, brevity: int) -> list[str]:
+    """Brevity 0 has docs, 1 signatures, 2 only the names of what is not public, 3 only names."""
+    named_only = [
+        each for each in members if brevity > 2 or (brevity == 2 and each["visibility"] != "public")
+    ]
+    lines = []
+    for member in (each for each in members if each not in named_only):
+        line = member_line(member, holder) + (f" → {member['defined_at']}" if "defined_at" in member else "")
+        lines.append(line if brevity else describe.with_summary(line, member))
+    names = list(dict.fromkeys(each["name"] for each in named_only))
+    return lines + [f"  {', '.join(names[start : start + 10])}" for start in range(0, len(names), 10)]
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - _LISTED_NAMES
+    return ", ".join(names[:_LISTED_NAMES]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _render_item(data: Data, room: int) -> str:
+    if not data["items"]:
+        return str(data["missing"])
+    first, *others = items = data["items"]
+    if len(items) <= _DETAILED_NAMESAKES:
+        in_full = "\n\n".join(_render_details(each, room) for each in items)
+        if not others or len(in_full) <= min(room, _ALL_IN_FULL_CHARS):
+            return in_full
+    lines = [f"  {title(each)} · {provenance(each)}" for each in others]
+    heading = f"{counted(len(others), 'namesake')} (choose with Type.name, or `file`):"
+    namesakes = fit([heading, *lines], room // 3, "namesakes", "filter by file, origin or language")
+    return f"{_render_details(first, room - len(namesakes) - 2)}\n\n{namesakes}"
+
+
+def look_up(catalog: Catalog, name: str, where: Filter, kinds: frozenset[str] | None = None) -> Data:
+    found = catalog.find(name, where)
+    if not found:
+        return describe.nothing_named(catalog, name, catalog.why_not_found(name, where))
+    fitting = [each for each in found if kinds is None or each.kind in kinds]
+    if not fitting:
+        return {"items": [], "missing": f"`{name}` is a {found[0].kind} ({found[0].place}): use get_item."}
+    # A partial class is one type, and a member that is declared and defined is one member.
+    fitting = [each for each in fitting if catalog.definition_of(each) not in fitting]
+    merged = list({catalog.hierarchy.parts(each)[0]: None for each in fitting})
+    items = [details(each, catalog) for each in merged[:_DETAILED_NAMESAKES]]
+    items += items_data(merged[_DETAILED_NAMESAKES:], catalog)
+    return {"items": items, "notes": describe.parse_notes([merged[0].file])}
+
+
+@operation(_render_item, name=NAME, language=LANGUAGE, origin=ORIGIN, file=Param())
+def get_item(
+    context: Context,
+    name: str,
+    language: str | None = None,
+    origin: str | None = None,
+    file: str | None = None,
+) -> Data:
+    """A type's or function's signature, doc, members from all files, bases, subtypes and namesakes."""
+    return context.from_code(lambda catalog: look_up(catalog, name, catalog.filter(language, origin, file)))
+
+
+def _render_variants(data: Data, room: int) -> str:
+    lines = []
+    for enum in data["items"][:_DETAILED_NAMESAKES]:
+        lines.append(f"{title(enum)} · {provenance(enum)}")
+        lines += [describe.with_summary(member_line(each, enum), each) for each in enum["variants"]]
+        lines += [] if enum["variants"] else [f"  no variants: {describe.signature(enum, 600)}"]
+    return data.get("missing") or fit(lines, room)
+
+
+@operation(_render_variants, name=Param(required=True))
+def get_variants(context: Context, name: str) -> Data:
+    """An enum's variants, with their fields and docs."""
+
+    def answer(catalog: Catalog) -> Data:
+        data = look_up(catalog, name, Filter(), TYPE_KINDS)
+        for item in data["items"][:_DETAILED_NAMESAKES]:
+            if item["language"] == "go":  # its enums are the constants of a type
+                constants = catalog.listed(catalog.snapshot.of_kinds("const"))
+                folder = catalog.snapshot.files[item["file"]].folder
+                typed = (
+                    each for each in constants if each.type == item["name"] and each.file.folder == folder
+                )
+                item["variants"] = items_data(typed, catalog)
+        return data
+
+    return context.from_code(answer)
+
+
+def _render_traits(data: Data, room: int) -> str:
+    lines = []
+    for item in data["items"][:_DETAILED_NAMESAKES]:
+        lines += [
+            f"{title(item)} · {provenance(item)}",
+            f"Has: {', '.join(item['traits']) or 'none declared'}",
+        ]
+        if ancestors := [f"{each['qualified']} ({describe.place(each)})" for each in item["inherited"]]:
+            lines.append(f"Ours, with those inherited: {', '.join(ancestors)}")
+        if item["lacks"]:
+            lines.append(f"Indexed, and not among them: {_some(item['lacks'])}")
+        if item["subtypes"]:
+            lines += [
+                "Implemented or extended by:",
+                *(f"  {title(s)} {describe.place(s)}" for s in item["subtypes"]),
+            ]
+    return data.get("missing") or fit(lines, room)
+
+
+@operation(_render_traits, type_name=Param(required=True))
+def get_trait_implementations(context: Context, type_name: str) -> Data:
+    """The traits and bases that a type has and lacks, and the types that implement or extend it."""
+
+    def answer(catalog: Catalog) -> Data:
+        data = look_up(catalog, type_name, Filter(), TYPE_KINDS)
+        traits = catalog.listed(catalog.snapshot.of_kinds("trait", "interface"))
+        for item in data["items"][:_DETAILED_NAMESAKES]:
+            others = [each for each in traits if each.file.language == item["language"] and not each.is_test]
+            if item["language"] == "go":  # where an interface is met without being named
+                for each in others:
+                    types = {(subtype.file.path, subtype.line) for subtype in catalog.subtypes(each)}
+                    item["traits"] += [each.qualified] * ((item["file"], item["line"]) in types)
+            has = {item["qualified"], *item["traits"], *(each["qualified"] for each in item["inherited"])}
+            item["lacks"] = (
+                [] if item["kind"] in ("trait", "interface") else sorted({e.qualified for e in others} - has)
+            )
+        return data
+
+    return context.from_code(answer)
+
+
+def _render_builders(data: Data, room: int) -> str:
+    lines = []
+    for item in data["items"]:
+        lines.append(f"{title(item)} · {provenance(item)}")
+        for role, methods in groupby(item["methods"], key=lambda method: method["role"]):
+            lines += [
+                f"{role.capitalize()}:",
+                *(describe.with_summary(member_line(m, item), m) for m in methods),
+            ]
+        lines += [] if item["methods"] else ["  no method returns the type itself"]
+    return data.get("missing") or fit(lines, room)
+
+
+@operation(_render_builders, base_type=Param(required=True))
+def get_builder_methods(context: Context, base_type: str) -> Data:
+    """The starting, chainable and finishing methods of T and of its builder."""
+
+    def answer(catalog: Catalog) -> Data:
+        names = (base_type, f"{base_type}Builder", f"{base_type}.Builder")
+        types = [each for name in names for each in catalog.find(name, Filter()) if each.kind in TYPE_KINDS]
+        if not types:
+            return look_up(catalog, base_type, Filter(), TYPE_KINDS)
+        items = []
+        for symbol in types:
+            methods = [
+                item_data(m, catalog) | {"role": role}
+                for m in catalog.members(symbol)
+                if (role := _role(m, symbol))
+            ]
+            methods.sort(key=lambda method: ("starting", "chainable", "finishing").index(method["role"]))
+            items.append(item_data(symbol, catalog) | {"methods": methods})
+        return {"items": items}
+
+    return context.from_code(answer)
+
+
+def _role(method: Symbol, holder: Symbol) -> str | None:
+    returned = set(re.findall(r"\w+", method.type or " ".join(method.value[:1]) * (len(method.value) == 1)))
+    if method.kind not in CALLABLE_KINDS:
+        return None
+    if method.kind == "constructor" or returned & {holder.name, "Self", "self", "static", "this"}:
+        return "starting" if method.kind == "constructor" or "static" in method.traits else "chainable"
+    if any(name.endswith("Builder") for name in returned):
+        return "starting"
+    is_finisher = re.match(r"(?i)build|finish|create|into_|done", method.name) is not None
+    return "finishing" if is_finisher or holder.name.removesuffix("Builder") in returned else None
+
+
+def _render_returns(data: Data, room: int) -> str:
+    blocks = [
+        f"{title(item)} · {provenance(item)}\n  {item['signature']}\n"
+        f"  returns {item['type'] or '(no type declared)'}"
+        + "".join(f"; {item[key]}" for key in ("receiver", "borrowing") if item[key])
+        for item in data["items"]
+    ]
+    return data.get("missing") or fit(blocks, room, "methods", "qualify the name with its type")
+
+
+@operation(_render_returns, method=Param(required=True))
+def get_return_type_usage(context: Context, method: str) -> Data:
+    """What the methods of a name return, how they take their receiver, and whether the result borrows."""
+
+    def answer(catalog: Catalog) -> Data:
+        found = [
+            each for each in catalog.find(method, Filter()) if each.kind in CALLABLE_KINDS | {"property"}
+        ]
+        if not found:
+            return look_up(catalog, method, Filter(), CALLABLE_KINDS)
+        return {"items": [item_data(each, catalog) | _ownership(each) for each in found]}
+
+    return context.from_code(answer)
+
+
+def _ownership(method: Symbol) -> Data:
+    receiver = "static" if "static" in method.traits else ""
+    if method.file.family == "rust" and (
+        taken := re.search(r"\((&(?:'\w+ )?)?(mut )?self\b", method.signature)
+    ):
+        receiver = "consumes self" if not taken[1] else "borrows self mutably" if taken[2] else "borrows self"
+    elif method.file.family == "go" and (taken := re.match(r"func \(([^)]*)\)", method.signature)):
+        receiver = "pointer receiver" if "*" in taken[1] else "value receiver"
+    borrows = method.file.family in ("rust", "cpp") and re.search(r"&|'(?!static)\w", method.type)
+    return {"receiver": receiver, "borrowing": "the result borrows" if borrows else ""}
