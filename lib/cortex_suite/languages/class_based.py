@@ -7,8 +7,10 @@ from functools import reduce
 from tree_sitter import Node
 
 from .comments import MAX_DOC, clean
-from .facts import TYPE_KINDS, UNKNOWN, Chain, Item, instance_of
+from .facts import UNKNOWN, Chain, Item, instance_of
+from .nodes import parts
 from .reader import Reader
+from .text import without_arguments
 
 NULL = instance_of("null")
 LAMBDA = instance_of("lambda")
@@ -19,32 +21,10 @@ _TRAITS = ("static", "abstract", "async", "partial")
 _VISIBILITIES = ("public", "protected", "internal", "private")  # the wider first, as C# can combine two
 
 
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without the comments and the rubble of a syntax error between them."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
-
-
-def children_of_type(node: Node | None, *node_types: str) -> list[Node]:
-    return [child for child in node.named_children if child.type in node_types] if node else []
-
-
 def declared_name(node: Node) -> Node | None:
     """Nothing when the parser made the name up to get past an error."""
     name = node.child_by_field_name("name")
     return name if name and name.end_byte > name.start_byte else None
-
-
-def scoped(reader: Reader, node: Node) -> None:
-    """The rule for a block or statement whose variables end with it."""
-    with reader.inside():
-        reader.walk(*node.named_children)
-
-
-def enclosing_type(reader: Reader) -> Item | None:
-    item = reader.scope.item
-    while item and item.kind not in TYPE_KINDS:
-        item = reader.parent_of(item)
-    return item
 
 
 def apply_modifiers(item: Item, modifiers: Collection[str], default_visibility: str) -> None:
@@ -56,14 +36,8 @@ def annotated(reader: Reader, annotations: Iterable[Node], declaration: str) -> 
     """A signature. Annotations can hold whole tables of test cases, so long ones lose their arguments."""
     written = [reader.header(annotation, None) for annotation in annotations]
     if sum(map(len, written)) > _MAX_ANNOTATIONS:
-        written = list(dict.fromkeys(map(_without_arguments, written)))
+        written = list(dict.fromkeys(map(without_arguments, written)))
     return " ".join([*written, declaration])
-
-
-def _without_arguments(annotation: str) -> str:
-    name, parenthesis, _ = annotation.partition("(")
-    closer = "]" if annotation.endswith("]") else ""
-    return f"{name}(…){closer}" if parenthesis else annotation
 
 
 def comments_before(reader: Reader, node: Node) -> list[str]:

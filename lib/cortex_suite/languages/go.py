@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from .broken_bodies import Layout, read_mending
 from .facts import CALL, ELEMENT, SELF, UNKNOWN, Chain, Facts, Item, instance_of
-from .reader import Reader, Rules, child_of_type, inner_chain, name_chain
+from .nodes import child_of_type, first_part, parts
+from .reader import Reader, Rules, inner_chain, name_chain, scoped
 
 _LITERAL_TYPES = {
     **dict.fromkeys(["interpreted_string_literal", "raw_string_literal"], "string"),
@@ -28,10 +29,6 @@ def read(source: bytes, _suffix: str) -> Facts:
     return read_mending(rules, "go", source, _FUNCTION_LAYOUT)
 
 
-def _parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra] if node else []
-
-
 def _names(node: Node) -> list[Node]:
     """The grammar labels the commas between names as names too."""
     return [name for name in node.children_by_field_name("name") if name.is_named and not name.is_missing]
@@ -46,7 +43,7 @@ def _written(reader: Reader, type_node: Node | None) -> str:
 def _type_name(type_node: Node | None) -> Node | None:
     """The `T` of `*pkg.T[K]`."""
     while type_node and type_node.type in ("pointer_type", "parenthesized_type", "generic_type"):
-        type_node = next(iter(_parts(type_node)), None)
+        type_node = first_part(type_node)
     if type_node and type_node.type == "qualified_type":
         type_node = type_node.child_by_field_name("name")
     return type_node if type_node and type_node.type == "type_identifier" else None
@@ -90,7 +87,7 @@ def _function(reader: Reader, node: Node) -> None:
     is_required = node.type == "method_elem"
     if name is None or name.is_missing or (is_required and not (holder and holder.kind == "interface")):
         return
-    receiver = next(iter(_parts(node.child_by_field_name("receiver"))), None)
+    receiver = first_part(node.child_by_field_name("receiver"))
     owner = reader.text(_type_name(receiver.child_by_field_name("type"))) if receiver else None
     item = _define(reader, name, "method" if receiver or is_required else "function", node, owner)
     item.signature = reader.header(node, body)
@@ -112,18 +109,18 @@ def _closure(reader: Reader, node: Node) -> None:
 def _read_body(reader: Reader, function: Node) -> None:
     """Parameters, named results and the body's own variables share one scope."""
     for field in ("parameters", "result"):
-        for parameter in _parts(function.child_by_field_name(field)):
+        for parameter in parts(function.child_by_field_name(field)):
             declared = _written(reader, parameter.child_by_field_name("type"))
             if parameter.type == "variadic_parameter_declaration":
                 declared = f"[]{declared}"
             for name in _names(parameter) if parameter.type.endswith("parameter_declaration") else ():
                 reader.bind(reader.text(name), instance_of(declared))
-    reader.walk(*_parts(function.child_by_field_name("body")))
+    reader.walk(*parts(function.child_by_field_name("body")))
 
 
 @rules.handle("type_declaration")
 def _types(reader: Reader, node: Node) -> None:
-    for spec in _parts(node):
+    for spec in parts(node):
         for name in _names(spec):
             item = _define_type(reader, name, spec)
             item.doc = item.doc or reader.comment_above(node)
@@ -147,8 +144,8 @@ def _interface(reader: Reader, node: Node) -> None:
     holder = reader.scope.item
     if holder is None or holder.kind != "interface":
         return  # it is anonymous, so its methods have no owner to be listed under
-    for member in _parts(node):
-        terms = _parts(member)
+    for member in parts(node):
+        terms = parts(member)
         if member.type == "method_elem":
             reader.walk(member)
         elif len(terms) == 1 and terms[0].type in _NAMED_TYPES:  # `A | B` is a constraint, not a base
@@ -185,8 +182,8 @@ def _field(reader: Reader, node: Node) -> None:
 def _values(reader: Reader, node: Node) -> None:
     is_constant = node.type == "const_declaration"
     declared, chains = "", list[Chain]()
-    for spec in _parts(child_of_type(node, "var_spec_list") or node):
-        values = _parts(spec.child_by_field_name("value"))
+    for spec in parts(child_of_type(node, "var_spec_list") or node):
+        values = parts(spec.child_by_field_name("value"))
         if values or not is_constant:  # a constant with no value repeats the one before it
             declared = _written(reader, spec.child_by_field_name("type"))
             chains = [reader.chain(value) for value in values]
@@ -222,8 +219,8 @@ def _declare(reader: Reader, node: Node) -> None:
     elif node.type == "receive_statement":
         chains = [reader.chain(right)]
     else:
-        chains = [reader.chain(value) for value in _parts(right)]
-    for place, target in enumerate(_parts(left)):
+        chains = [reader.chain(value) for value in parts(right)]
+    for place, target in enumerate(parts(left)):
         name = reader.text(target)
         # `:=` only assigns to a name that this scope already has, which keeps its type.
         if reader.scope.locals.get(name, UNKNOWN) == UNKNOWN:
@@ -236,11 +233,8 @@ def _range_chains(sequence: Chain) -> list[Chain]:
     return [(*sequence, ELEMENT)] if is_channel else [UNKNOWN, (*sequence, ELEMENT)]
 
 
-@rules.handle("block", "for_statement", "expression_switch_statement")
-@rules.handle("expression_case", "default_case", "communication_case")
-def _block(reader: Reader, node: Node) -> None:
-    with reader.inside():
-        reader.walk(*node.named_children)
+rules.handle("block", "for_statement", "expression_switch_statement")(scoped)
+rules.handle("expression_case", "default_case", "communication_case")(scoped)
 
 
 @rules.handle("if_statement")
@@ -292,13 +286,9 @@ def _call(reader: Reader, node: Node) -> None:
         reader.add_call(node, callee.children[-1], reader.chain(callee.children[0]), form)
 
 
+rules.literals(_LITERAL_TYPES)
 rules.chain("identifier", "type_identifier", "package_identifier")(name_chain)
 rules.chain("parenthesized_expression", "slice_expression")(inner_chain)
-
-
-@rules.chain(*_LITERAL_TYPES)
-def _literal_chain(_reader: Reader, node: Node) -> Chain:
-    return instance_of(_LITERAL_TYPES[node.type])
 
 
 @rules.chain("composite_literal", "type_assertion_expression")
@@ -328,7 +318,7 @@ def _call_chain(reader: Reader, node: Node) -> Chain:
     if converted_to and converted_to.type != "generic_type":
         return instance_of(_written(reader, converted_to))
     callee = reader.chain(_callee(node))
-    first = next(iter(_parts(node.child_by_field_name("arguments"))), None)
+    first = first_part(node.child_by_field_name("arguments"))
     if callee in (("new",), ("make",)):
         return instance_of(_written(reader, first))
     return reader.chain(first) if callee == ("append",) else (*callee, CALL)

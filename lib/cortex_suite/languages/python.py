@@ -8,7 +8,9 @@ from tree_sitter import Node
 
 from .comments import MAX_DOC
 from .facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, Facts, Item, instance_of
-from .reader import Reader, Rules, child_of_type, inner_chain, name_chain
+from .nodes import child_of_type
+from .reader import Reader, Rules, inner_chain, name_chain
+from .text import short_decorator
 
 rules = Rules(leaves={"identifier", "integer", "comment", "string_start", "string_content", "string_end"})
 
@@ -83,9 +85,7 @@ def _function(reader: Reader, node: Node) -> None:
 def _define(reader: Reader, node: Node, kind: str, extent: Node, decorators: list[Node]) -> Item:
     body = node.child_by_field_name("body")
     item = reader.define(node.child_by_field_name("name") or node, kind, extent)
-    # A decorator's arguments can be whole tables of test cases, so only short ones are kept.
-    written = [reader.flat(decorator) for decorator in decorators]
-    marks = "".join(f"@{text} " if len(text) <= 80 else f"@{text.partition('(')[0]}(…) " for text in written)
+    marks = "".join(f"@{short_decorator(reader.flat(decorator))} " for decorator in decorators)
     item.signature = marks + reader.header(node, body)
     item.doc = _docstring(reader, body.named_child(0) if body and body.named_child_count else None)
     item.doc = item.doc or reader.comment_above(extent)
@@ -360,13 +360,9 @@ def _add_call(reader: Reader, node: Node, callee: Node | None, form: str) -> Non
         reader.add_call(node, name, reader.chain(callee.child_by_field_name("object")), form)
 
 
+rules.literals(_LITERAL_TYPES)
 rules.chain("identifier")(name_chain)
 rules.chain("parenthesized_expression", "await", "list_splat")(inner_chain)
-
-
-@rules.chain(*_LITERAL_TYPES)
-def _literal_chain(_reader: Reader, node: Node) -> Chain:
-    return instance_of(_LITERAL_TYPES[node.type])
 
 
 @rules.chain("attribute")

@@ -4,19 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from hashlib import blake2b
 from typing import TypeVar
 
 from tree_sitter import Node
 
 from . import comments
-from .facts import CALLABLE_KINDS, LOCAL, UNKNOWN, Call, Chain, Facts, Import, Item, Unreadable
+from .facts import (
+    CALLABLE_KINDS,
+    LOCAL,
+    TYPE_KINDS,
+    UNKNOWN,
+    Call,
+    Chain,
+    Facts,
+    Import,
+    Item,
+    Unreadable,
+    instance_of,
+)
+from .nodes import first_part
 from .parsing import first_error_line, parse
+from .text import MAX_VALUE, clip, digest, one_line
 
 MAX_NESTING = 150  # of functions, types and blocks; plain expressions may nest without limit
 MAX_CHAIN = 32
 MAX_SIGNATURE = 600
-MAX_VALUE = 80
 
 Handler = Callable[["Reader", Node], None]
 ChainRule = Callable[["Reader", Node], Chain]
@@ -39,6 +51,7 @@ class Rules:
         self.observers: dict[str, Handler] = {}
         self.handlers: dict[str, Handler] = {}
         self.chains: dict[str, ChainRule] = {}
+        self.fixed_chains: dict[str, Chain] = {}  # for literals and keywords, whose node type says all
 
     def observe(self, *node_types: str) -> Callable[[Handler], Handler]:
         """The rule sees the node, and the walk then goes on into its children."""
@@ -51,6 +64,10 @@ class Rules:
     def chain(self, *node_types: str) -> Callable[[ChainRule], ChainRule]:
         """The rule says where such an expression's value comes from."""
         return _registrar(self.chains, node_types)
+
+    def literals(self, types: dict[str, str]) -> None:
+        """Say, by node type, what type of value each kind of literal is."""
+        self.fixed_chains |= {node_type: instance_of(written) for node_type, written in types.items()}
 
 
 class Scope:
@@ -120,6 +137,12 @@ class Reader:
     def parent_of(self, item: Item) -> Item | None:
         return None if item.parent is None else self.facts.items[item.parent]
 
+    def enclosing_type(self) -> Item | None:
+        item = self.scope.item
+        while item and item.kind not in TYPE_KINDS:
+            item = self.parent_of(item)
+        return item
+
     @property
     def in_function(self) -> bool:
         return self.scope.item is not None and self.scope.item.kind in CALLABLE_KINDS
@@ -137,12 +160,7 @@ class Reader:
         return self.flat(node.child_by_field_name(name))
 
     def between(self, start: int, end: int) -> str:
-        """A stretch of source on one line, with no trace of how it was wrapped."""
-        text = self.source[start:end].decode("utf-8", "replace")
-        if "\n" not in text and "\t" not in text and "  " not in text:
-            return text.strip()
-        text = " ".join(text.split())
-        return text.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+        return one_line(self.source[start:end].decode("utf-8", "replace"))
 
     def header(self, node: Node, body: Node | None, start: int | None = None) -> str:
         """A declaration up to its body, on one line and without the comments inside it."""
@@ -150,19 +168,17 @@ class Reader:
         end = body.start_byte if body else node.end_byte
         pieces = []
         for comment in comments.within(node, self.source, start, end):
-            pieces.append(self.between(start, comment.start_byte))
+            pieces.append(self.source[start : comment.start_byte])
             start = comment.end_byte
-        text = " ".join([*pieces, self.between(start, end)]).strip()
-        if pieces:
-            text = " ".join(text.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")
-        return text.rstrip(";:, ")
+        text = b"  ".join([*pieces, self.source[start:end]])
+        return one_line(text.decode("utf-8", "replace")).rstrip(";:, ")
 
     def with_value(self, declaration: str, value: Node | None) -> str:
         """`declaration = value`, with a long value cut short."""
         if value is None:
             return declaration
         text = self.between(value.start_byte, min(value.end_byte, value.start_byte + 8 * MAX_VALUE))
-        return f"{declaration} = {_clip(text, MAX_VALUE)}"
+        return f"{declaration} = {clip(text, MAX_VALUE)}"
 
     def comment_above(self, node: Node, skipping: Iterable[str] = ()) -> str:
         """The comment that documents a node, looking past siblings of the types in `skipping`."""
@@ -192,7 +208,7 @@ class Reader:
             line=name.start_point[0] + 1,
             first_line=extent.start_point[0] + 1,
             last_line=extent.end_point[0] + (not text.endswith(b"\n")),
-            digest=blake2b(text.translate(None, b" \t\n"), digest_size=6).hexdigest(),
+            digest=digest(text),
         )
         self.facts.items.append(item)
         return item
@@ -230,13 +246,21 @@ class Reader:
         return ()
 
     def chain(self, node: Node | None) -> Chain:
-        rule = self.rules.chains.get(node.type) if node else None
-        if node is None or rule is None or self._chain_depth > MAX_CHAIN:
+        if node is None or self._chain_depth > MAX_CHAIN:
             return UNKNOWN
+        rule = self.rules.chains.get(node.type)
+        if rule is None:
+            return self.rules.fixed_chains.get(node.type, UNKNOWN)
         self._chain_depth += 1
         chain = rule(self, node)
         self._chain_depth -= 1
         return chain if len(chain) <= MAX_CHAIN and chain[:1] != UNKNOWN and all(chain) else UNKNOWN
+
+
+def scoped(reader: Reader, node: Node) -> None:
+    """The rule for a block or statement whose variables end with it."""
+    with reader.inside():
+        reader.walk(*node.named_children)
 
 
 def name_chain(reader: Reader, node: Node) -> Chain:
@@ -247,21 +271,13 @@ def name_chain(reader: Reader, node: Node) -> Chain:
 
 def inner_chain(reader: Reader, node: Node) -> Chain:
     """The chain rule for a wrapper, such as parentheses or `await`, that leaves the value as it is."""
-    return reader.chain(next((child for child in node.named_children if not child.is_extra), None))
-
-
-def child_of_type(node: Node, *node_types: str) -> Node | None:
-    return next((child for child in node.children if child.type in node_types), None)
-
-
-def _clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return reader.chain(first_part(node))
 
 
 def finish(facts: Facts) -> Facts:
     """Apply what holds in every language, once the rules have run."""
     for item in facts.items:
-        item.signature = _clip(item.signature, MAX_SIGNATURE)
+        item.signature = clip(item.signature, MAX_SIGNATURE)
         parent = None if item.parent is None else facts.items[item.parent]
         if parent and parent.kind in CALLABLE_KINDS and item.owner == parent.qualified:
             item.visibility = "local"

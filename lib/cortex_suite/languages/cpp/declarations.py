@@ -6,7 +6,8 @@ from contextlib import ExitStack
 from tree_sitter import Node
 
 from ..facts import Item
-from ..reader import MAX_NESTING, Reader, child_of_type
+from ..nodes import child_of_type
+from ..reader import MAX_NESTING, Reader
 from .declarators import (
     GLOBAL,
     Declarator,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type
+from ..reader import Reader
 
 GLOBAL = "::"  # the first step of a name that is looked up from the outermost namespace
 

@@ -1,10 +1,9 @@
 """The facts in directives: what a file includes, the macros that it defines, and what those call."""
 
-from hashlib import blake2b
 from itertools import pairwise
 
 from ..facts import UNKNOWN, Call, Facts, Import, Item
-from ..reader import MAX_VALUE
+from ..text import MAX_VALUE, clip, digest
 from .preprocessor import Directive
 from .tokens import BUILT_IN_TYPES, Token, is_name, pair_brackets
 
@@ -44,9 +43,7 @@ def _define(directive: Directive, facts: Facts) -> None:
     closers = pair_brackets(texts)
     takes_arguments = texts[1:2] == [b"("] and tokens[1].start == tokens[0].end
     body_start = closers.get(1, 0) + 1 if takes_arguments else 1
-    value = "" if takes_arguments else _spelled(tokens[body_start:])
-    if len(value) > MAX_VALUE:
-        value = value[: MAX_VALUE - 1] + "…"
+    value = "" if takes_arguments else clip(_spelled(tokens[body_start:]), MAX_VALUE)
     macro = Item(
         number=len(facts.items),
         parent=None,
@@ -58,7 +55,7 @@ def _define(directive: Directive, facts: Facts) -> None:
         first_line=directive.line,
         last_line=directive.last_line,
         signature=f"#define {_spelled(tokens[:body_start])} {value}".rstrip(),
-        digest=blake2b(b"".join(texts), digest_size=6).hexdigest(),
+        digest=digest(b"".join(texts)),
     )
     facts.items.append(macro)
     parameters = set(texts[:body_start])

@@ -99,18 +99,10 @@ def _template_argument(name: Node) -> Node | None:
 
 # Chains
 
+rules.literals(_LITERAL_TYPES)
+rules.fixed_chains["this"] = (SELF,)
 rules.chain("identifier")(name_chain)
 rules.chain("parenthesized_expression", "pointer_expression", "update_expression")(inner_chain)
-
-
-@rules.chain("this")
-def _this_chain(_reader: Reader, _node: Node) -> Chain:
-    return (SELF,)
-
-
-@rules.chain(*_LITERAL_TYPES)
-def _literal_chain(_reader: Reader, node: Node) -> Chain:
-    return instance_of(_LITERAL_TYPES[node.type])
 
 
 @rules.chain("number_literal")

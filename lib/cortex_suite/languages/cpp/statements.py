@@ -3,7 +3,8 @@
 from tree_sitter import Node
 
 from ..facts import ELEMENT, UNKNOWN, Chain, instance_of
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type
+from ..reader import Reader, scoped
 from .declarators import base_type, full_type, is_deduced, parameters_of, unwrap
 from .expressions import add_construction
 from .rules import rules
@@ -44,10 +45,7 @@ def _bind(reader: Reader, declaration: Node, node: Node | None, held: Chain) -> 
     reader.bind(reader.text(declarator.name), held if is_deduced(declared) else instance_of(declared))
 
 
-@rules.handle("compound_statement", "for_statement", "while_statement", "switch_statement")
-def _block(reader: Reader, node: Node) -> None:
-    with reader.inside():
-        reader.walk(*node.named_children)
+rules.handle("compound_statement", "for_statement", "while_statement", "switch_statement")(scoped)
 
 
 @rules.handle("if_statement")

@@ -2,17 +2,10 @@
 
 from tree_sitter import Node
 
-from ..class_based import (
-    add_path_call,
-    annotated,
-    apply_modifiers,
-    children_of_type,
-    declared_name,
-    parts,
-    type_path,
-)
+from ..class_based import add_path_call, annotated, apply_modifiers, declared_name, type_path
 from ..facts import Item, instance_of
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type, children_of_type, parts
+from ..reader import Reader
 from .docs import doc_of
 from .rules import Parameter, arguments_in, bind_parameters, initialiser, parameters_in, rules, written_type
 

@@ -4,20 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from ..class_based import (
-    LAMBDA,
-    NULL,
-    add_path_call,
-    children_of_type,
-    conditional_chain,
-    enclosing_type,
-    operator_chain,
-    parts,
-    scoped,
-    type_path,
-)
+from ..class_based import LAMBDA, NULL, add_path_call, conditional_chain, operator_chain, type_path
 from ..facts import CALL, ELEMENT, LOCAL, SELF, SUPER, UNKNOWN, Chain, instance_of
-from ..reader import Reader, child_of_type, inner_chain
+from ..nodes import child_of_type, children_of_type, parts
+from ..reader import Reader, inner_chain, scoped
 from .rules import arguments_in, bind_parameters, initialiser, parameters_in, rules, written_type
 
 _BOOLEAN, _STRING = instance_of("bool"), instance_of("string")
@@ -179,7 +169,7 @@ def _target_type(reader: Reader, creation: Node) -> str:
 
 
 def _assigned_type(reader: Reader, assignment: Node) -> str:
-    holder, target = enclosing_type(reader), reader.chain(assignment.child_by_field_name("left"))
+    holder, target = reader.enclosing_type(), reader.chain(assignment.child_by_field_name("left"))
     if holder is None or (assignment.parent and assignment.parent.type == "initializer_expression"):
         return ""  # there the name is a member of the object being made
     if len(target) == 1 and target[0].startswith(":"):
@@ -198,7 +188,7 @@ def _is_in_closure(node: Node) -> bool:
 @rules.observe("constructor_initializer")
 def _constructor_call(reader: Reader, node: Node) -> None:
     """`: this(…)` and `: base(…)` run a constructor, as `new` does, so they are recorded the same way."""
-    holder = enclosing_type(reader)
+    holder = reader.enclosing_type()
     if holder and child_of_type(node, "this"):
         _add_creation(reader, node, holder.name)
     elif holder and holder.bases:
@@ -212,9 +202,7 @@ rules.chain("postfix_unary_expression", "with_expression", "assignment_expressio
 rules.chain("conditional_expression")(conditional_chain)
 
 
-@rules.chain(*_FIXED_CHAINS)
-def _fixed_chain(_reader: Reader, node: Node) -> Chain:
-    return _FIXED_CHAINS[node.type]
+rules.fixed_chains |= _FIXED_CHAINS
 
 
 @rules.chain("integer_literal")

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..class_based import children_of_type, declared_name, parts
+from ..class_based import declared_name
 from ..facts import UNKNOWN, Chain, instance_of
+from ..nodes import children_of_type, parts
 from ..reader import Reader, Rules
 
 rules = Rules(

@@ -8,15 +8,14 @@ from ..class_based import (
     add_path_call,
     annotated,
     apply_modifiers,
-    children_of_type,
     declared_name,
     docblock,
-    parts,
     plain_comment,
     type_path,
 )
 from ..facts import Item
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type, children_of_type, parts
+from ..reader import Reader
 from .rules import Parameter, arguments_of, bind_parameters, declared_type, parameters_in, rules
 
 _TYPE_KINDS = {

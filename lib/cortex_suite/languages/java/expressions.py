@@ -6,16 +6,14 @@ from ..class_based import (
     LAMBDA,
     NULL,
     add_path_call,
-    children_of_type,
     conditional_chain,
     declared_name,
     operator_chain,
-    parts,
-    scoped,
     type_path,
 )
 from ..facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, instance_of
-from ..reader import Reader, child_of_type, inner_chain, name_chain
+from ..nodes import child_of_type, children_of_type, parts
+from ..reader import Reader, inner_chain, name_chain, scoped
 from .declarations import define_anonymous_class
 from .rules import arguments_of, bind_parameters, declared_type, parameters_in, rules, typed
 
@@ -157,9 +155,7 @@ rules.chain("identifier")(name_chain)
 rules.chain("parenthesized_expression", "update_expression", "assignment_expression")(inner_chain)
 
 
-@rules.chain(*_FIXED_CHAINS)
-def _fixed_chain(_reader: Reader, node: Node) -> Chain:
-    return _FIXED_CHAINS[node.type]
+rules.fixed_chains |= _FIXED_CHAINS
 
 
 @rules.chain(*_INTEGERS)

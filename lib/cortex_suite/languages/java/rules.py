@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..class_based import children_of_type, declared_name, parts
+from ..class_based import declared_name
 from ..facts import Chain, instance_of
-from ..reader import Reader, Rules, child_of_type
+from ..nodes import child_of_type, children_of_type, parts
+from ..reader import Reader, Rules
 
 rules = Rules(
     leaves={

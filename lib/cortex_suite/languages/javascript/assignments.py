@@ -5,7 +5,8 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from ..facts import UNKNOWN, Item, instance_of
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type, parts
+from ..reader import Reader
 from . import jsdoc
 from .definitions import (
     Site,
@@ -34,7 +35,6 @@ from .syntax import (
     annotation,
     is_nothing,
     name_of,
-    parts,
     rules,
     statement_of,
     unwrapped,

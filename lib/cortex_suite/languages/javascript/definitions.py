@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from ..facts import ELEMENT, SELF, UNKNOWN, Chain, Item, instance_of
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type, first_part, parts
+from ..reader import Reader
+from ..text import short_decorator
 from . import jsdoc
 from .scopes import Holder, at_top_level, bind_parameters, inside_frame, read_statements, this_holder
 from .syntax import (
@@ -13,13 +15,10 @@ from .syntax import (
     FUNCTION_DECLARATIONS,
     FUNCTIONS,
     annotation,
-    first_part,
     generics_of,
     name_of,
-    parts,
     rules,
     statement_of,
-    tidied,
     unwrapped,
 )
 
@@ -33,7 +32,6 @@ _ITERATING_CALLS = tuple(f".{name}(".encode() for name in _ITERATORS)
 # In these `this` is the Vue component, which also owns their members. A watcher only borrows a name.
 _VUE_SECTIONS = {"methods": "", "computed": "", "watch": ".watch"}
 _STATEMENT_KEYWORDS = ("if", "for", "while", "switch")
-_MAX_DECORATOR = 80
 _LOOK_BACK = 80
 
 
@@ -74,8 +72,8 @@ def define(reader: Reader, site: Site, kind: str, body: Node | None) -> Item:
     item.doc = jsdoc.doc_of(reader, extent)
     start = next((child for child in extent.children if child.type not in ("decorator", "comment")), extent)
     decorators = _decorators(extent)
-    marks = "".join(f"{_shortened(reader.flat(decorator))} " for decorator in decorators)
-    item.signature = marks + tidied(reader.header(extent, body, start.start_byte))
+    marks = "".join(f"{short_decorator(reader.flat(decorator))} " for decorator in decorators)
+    item.signature = marks + reader.header(extent, body, start.start_byte)
     if decorators and not extent.type.endswith("_parameter"):  # those are read with the constructor
         item.first_line = decorators[0].start_point[0] + 1
         with reader.inside(item):
@@ -101,10 +99,6 @@ def _decorators(node: Node) -> list[Node]:
             found.insert(0, before)
         before = before.prev_sibling
     return found
-
-
-def _shortened(decorator: str) -> str:
-    return decorator if len(decorator) <= _MAX_DECORATOR else f"{decorator.partition('(')[0]}(…)"
 
 
 # Functions

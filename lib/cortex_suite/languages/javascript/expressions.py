@@ -3,11 +3,12 @@
 from tree_sitter import Node
 
 from ..facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, instance_of
+from ..nodes import first_part, parts
 from ..reader import Reader, inner_chain, name_chain
 from . import jsdoc
 from .modules import import_inline, inline_alias, loaded_module
 from .scopes import this_holder
-from .syntax import first_part, is_nothing, name_of, parts, path_of, rules
+from .syntax import is_nothing, name_of, path_of, rules
 
 _LITERAL_TYPES = {
     **dict.fromkeys(["string", "template_string"], "string"),
@@ -70,13 +71,9 @@ def _add_call(reader: Reader, node: Node, callee: Node | None, form: str) -> Non
 
 # Chains
 
+rules.literals(_LITERAL_TYPES)
 rules.chain("identifier", "shorthand_property_identifier")(name_chain)
 rules.chain("await_expression", "non_null_expression", "satisfies_expression")(inner_chain)
-
-
-@rules.chain(*_LITERAL_TYPES)
-def _literal_chain(_reader: Reader, node: Node) -> Chain:
-    return instance_of(_LITERAL_TYPES[node.type])
 
 
 @rules.chain("this")

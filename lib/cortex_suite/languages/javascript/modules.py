@@ -3,9 +3,10 @@
 from tree_sitter import Node
 
 from ..facts import UNKNOWN, Facts
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type, first_part, parts
+from ..reader import Reader
 from .scopes import names_in
-from .syntax import first_part, name_of, parts, path_of, rules
+from .syntax import name_of, path_of, rules
 
 DEFAULT = "default"
 

@@ -3,10 +3,11 @@
 from tree_sitter import Node
 
 from ..facts import UNKNOWN, Chain, Item, instance_of
+from ..nodes import first_part, parts
 from ..reader import Reader
 from .definitions import Site, define_value, holds_code, member_site, read_object
 from .scopes import Holder, at_top_level, scope_binding, this_holder
-from .syntax import first_part, parts, path_of, rules
+from .syntax import path_of, rules
 
 _PROTOTYPE = "prototype"
 _INHERITING_CALLS = ("inherits", "setPrototypeOf")

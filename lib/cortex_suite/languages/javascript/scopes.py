@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from ..facts import ELEMENT, UNKNOWN, Chain, Item, instance_of
+from ..nodes import first_part, parts
 from ..reader import Reader, Scope
 from .syntax import (
     CLASS_DECLARATIONS,
@@ -14,10 +15,8 @@ from .syntax import (
     FUNCTIONS,
     VARIABLE_DECLARATIONS,
     annotation,
-    first_part,
     is_nothing,
     name_of,
-    parts,
     rules,
     unwrapped,
 )

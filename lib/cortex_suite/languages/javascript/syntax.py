@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ..nodes import first_part
 from ..reader import Reader, Rules
 
 rules = Rules(
@@ -22,15 +23,6 @@ _TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expressi
 _FUNCTION_WRAPPERS = {"memo", "forwardRef", "useCallback", "observer", "debounce", "throttle", "memoize"}
 _OBJECT_WRAPPERS = {"Object.freeze", "Object.seal", "defineComponent", "Vue.extend"}
 _LONGEST_WRAPPER = 40  # a longer callee is a chain of calls, not worth decoding
-
-
-def parts(node: Node | None) -> list[Node]:
-    """A node's named children, without the comments."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
-def first_part(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
 
 
 def unwrapped(reader: Reader, node: Node | None) -> Node | None:
@@ -72,20 +64,15 @@ def path_of(reader: Reader, node: Node | None) -> list[str]:
     return [reader.text(node), *reversed(names)] if node and node.type == "identifier" else []
 
 
-def tidied(text: str) -> str:
-    """Without the traces of type arguments that were wrapped over several lines."""
-    return text.replace("< ", "<").replace(", >", ">").replace(" >", ">") if "< " in text else text
-
-
 def generics_of(reader: Reader, node: Node) -> str:
     written = node.child_by_field_name("type_parameters")
-    return tidied(reader.header(written, None)) if written else ""
+    return reader.header(written, None) if written else ""
 
 
 def annotation(reader: Reader, node: Node, field: str = "type") -> str:
     """The type written after a colon."""
     written = node.child_by_field_name(field)
-    return tidied(reader.header(written, None)).removeprefix(":").lstrip() if written else ""
+    return reader.header(written, None).removeprefix(":").lstrip() if written else ""
 
 
 def statement_of(declaration: Node) -> Node:

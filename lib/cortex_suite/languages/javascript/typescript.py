@@ -3,10 +3,11 @@
 from tree_sitter import Node
 
 from ..facts import SELF, Item
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type, parts
+from ..reader import Reader
 from .definitions import declaration_site, define, define_value, member_site, read_members
 from .scopes import Holder
-from .syntax import generics_of, parts, rules, statement_of, tidied
+from .syntax import generics_of, rules, statement_of
 
 
 def _define_type(reader: Reader, node: Node, kind: str, body: Node | None) -> Item:
@@ -37,14 +38,14 @@ def _alias(reader: Reader, node: Node) -> None:
     bodies = [operand for operand in operands if operand.type == "object_type"]
     item = _define_type(reader, node, "type", None)
     if target and not bodies:
-        item.type = tidied(reader.header(target, None))
+        item.type = reader.header(target, None)
     if len(operands) > 1:
         item.bases = tuple(reader.flat(operand) for operand in operands if operand.type != "object_type")
     with reader.inside(item):
         for body in bodies:
             read_members(reader, body, _holder(item))
     if bodies and len(reader.facts.items) > item.number + 1:
-        item.signature = tidied(reader.header(statement_of(node), bodies[0])) + " {…}"
+        item.signature = reader.header(statement_of(node), bodies[0]) + " {…}"
 
 
 def _intersected(target: Node | None) -> list[Node]:

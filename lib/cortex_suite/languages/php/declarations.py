@@ -2,18 +2,10 @@
 
 from tree_sitter import Node
 
-from ..class_based import (
-    add_path_call,
-    annotated,
-    apply_modifiers,
-    children_of_type,
-    declared_name,
-    docblock,
-    parts,
-    plain_comment,
-)
+from ..class_based import add_path_call, annotated, apply_modifiers, declared_name, docblock, plain_comment
 from ..facts import Item
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type, children_of_type, parts
+from ..reader import Reader
 from .docblocks import documented_types, refinement
 from .rules import NAMES, bind_parameters, literal_text, name_path, rules, variable_in
 

@@ -2,20 +2,11 @@
 
 from tree_sitter import Node
 
-from ..class_based import (
-    LAMBDA,
-    NULL,
-    add_path_call,
-    agreed,
-    conditional_chain,
-    declared_name,
-    docblock,
-    enclosing_type,
-    parts,
-)
+from ..class_based import LAMBDA, NULL, add_path_call, agreed, conditional_chain, declared_name, docblock
 from ..comments import clean
 from ..facts import CALL, ELEMENT, LOCAL, SELF, SUPER, UNKNOWN, Chain, instance_of
-from ..reader import Reader, child_of_type, inner_chain
+from ..nodes import child_of_type, parts
+from ..reader import Reader, inner_chain
 from .declarations import define_constant
 from .docblocks import documented_types, typed
 from .rules import NAMES, bind_parameters, name_path, rules, variable_in
@@ -85,7 +76,7 @@ def _assignment(reader: Reader, node: Node) -> None:
 
 
 def _assign_property(reader: Reader, target: Node, value: Node | None) -> None:
-    holder, (*receiver, name) = enclosing_type(reader), reader.chain(target)
+    holder, (*receiver, name) = reader.enclosing_type(), reader.chain(target)
     if holder and receiver == [SELF] and (item := reader.assigned.get(f"{holder.qualified}.{name}")):
         item.value = agreed(item.value, reader.chain(value))
 
@@ -191,7 +182,7 @@ def _creation(reader: Reader, node: Node) -> None:
     created = child_of_type(node, *NAMES)
     if created is None:
         return
-    path, holder = name_path(reader, created), enclosing_type(reader)
+    path, holder = name_path(reader, created), reader.enclosing_type()
     if path[0] not in _RELATIVE_SCOPES:
         add_path_call(reader, node, created, path)
     elif holder and holder.kind == "class" and path != ("parent",):
@@ -205,9 +196,7 @@ rules.chain("parenthesized_expression", "clone_expression", "error_suppression_e
 rules.chain("conditional_expression")(conditional_chain)
 
 
-@rules.chain(*_FIXED_CHAINS)
-def _fixed_chain(_reader: Reader, node: Node) -> Chain:
-    return _FIXED_CHAINS[node.type]
+rules.fixed_chains |= _FIXED_CHAINS
 
 
 @rules.chain("variable_name")

@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from ..class_based import parts
 from ..facts import Chain, instance_of
+from ..nodes import parts
 from ..reader import Reader, Rules
 from .docblocks import documented_types, refinement, typed
 

@@ -5,8 +5,9 @@ import re
 from tree_sitter import Node
 
 from ..facts import CALL, SELF, UNKNOWN, Chain, Item
+from ..nodes import parts
 from ..reader import Reader
-from .syntax import arguments_of, bind_parameters, closed_scope, enclosing_type, literal_name, parts, rules
+from .syntax import arguments_of, bind_parameters, closed_scope, literal_name, rules
 
 _SINGLETON_CLASS = (SELF, "singleton_class", CALL)  # what `self` is bound to inside `class << self`
 _TYPE_MAKERS = {"Struct.new": "struct", "Data.define": "struct", "Class.new": "class", "Module.new": "module"}
@@ -24,7 +25,7 @@ def _owner_in(reader: Reader, path: Node) -> str | None:
     """The owner that a name such as `A::B` or `::B` spells out; None for a plain name."""
     if path.type != "scope_resolution":
         return None
-    written, holder = reader.field(path, "scope"), enclosing_type(reader)
+    written, holder = reader.field(path, "scope"), reader.enclosing_type()
     if holder and written and not written.startswith("::"):
         written = holder.qualified if written == "self" else f"{holder.qualified}::{written}"
     return written.removeprefix("::").replace("::", ".")
@@ -245,7 +246,7 @@ def _assign_local(reader: Reader, target: Node, chain: Chain, node: Node) -> Non
 def _assign_variable(reader: Reader, target: Node, chain: Chain, node: Node) -> None:
     """Define a variable where it is first assigned. A later assignment can only add what it holds."""
     is_global = target.type == "global_variable"
-    holder = None if is_global else enclosing_type(reader)
+    holder = None if is_global else reader.enclosing_type()
     if holder is None and not is_global:
         return
     owner = holder.qualified if holder else ""

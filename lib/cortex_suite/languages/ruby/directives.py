@@ -5,9 +5,10 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from ..facts import SELF, TYPE_KINDS, Item
+from ..nodes import parts
 from ..reader import Reader
 from .definitions import define_alias, define_member, in_singleton_class, member_key, read_body
-from .syntax import arguments_of, literal_name, parts
+from .syntax import arguments_of, literal_name
 
 ACCESS_LABELS = ("public", "protected", "private", "module_function")
 

@@ -3,10 +3,11 @@
 from tree_sitter import Node
 
 from ..facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, instance_of
+from ..nodes import parts
 from ..reader import Reader
 from .definitions import assign, type_made_by
 from .directives import ACCESS_LABELS, DIRECTIVES, define_method
-from .syntax import bind_parameters, parts, rules
+from .syntax import bind_parameters, rules
 
 _TOP_LEVEL = "::"  # the first step of a constant written as `::Name`
 _IMPLICIT_PARAMETERS = frozenset(["it", *(f"_{number}" for number in range(1, 10))])
@@ -149,20 +150,14 @@ def _pattern(reader: Reader, node: Node) -> None:
 # Chains
 
 
-@rules.chain(*_LITERAL_TYPES)
-def _literal_chain(_reader: Reader, node: Node) -> Chain:
-    return instance_of(_LITERAL_TYPES[node.type])
+rules.literals(_LITERAL_TYPES)
+rules.fixed_chains["self"] = (SELF,)
 
 
 @rules.chain("identifier")
 def _name_chain(reader: Reader, node: Node) -> Chain:
     name = reader.text(node)
     return _variable(reader, name) or ((name, CALL) if name else UNKNOWN)
-
-
-@rules.chain("self")
-def _self_chain(_reader: Reader, _node: Node) -> Chain:
-    return (SELF,)
 
 
 @rules.chain("super")

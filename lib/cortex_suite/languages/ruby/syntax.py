@@ -5,17 +5,14 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from ..facts import TYPE_KINDS, UNKNOWN, Item
+from ..facts import UNKNOWN, Item
+from ..nodes import parts
 from ..reader import Reader, Rules
 
 _LEAVES = ("constant", "instance_variable", "simple_symbol", "hash_key_symbol", "integer", "string_content")
 _PARAMETERS_WITH_DEFAULT = ("optional_parameter", "keyword_parameter")
 
 rules = Rules(leaves={*_LEAVES, "comment", "undef"})
-
-
-def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def arguments_of(call: Node) -> list[Node]:
@@ -29,13 +26,6 @@ def literal_name(reader: Reader, node: Node | None) -> str:
     is_quoted = node is not None and node.type in ("string", "delimited_symbol")
     pieces = parts(node) if is_quoted else []
     return reader.text(pieces[0]) if [piece.type for piece in pieces] == ["string_content"] else ""
-
-
-def enclosing_type(reader: Reader) -> Item | None:
-    holder = reader.scope.item
-    while holder and holder.kind not in TYPE_KINDS:
-        holder = reader.parent_of(holder)
-    return holder
 
 
 @contextmanager

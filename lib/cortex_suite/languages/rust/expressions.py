@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ..facts import CALL, ELEMENT, SELF, UNKNOWN, Chain, instance_of
-from ..reader import Reader, child_of_type, inner_chain, name_chain
+from ..nodes import child_of_type
+from ..reader import Reader, inner_chain, name_chain, scoped
 from .syntax import LITERAL_TYPES, parts, rules
 
 UNWRAP = ("unwrap", CALL)
@@ -105,10 +106,7 @@ def _let(reader: Reader, node: Node) -> None:
     _bind_let(reader, node)
 
 
-@rules.handle("block", "while_expression")
-def _block(reader: Reader, node: Node) -> None:
-    with reader.inside():
-        reader.walk(*node.named_children)
+rules.handle("block", "while_expression")(scoped)
 
 
 @rules.handle("if_expression")

@@ -5,7 +5,8 @@ import re
 from tree_sitter import Node
 
 from ..facts import Item
-from ..reader import Reader, child_of_type
+from ..nodes import child_of_type
+from ..reader import Reader
 from .expressions import bind_parameters
 from .syntax import parts, rules
 

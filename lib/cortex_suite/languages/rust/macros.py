@@ -10,8 +10,9 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from ..facts import CALL, LOCAL, SELF, UNKNOWN, Chain
+from ..nodes import child_of_type
 from ..parsing import parse
-from ..reader import MAX_CHAIN, Reader, child_of_type
+from ..reader import MAX_CHAIN, Reader
 from .expressions import UNWRAP, add_call
 from .syntax import rules
 
