@@ -1,13 +1,15 @@
 """Go: types, methods attached by their receiver, grouped declarations, imports and calls."""
 
 import re
+from functools import partial
 
 from tree_sitter import Node
 
-from .broken_bodies import Layout, read_mending
+from .brackets import QUOTED, SLASH_COMMENT, Brackets
 from .facts import CALL, ELEMENT, SELF, UNKNOWN, Chain, Facts, Item, instance_of
+from .mending import read_mending
 from .nodes import child_of_type, first_part, parts
-from .reader import Reader, Rules, inner_chain, name_chain, scoped
+from .reader import Reader, Rules, inner_chain, name_chain, read_with, scoped
 
 _LITERAL_TYPES = {
     **dict.fromkeys(["interpreted_string_literal", "raw_string_literal"], "string"),
@@ -20,13 +22,14 @@ _TYPE_KINDS = {"struct_type": "struct", "interface_type": "interface"}
 _NAMED_TYPES = ("type_identifier", "qualified_type", "generic_type")
 _MAJOR_VERSION = re.compile(r"[/.]v\d+$")
 _DIRECTIVE = re.compile(r"^(?:go:|nolint).*\n?", re.MULTILINE)
-_FUNCTION_LAYOUT = Layout(re.compile(rb"func "), b"}")
 
 rules = Rules(leaves={"identifier", "field_identifier", "type_identifier", "comment", *_LITERAL_TYPES})
 
+_BRACKETS = Brackets(comments=[SLASH_COMMENT], strings=[rb"`[^`]*+`", QUOTED])
+
 
 def read(source: bytes, _suffix: str) -> Facts:
-    return read_mending(rules, "go", source, _FUNCTION_LAYOUT)
+    return read_mending(source, partial(read_with, rules, "go"), _BRACKETS.close)
 
 
 def _names(node: Node) -> list[Node]:

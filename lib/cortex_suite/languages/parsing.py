@@ -1,6 +1,7 @@
 """The tree-sitter parsers, loaded on first use and held to a deadline."""
 
 import time
+from collections.abc import Iterator
 from functools import cache
 from typing import cast
 
@@ -37,6 +38,17 @@ def parse(grammar: str, source: bytes) -> Node:
         parser.reset()  # or the next parse would resume this one
         raise Unreadable(f"the parser stalled for {PARSE_SECONDS:g} s") from None
     return tree.root_node
+
+
+def errors_in(root: Node) -> Iterator[Node]:
+    """The outermost stretches that the parser could not place, and the tokens that it invented, in order."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            yield node
+        else:
+            pending += [child for child in reversed(node.children) if child.has_error]
 
 
 def first_error_line(root: Node) -> int | None:

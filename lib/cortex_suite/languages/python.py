@@ -3,13 +3,15 @@
 import ast
 import inspect
 import warnings
+from functools import partial
 
 from tree_sitter import Node
 
 from .comments import MAX_DOC
 from .facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, Facts, Item, instance_of
+from .mending import read_mending
 from .nodes import child_of_type
-from .reader import Reader, Rules, inner_chain, name_chain
+from .reader import Reader, Rules, inner_chain, name_chain, read_with
 from .text import short_decorator
 
 rules = Rules(leaves={"identifier", "integer", "comment", "string_start", "string_content", "string_end"})
@@ -31,33 +33,34 @@ _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_compre
 
 
 def read(source: bytes, _suffix: str) -> Facts:
-    facts = Reader(rules, "python", source).read("python")
-    if facts.error_line is None:
-        return facts
-    # One unclosed bracket makes the grammar swallow the definitions after it, and files are often
-    # seen in mid-edit. The interpreter's own parser knows which line is to blame.
-    mended, blamed_line = _without_broken_lines(source)
-    second_try = Reader(rules, "python", mended).read("python")
-    second_try.error_line = facts.error_line = blamed_line or facts.error_line
-    return max(facts, second_try, key=lambda candidate: len(candidate.items))
+    facts = read_mending(source, partial(read_with, rules, "python"), _without_broken_lines)
+    if facts.error_line:
+        facts.error_line = _blamed_line(source) or facts.error_line
+    return facts
 
 
-def _without_broken_lines(source: bytes) -> tuple[bytes, int | None]:
-    lines, first_blamed = source.split(b"\n"), None
+def _without_broken_lines(source: bytes) -> bytes:
+    lines = source.split(b"\n")
     for _ in range(_MENDED_LINES):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                ast.parse(b"\n".join(lines))
+        blamed = _blamed_line(b"\n".join(lines))
+        if blamed is None or blamed > len(lines):
             break
-        except SyntaxError as error:
-            if not error.lineno or error.lineno > len(lines):
-                break
-            line, first_blamed = lines[error.lineno - 1], first_blamed or error.lineno
-            indent = line[: len(line) - len(line.lstrip())]
-            lines[error.lineno - 1] = indent + (b"if 1:" if line.rstrip().endswith(b":") else b"pass")
-        except (ValueError, RecursionError, MemoryError):  # null bytes, or nesting beyond its limits
-            break
-    return b"\n".join(lines), first_blamed
+        line = lines[blamed - 1]
+        indent = line[: len(line) - len(line.lstrip())]
+        lines[blamed - 1] = indent + (b"if 1:" if line.rstrip().endswith(b":") else b"pass")
+    return b"\n".join(lines)
+
+
+def _blamed_line(source: bytes) -> int | None:
+    """The interpreter's own parser knows where a bracket was left open, which the grammar does not."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except SyntaxError as error:
+        return error.lineno or None
+    except (ValueError, RecursionError, MemoryError):  # null bytes, or nesting beyond its limits
+        pass
+    return None
 
 
 # Definitions

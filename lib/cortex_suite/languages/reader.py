@@ -93,9 +93,6 @@ class Reader:
         self._nesting = 0
         self._chain_depth = 0
 
-    def read(self, grammar: str) -> Facts:
-        return self.read_tree(parse(grammar, self.source))
-
     def read_tree(self, root: Node) -> Facts:
         self.facts.error_line = first_error_line(root)
         self.walk(root)
@@ -255,6 +252,11 @@ class Reader:
         chain = rule(self, node)
         self._chain_depth -= 1
         return chain if len(chain) <= MAX_CHAIN and chain[:1] != UNKNOWN and all(chain) else UNKNOWN
+
+
+def read_with(rules: Rules, language: str, source: bytes) -> Facts:
+    """For a language whose grammar bears its name and takes the source as it stands."""
+    return Reader(rules, language, source).read_tree(parse(language, source))
 
 
 def scoped(reader: Reader, node: Node) -> None:

@@ -1,12 +1,18 @@
 """Java: declarations, and the calls and local variables in their bodies."""
 
+from functools import partial
+
+from ..brackets import QUOTED, SLASH_COMMENT, TRIPLE_QUOTED, Brackets
 from ..facts import Facts
-from ..unclosed import read_mended
+from ..mending import read_mending
+from ..reader import read_with
 from . import declarations, expressions
 from .rules import rules
 
 __all__ = ["declarations", "expressions", "read"]  # importing the two modules fills in the rules
 
+_BRACKETS = Brackets(comments=[SLASH_COMMENT], strings=[TRIPLE_QUOTED, QUOTED])
+
 
 def read(source: bytes, _suffix: str) -> Facts:
-    return read_mended(rules, "java", source)
+    return read_mending(source, partial(read_with, rules, "java"), _BRACKETS.close)

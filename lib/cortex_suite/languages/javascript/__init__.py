@@ -1,24 +1,30 @@
 """JavaScript and TypeScript, with JSX and CommonJS. The grammars differ little, so they share their rules."""
 
-from ..facts import Facts, Unreadable
+from functools import partial
+
+from ..brackets import QUOTED, SLASH_COMMENT, Brackets
+from ..facts import Facts
+from ..mending import read_mending
 from ..reader import Reader
 from . import assignments, expressions, modules, typedefs, typescript  # noqa: F401 (each adds its rules)
-from .mending import best_tree
+from .grammars import best_tree
 from .syntax import rules
 
 _TYPESCRIPT_GRAMMARS = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx"}
 _MODULE_SUFFIXES = (".mjs", ".cjs", ".mts", ".cts")
+_BRACKETS = Brackets(comments=[SLASH_COMMENT], strings=[rb"`(?:[^`\\]|\\.)*+`", QUOTED])
 
 
 def read(source: bytes, suffix: str, *, is_module: bool = False) -> Facts:
     grammar = _TYPESCRIPT_GRAMMARS.get(suffix, "javascript")
+    return read_mending(
+        source, partial(_read, grammar, is_module or suffix in _MODULE_SUFFIXES), _BRACKETS.close
+    )
+
+
+def _read(grammar: str, is_module: bool, source: bytes) -> Facts:
     language = "javascript" if grammar == "javascript" else "typescript"
-    root, error_line = best_tree(grammar, source)
-    try:
-        facts = Reader(rules, language, source).read_tree(root)
-    except RecursionError:
-        raise Unreadable("nested too deeply") from None
-    facts.error_line = error_line
-    is_module = is_module or suffix in _MODULE_SUFFIXES or modules.is_module(facts, root)
-    modules.publish(facts, is_module=is_module)
+    root = best_tree(grammar, source)
+    facts = Reader(rules, language, source).read_tree(root)
+    modules.publish(facts, is_module=is_module or modules.is_module(facts, root))
     return facts

@@ -1,22 +1,16 @@
-"""Reading Java, C# and PHP in mid-edit, when one unclosed bracket makes the grammar give up a whole class."""
+"""Mending a language with braces: each missing bracket is added where the indentation puts it."""
 
 import re
 from collections import Counter
 from typing import NamedTuple
 
-from .facts import Facts
-from .reader import Reader, Rules
-
 _CLOSERS = {b"{": b"}", b"(": b")", b"[": b"]"}
-_TOKEN = re.compile(
-    rb'''
-      (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) | \#(?!\[)[^\n]* )
-    | """.*?(?:"""|\Z) | @"(?:[^"]|"")*+"?  # strings that span lines
-    | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'?
-    | \w+ | \S
-    ''',
-    re.VERBOSE | re.DOTALL,
-)
+
+# The pieces of source whose brackets do not count. What is left open ends with its line or the file.
+SLASH_COMMENT = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
+HASH_COMMENT = rb"\#(?!\[)[^\n]*"
+QUOTED = rb""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+TRIPLE_QUOTED = rb'""".*?(?:"""|\Z)'
 
 
 class _Open(NamedTuple):
@@ -24,20 +18,18 @@ class _Open(NamedTuple):
     indent: int  # of the statement that opened it
 
 
-def read_mended(rules: Rules, language: str, source: bytes) -> Facts:
-    """The facts of the source as it is, or with its brackets closed if that reads better."""
-    facts = Reader(rules, language, source).read(language)
-    if facts.error_line is None or (mended := _with_brackets_closed(source)) == source:
-        return facts
-    second_try = Reader(rules, language, mended).read(language)
-    is_better = second_try.error_line is None or len(second_try.items) >= len(facts.items)
-    second_try.error_line = facts.error_line
-    return second_try if is_better else facts
+class Brackets:
+    """Tells a language's brackets from those in its comments and strings."""
+
+    def __init__(self, *, comments: list[bytes], strings: list[bytes]) -> None:
+        pattern = rb"(?P<comment>%b)|%b|\w+|\S" % (b"|".join(comments), b"|".join(strings))
+        self._token = re.compile(pattern, re.DOTALL)
+
+    def close(self, source: bytes) -> bytes:
+        return _closed(source, [token for token in self._token.finditer(source) if not token["comment"]])
 
 
-def _with_brackets_closed(source: bytes) -> bytes:
-    """Add each missing bracket where the indentation says that it belongs. No line moves."""
-    tokens = [token for token in _TOKEN.finditer(source) if not token["comment"]]
+def _closed(source: bytes, tokens: list[re.Match[bytes]]) -> bytes:
     counts = Counter(token[0] for token in tokens)
     missing = {closer: counts[opener] - counts[closer] for opener, closer in _CLOSERS.items()}
     opened: list[_Open] = []

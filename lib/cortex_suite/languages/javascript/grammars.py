@@ -1,0 +1,34 @@
+"""Second tries at valid source that the grammar rejects: Flow, and TypeScript that is newer than it."""
+
+import re
+
+from tree_sitter import Node
+
+from ..parsing import errors_in, parse
+
+_IMPORTED_GENERIC = re.compile(rb"""\bimport\(["'][\w@./-]++["']\)(?=[\w.]++[<\[])""")
+_TYPE_STAR = re.compile(rb"(?<=export )type(?= \*)")
+# A generic call signature that only a line break, and maybe comments, part from the type before it.
+_UNSEPARATED_SIGNATURE = re.compile(
+    rb"(?<=[\w>\])}'])(\n(?:[ \t]*+(?:(?://|/?\*).*+)?\n)*+)[ \t](?=[ \t]*+<)"
+)
+
+
+def best_tree(grammar: str, source: bytes) -> Node:
+    """The least damaged tree to be had. Its offsets hold for the source as it was written."""
+    root = parse(grammar, source)
+    if not root.has_error:
+        return root
+    if grammar == "javascript":
+        return min(root, parse("tsx", source), key=_damage)  # most of Flow is valid TypeScript
+    return min(root, parse(grammar, _in_older_typescript(source)), key=_damage)
+
+
+def _damage(root: Node) -> int:
+    """How many bytes the parser could not place. A token that it had to invent counts as one."""
+    return sum(max(error.end_byte - error.start_byte, 1) for error in errors_in(root))
+
+
+def _in_older_typescript(source: bytes) -> bytes:
+    source = _IMPORTED_GENERIC.sub(lambda found: b"_" * len(found[0]), source)
+    return _UNSEPARATED_SIGNATURE.sub(rb"\1;", _TYPE_STAR.sub(b"    ", source))
