@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
@@ -11,6 +11,7 @@ MAX_DOC = 4000
 _LINE_MARKER = re.compile(r"^\s*(?://+[!<]?<?|#+:?)")
 _BLOCK_OPENER = re.compile(r"^/\*+[!<]?")
 _BLOCK_MARGIN = re.compile(r"^\s*\*(?!\*)")
+_COMMENT_SIGN = re.compile(rb"//|\*/|#|=end")
 _ANY_MARKER = re.compile(rb"//|/\*|#")
 
 
@@ -24,8 +25,10 @@ def clean(comment: str) -> str:
     return "\n".join(lines)
 
 
-def above(node: Node, source: bytes, skipping: frozenset[str]) -> str:
+def above(node: Node, source: bytes, skipping: Collection[str]) -> str:
     """The comments that stand on their own lines directly above a node."""
+    if not skipping and not _may_follow_comment(node, source):
+        return ""
     found: list[str] = []
     below = node
     while below.prev_sibling is None and (parent := below.parent) and parent.start_byte == node.start_byte:
@@ -50,6 +53,8 @@ def above(node: Node, source: bytes, skipping: frozenset[str]) -> str:
 
 
 def beside(node: Node, source: bytes) -> str:
+    if not _ANY_MARKER.search(source, node.end_byte, source.find(b"\n", node.end_byte - 1)):
+        return ""
     sibling = node.next_sibling
     while sibling and sibling.type in (",", ";"):
         sibling = sibling.next_sibling
@@ -68,6 +73,13 @@ def within(node: Node, source: bytes, start: int, end: int) -> Iterator[Node]:
         if found and "comment" in found.type:
             start = found.end_byte
             yield found
+
+
+def _may_follow_comment(node: Node, source: bytes) -> bool:
+    """A look at the text, which is far cheaper than finding a node's sibling."""
+    line_start = node.start_byte - node.start_point[1]
+    before = source[source.rfind(b"\n", 0, max(line_start - 1, 0)) + 1 : node.start_byte]
+    return _COMMENT_SIGN.search(before) is not None
 
 
 def _follows_closely(earlier: Node | None, later: Node, source: bytes) -> bool:

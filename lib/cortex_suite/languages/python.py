@@ -10,7 +10,7 @@ from tree_sitter import Node
 from .comments import MAX_DOC
 from .facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, Facts, Item, instance_of
 from .mending import read_mending
-from .nodes import child_of_type
+from .nodes import child_of_type, first_part
 from .reader import Reader, Rules, inner_chain, name_chain, read_with
 from .text import short_decorator
 
@@ -96,8 +96,8 @@ def _define(reader: Reader, node: Node, kind: str, extent: Node, decorators: lis
     item.generics = reader.field(node, "type_parameters")
     if reader.in_function:
         reader.bind(item.name, ())
-    with reader.inside(item):
-        for decorator in decorators:
+    for decorator in decorators:
+        with reader.inside(item):
             _add_call(reader, decorator, decorator, "decorator")
             reader.walk(decorator)
     return item
@@ -347,6 +347,12 @@ def _import(reader: Reader, node: Node) -> None:
 # Calls
 
 
+@rules.handle("string")
+def _string(reader: Reader, node: Node) -> None:
+    if b"{" in reader.source[node.start_byte : node.end_byte]:  # or there is no interpolation to look for
+        reader.walk(*node.named_children)
+
+
 @rules.observe("call")
 def _call(reader: Reader, node: Node) -> None:
     _add_call(reader, node, node.child_by_field_name("function"), "call")
@@ -355,12 +361,13 @@ def _call(reader: Reader, node: Node) -> None:
 def _add_call(reader: Reader, node: Node, callee: Node | None, form: str) -> None:
     if callee is None:
         return
-    if callee.type == "list_splat":  # the grammar reads `[*f(x)]` as a call of `*f`
-        callee = callee.named_children[0]
-    if callee.type == "identifier":
-        reader.add_bare_call(node, callee, form)
-    elif callee.type == "attribute" and (name := callee.child_by_field_name("attribute")):
-        reader.add_call(node, name, reader.chain(callee.child_by_field_name("object")), form)
+    match callee.type:
+        case "identifier":
+            reader.add_bare_call(node, callee, form)
+        case "attribute" if name := callee.child_by_field_name("attribute"):
+            reader.add_call(node, name, reader.chain(callee.child_by_field_name("object")), form)
+        case "list_splat":  # the grammar reads `[*f(x)]` as a call of `*f`
+            _add_call(reader, node, first_part(callee), form)
 
 
 rules.literals(_LITERAL_TYPES)

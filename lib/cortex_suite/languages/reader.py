@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from tree_sitter import Node
@@ -83,6 +82,21 @@ class Scope:
         self.access = ""  # set by a label that holds for what follows, such as `private:`
 
 
+class _Inside:
+    """Swaps a scope in for the length of a `with`. A generator would cost several times as much."""
+
+    __slots__ = ("_outer", "_reader", "_scope")
+
+    def __init__(self, reader: Reader, scope: Scope) -> None:
+        self._reader, self._scope, self._outer = reader, scope, reader.scope
+
+    def __enter__(self) -> None:
+        self._reader.scope = self._scope
+
+    def __exit__(self, *_error: object) -> None:
+        self._reader.scope = self._outer
+
+
 class Reader:
     def __init__(self, rules: Rules, language: str, source: bytes) -> None:
         self.rules = rules
@@ -90,6 +104,10 @@ class Reader:
         self.facts = Facts(language)
         self.scope = Scope(None, None, "")
         self.assigned: dict[str, Item] = {}  # by qualified name: values that are declared by assignment
+        # By the offset of a callback or of the `.b` in `a?.b`: the expression that it is applied to.
+        # Asking such a node for its parent would descend from the root, once for each link of a chain.
+        self.applied_to: dict[int, Node | None] = {}
+        self.macro_depth = 0  # how many macros' arguments are being read as code
         self._nesting = 0
         self._chain_depth = 0
 
@@ -106,7 +124,7 @@ class Reader:
         if self._nesting > MAX_NESTING:
             raise Unreadable(f"nested more than {MAX_NESTING} levels deep")
         leaves, handlers, observers = self.rules.leaves, self.rules.handlers, self.rules.observers
-        pending = [node for node in reversed(nodes) if node is not None]
+        pending = list(filter(None, nodes[::-1]))
         while pending:
             node = pending.pop()
             node_type = node.type
@@ -120,16 +138,13 @@ class Reader:
             pending += node.named_children[::-1]
         self._nesting -= 1
 
-    @contextmanager
-    def inside(self, item: Item | None = None) -> Iterator[None]:
+    def inside(self, item: Item | None = None) -> _Inside:
         """Open the scope of an item, or with no item that of a block or closure."""
         outer = self.scope
         namespace = outer.namespace
         if item and item.kind == "namespace":
             namespace = f"{namespace}.{item.name}" if namespace else item.name
-        self.scope = Scope(outer, item or outer.item, namespace)
-        yield
-        self.scope = outer
+        return _Inside(self, Scope(outer, item or outer.item, namespace))
 
     def parent_of(self, item: Item) -> Item | None:
         return None if item.parent is None else self.facts.items[item.parent]
@@ -154,7 +169,8 @@ class Reader:
         return self.between(node.start_byte, node.end_byte) if node else ""
 
     def field(self, node: Node, name: str) -> str:
-        return self.flat(node.child_by_field_name(name))
+        child = node.child_by_field_name(name)
+        return self.between(child.start_byte, child.end_byte) if child else ""
 
     def between(self, start: int, end: int) -> str:
         return one_line(self.source[start:end].decode("utf-8", "replace"))
@@ -177,9 +193,9 @@ class Reader:
         text = self.between(value.start_byte, min(value.end_byte, value.start_byte + 8 * MAX_VALUE))
         return f"{declaration} = {clip(text, MAX_VALUE)}"
 
-    def comment_above(self, node: Node, skipping: Iterable[str] = ()) -> str:
+    def comment_above(self, node: Node, skipping: Collection[str] = ()) -> str:
         """The comment that documents a node, looking past siblings of the types in `skipping`."""
-        return comments.above(node, self.source, frozenset(skipping))
+        return comments.above(node, self.source, skipping)
 
     def comment_beside(self, node: Node) -> str:
         """The comment that ends the node's last line, as fields and variants often have."""
@@ -225,7 +241,8 @@ class Reader:
 
     def add_bare_call(self, node: Node, name: Node, form: str = "call") -> Call:
         """Record a call of a plain name, in a language where a variable can hide a function."""
-        return self.add_call(node, name, LOCAL if self.local(self.text(name)) else (), form)
+        called = self.text(name)
+        return self.add_call(node, name, LOCAL if self.local(called) else (), form, called=called)
 
     # Values
 
@@ -245,9 +262,10 @@ class Reader:
     def chain(self, node: Node | None) -> Chain:
         if node is None or self._chain_depth > MAX_CHAIN:
             return UNKNOWN
-        rule = self.rules.chains.get(node.type)
+        node_type = node.type
+        rule = self.rules.chains.get(node_type)
         if rule is None:
-            return self.rules.fixed_chains.get(node.type, UNKNOWN)
+            return self.rules.fixed_chains.get(node_type, UNKNOWN)
         self._chain_depth += 1
         chain = rule(self, node)
         self._chain_depth -= 1

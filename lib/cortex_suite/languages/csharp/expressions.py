@@ -131,11 +131,13 @@ def _call(reader: Reader, node: Node) -> None:
 def _receiver(reader: Reader, access: Node) -> Chain:
     if access.type not in ("member_binding_expression", "element_binding_expression"):
         return reader.chain(access.child_by_field_name("expression"))
-    # In `a?.b.c()` the grammar hangs all of `.b.c()` beside `a`, so the receiver is found further up.
-    outer = access.parent
-    while outer and outer.start_byte == access.start_byte:
-        outer = outer.parent
-    return reader.chain(outer.child_by_field_name("condition") if outer else None)
+    return reader.chain(reader.applied_to.get(access.start_byte))
+
+
+@rules.observe("conditional_access_expression")
+def _note_condition(reader: Reader, node: Node) -> None:
+    """In `a?.b.c()` the grammar hangs all of `.b.c()` beside `a`, which is the receiver of `.b`."""
+    reader.applied_to[node.children[-1].start_byte] = node.child_by_field_name("condition")
 
 
 @rules.observe("object_creation_expression")
@@ -258,6 +260,7 @@ def _element_chain(reader: Reader, node: Node) -> Chain:
 
 @rules.chain("conditional_access_expression")
 def _conditional_access_chain(reader: Reader, node: Node) -> Chain:
+    _note_condition(reader, node)
     return reader.chain(node.children[-1])
 
 

@@ -27,12 +27,9 @@ _FIELDS = ("field_definition", "public_field_definition", "property_signature")
 _CODE = (*FUNCTIONS, "class", "method_definition")
 _REFERENCES = ("identifier", "shorthand_property_identifier")
 _PARAMETER_PROPERTY_MARKS = ("accessibility_modifier", "override_modifier", "readonly")
-_ITERATORS = ("forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every")
-_ITERATING_CALLS = tuple(f".{name}(".encode() for name in _ITERATORS)
 # In these `this` is the Vue component, which also owns their members. A watcher only borrows a name.
 _VUE_SECTIONS = {"methods": "", "computed": "", "watch": ".watch"}
 _STATEMENT_KEYWORDS = ("if", "for", "while", "switch")
-_LOOK_BACK = 80
 
 
 @dataclass(slots=True)
@@ -115,16 +112,8 @@ def _function_expression(reader: Reader, node: Node) -> None:
     if name := node.child_by_field_name("name"):
         define_function(reader, Site(name, node, "local"), node)
     else:
-        _read_function(reader, node, None, None, _iterated_element(reader, node))
-
-
-def _iterated_element(reader: Reader, callback: Node) -> Chain:
-    """What the callback of `things.forEach(...)` and its like is given."""
-    # Finding a parent means descending from the root, so the text decides whether it is worth it.
-    before = reader.source[max(callback.start_byte - _LOOK_BACK, 0) : callback.start_byte].rstrip()
-    arguments = callback.parent if before.endswith(_ITERATING_CALLS) else None
-    callee = arguments.parent.child_by_field_name("function") if arguments and arguments.parent else None
-    return (*reader.chain(callee.child_by_field_name("object")), ELEMENT) if callee else UNKNOWN
+        iterated = reader.applied_to.get(node.start_byte)
+        _read_function(reader, node, None, None, (*reader.chain(iterated), ELEMENT) if iterated else UNKNOWN)
 
 
 def define_function(reader: Reader, site: Site, node: Node) -> Item:

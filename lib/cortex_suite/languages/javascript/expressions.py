@@ -17,6 +17,7 @@ _LITERAL_TYPES = {
     "regex": "RegExp",
     "array": "Array",
 }
+_ITERATORS = {"forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every"}
 # The grammar binds `await` more tightly than type arguments, so `await f<T>()` calls `await f`.
 _AROUND_CALLEES = ("parenthesized_expression", "non_null_expression", "await_expression")
 
@@ -66,7 +67,10 @@ def _add_call(reader: Reader, node: Node, callee: Node | None, form: str) -> Non
     elif callee.type == "member_expression":
         name = callee.child_by_field_name("property")
         if name and not name.is_missing:
-            reader.add_call(node, name, reader.chain(callee.child_by_field_name("object")), form)
+            receiver = callee.child_by_field_name("object")
+            call = reader.add_call(node, name, reader.chain(receiver), form)
+            if call.name in _ITERATORS and (callback := first_part(node.child_by_field_name("arguments"))):
+                reader.applied_to[callback.start_byte] = receiver
 
 
 # Chains

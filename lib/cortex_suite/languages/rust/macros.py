@@ -18,6 +18,7 @@ from .syntax import rules
 
 # Their arguments are code for somewhere else, or never compiled.
 _QUOTING_MACROS = ("quote", "quote_spanned", "parse_quote", "stringify", "cfg")
+_MAX_MACRO_DEPTH = 12  # each level parses all the levels inside it again, so deeper ones are only scanned
 _SIGN_OF_CODE = re.compile(rb"[({:;!]")  # with none of these there is no call or item to parse for
 _NAME_TOKENS = ("identifier", "primitive_type", "self", "super", "crate", "default", "union")
 _KEYWORDS = ("in", "else", "move", "ref", "dyn")  # that the grammar takes for names among tokens
@@ -35,6 +36,8 @@ def _invocation(reader: Reader, node: Node) -> None:
 
 def _read_as_code(reader: Reader, tokens: Node) -> bool:
     """Read what is between the brackets if it is a list of expressions, or statements."""
+    if reader.macro_depth >= _MAX_MACRO_DEPTH:
+        return False
     inner = reader.source[tokens.start_byte + 1 : tokens.end_byte - 1]
     if not _SIGN_OF_CODE.search(inner):
         return True
@@ -51,8 +54,10 @@ def _read_fragment(reader: Reader, root: Node, fragment: bytes, lines_above: int
     facts, source = reader.facts, reader.source
     items, imports, calls = len(facts.items), len(facts.imports), len(facts.calls)
     reader.source = fragment
+    reader.macro_depth += 1
     with reader.inside():
         reader.walk(root)
+    reader.macro_depth -= 1
     reader.source = source
     for item in facts.items[items:]:
         item.line += lines_above
