@@ -32,7 +32,7 @@ def test_both_blocks_of_a_vue_file_are_read_at_their_lines():
         function pick(row: T) {}
         </script>
     """)
-    assert [(each.name, each.line) for each in facts.items] == [("Props", 1), ("pick", 5)]
+    assert [(each.name, each.line) for each in facts.items] == [("Props", 1), ("pick", 5), ("default", 1)]
     assert (facts.language, facts.error_line) == ("typescript", None)
     assert imports(facts) == [("./Row.vue", "default", "Row")]
 
@@ -45,9 +45,15 @@ def test_svelte_keeps_its_names_and_data_blocks_are_skipped():
           $: doubled = twice(count)
         </script>
     """)
-    assert (visibilities(facts), calls(facts), facts.error_line) == ({"count": "unexported"}, {"twice"}, None)
+    assert visibilities(facts) == {"count": "unexported", "default": "public"}
+    assert (calls(facts), facts.error_line) == ({"twice"}, None)
 
 
 def test_a_missing_or_unclosed_script_is_no_failure():
-    assert kinds(read("a.vue", "<template><p /></template>")) == []
-    assert kinds(read("a.vue", "<script>\nfunction open() {}")) == ["function open"]
+    assert kinds(read("a.vue", "<template><p /></template>")) == ["class default"]
+    assert kinds(read("a.vue", "<script>\nfunction open() {}")) == ["function open", "class default"]
+
+
+def test_a_component_exported_by_name_needs_no_stand_in():
+    facts = read("a.vue", "<script>\nconst Cart = {}\nexport default Cart\n</script>")
+    assert kinds(facts) == ["const Cart"]

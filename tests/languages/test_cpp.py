@@ -333,3 +333,9 @@ def test_what_the_grammar_cannot_read_in_one_method_does_not_cost_the_class():
     """)
     assert kinds(facts) == ["class Args", "method Args.get", "method Args.size"]
     assert "count" in calls(facts)
+
+
+def test_an_error_counts_only_where_something_may_be_lost():
+    assert read("a.c", "int f(va_list ap) {\n  return va_arg(ap, int);\n}").error_line is None
+    assert read("a.c", "int fill(code FAR * FAR *table);").error_line is None
+    assert read("a.c", "int a;\nLOST, ALSO_LOST, 3,\n").error_line == 2

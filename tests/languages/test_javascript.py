@@ -292,3 +292,8 @@ def test_long_expressions_are_read_and_deep_nesting_is_refused():
     assert len(read("a.js", "const sum = " + " +\n".join(["f()"] * 5000)).calls) == 5000
     with pytest.raises(Unreadable):
         read("a.js", "const a = " + "{ b:\n" * 2000 + "() => 1" + "}\n" * 2000)
+
+
+def test_a_named_function_in_an_anonymous_object_keeps_its_name():
+    facts = read("a.js", "define(app, { get: function getRouter() {}, set: function () {} })")
+    assert [each.name for each in facts.items] == ["getRouter", "set"]

@@ -147,3 +147,18 @@ def test_broken_source_still_yields_what_surrounds_it():
     """)
     assert {"function before", "function after"} <= set(kinds(facts))
     assert facts.error_line == 2
+
+
+def test_the_digest_leaves_docstrings_out():
+    def digests(doc, result):
+        facts = read("a.py", f"""
+            class Cart:
+                {doc}
+                def total(self):
+                    {doc}
+                    return {result}
+        """)
+        return {each.digest for each in facts.items}
+
+    assert digests("'Old.'", 1) == digests("'New.'", 1) == digests("", 1)
+    assert digests("'Old.'", 1).isdisjoint(digests("'Old.'", 2))

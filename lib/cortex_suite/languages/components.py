@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from . import javascript
-from .facts import Facts
+from .facts import Facts, Item
+from .javascript.modules import DEFAULT
+from .text import digest
 
 _COMMENT_OR_SCRIPT = re.compile(rb"<!--|(?:^|(?<=>))[ \t]*+<script(?=[\s>])", re.MULTILINE)
 # A quoted value may hold a `>`, as in Vue's generic="T extends List<U>".
@@ -26,7 +28,32 @@ def read(source: bytes, _suffix: str) -> Facts:
         suffixes.append(suffix)
         position = end
     widest = max(suffixes, key=list(_SUFFIXES.values()).index)
-    return javascript.read(b"".join(pieces) + b"\n", widest, is_module=True)
+    facts = javascript.read(b"".join(pieces) + b"\n", widest, is_module=True)
+    if not _has_default_export(facts):
+        facts.items.append(_component(len(facts.items), source))
+    return facts
+
+
+def _has_default_export(facts: Facts) -> bool:
+    is_defined = any(item.qualified == DEFAULT for item in facts.items)
+    return is_defined or any(each.exported and each.alias == DEFAULT for each in facts.imports)
+
+
+def _component(number: int, source: bytes) -> Item:
+    """What importing the file gives: the compiler makes a default export of all of it."""
+    return Item(
+        number=number,
+        parent=None,
+        name=DEFAULT,
+        kind="class",
+        owner="",
+        namespace="",
+        line=1,
+        first_line=1,
+        last_line=source.count(b"\n"),
+        signature="export default",
+        digest=digest(source),
+    )
 
 
 def _scripts(source: bytes) -> Iterator[tuple[int, int, str]]:

@@ -64,7 +64,7 @@ class Item:
     # Where overloading exists: each parameter's type, ending in "=" if optional, "..." if variadic.
     parameters: tuple[str, ...] = ()
     value: Chain = ()  # with no declared type: what it is initialised with, or what it returns
-    digest: str = ""  # of its text, whitespace aside
+    digest: str = ""  # of its text, whitespace and docstrings aside
 
     @property
     def qualified(self) -> str:
@@ -102,7 +102,7 @@ class Facts:
     items: list[Item] = field(default_factory=list)
     imports: list[Import] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
-    error_line: int | None = None  # where the parser first had to recover
+    error_line: int | None = None  # where the parser first had to recover, and facts may have been lost
 
 
 class Unreadable(Exception):

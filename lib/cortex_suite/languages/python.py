@@ -12,7 +12,7 @@ from .facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, Facts, Item, inst
 from .mending import read_mending
 from .nodes import child_of_type, first_part
 from .reader import Reader, Rules, inner_chain, name_chain, read_with
-from .text import short_decorator
+from .text import digest, short_decorator
 
 rules = Rules(leaves={"identifier", "integer", "comment", "string_start", "string_content", "string_end"})
 
@@ -119,6 +119,7 @@ def _define_class(reader: Reader, node: Node, extent: Node, decorators: list[Nod
     item.bases = bases
     with reader.inside(item):
         reader.walk(arguments, node.child_by_field_name("body"))
+    _digest_without_docstrings(reader, item, extent)
 
 
 def _define_function(reader: Reader, node: Node, extent: Node, decorators: list[Node]) -> None:
@@ -142,6 +143,7 @@ def _define_function(reader: Reader, node: Node, extent: Node, decorators: list[
         _bind_parameters(reader, node, takes_self=is_member and "staticmethod" not in marks)
         reader.walk(node.child_by_field_name("body"))
     item.kind = kind
+    _digest_without_docstrings(reader, item, extent)
 
 
 @rules.handle("type_alias_statement")
@@ -163,8 +165,21 @@ def _docstring(reader: Reader, statement: Node | None) -> str:
         statement = statement.named_children[0]
     if statement is None or statement.type != "string":
         return ""
+    reader.docstrings.append(statement)
     text = reader.source[statement.children[0].end_byte : statement.children[-1].start_byte]
     return inspect.cleandoc(text.decode("utf-8", "replace")).strip()[:MAX_DOC]
+
+
+def _digest_without_docstrings(reader: Reader, item: Item, extent: Node) -> None:
+    """So that a change to the docs alone can be told from one to the code. The body must have been read."""
+    pieces, end = [], extent.end_byte
+    for docstring in reversed(reader.docstrings):
+        if docstring.start_byte < extent.start_byte:
+            break
+        pieces.append(reader.source[docstring.end_byte : end])
+        end = docstring.start_byte
+    if pieces:
+        item.digest = digest(b"".join([reader.source[extent.start_byte : end], *reversed(pieces)]))
 
 
 # Variables and attributes

@@ -107,6 +107,7 @@ class Reader:
         # By the offset of a callback or of the `.b` in `a?.b`: the expression that it is applied to.
         # Asking such a node for its parent would descend from the root, once for each link of a chain.
         self.applied_to: dict[int, Node | None] = {}
+        self.docstrings: list[Node] = []  # so far, in a language whose docs stand inside what they describe
         self.macro_depth = 0  # how many macros' arguments are being read as code
         self._nesting = 0
         self._chain_depth = 0
@@ -296,7 +297,10 @@ def inner_chain(reader: Reader, node: Node) -> Chain:
 
 def finish(facts: Facts) -> Facts:
     """Apply what holds in every language, once the rules have run."""
+    top_line = min((item.first_line for item in facts.items), default=0)
     for item in facts.items:
+        if item.first_line == top_line and comments.is_licence(item.doc):
+            item.doc = ""
         item.signature = clip(item.signature, MAX_SIGNATURE)
         parent = None if item.parent is None else facts.items[item.parent]
         if parent and parent.kind in CALLABLE_KINDS and item.owner == parent.qualified:

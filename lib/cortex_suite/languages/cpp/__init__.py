@@ -7,10 +7,11 @@ blanked out. Offsets and lines stay the same, and all text is taken from the fil
 from tree_sitter import Node
 
 from ..facts import Facts
-from ..parsing import first_error_line, parse
+from ..parsing import parse
 from ..reader import Reader
 from . import declarations, directives, expressions, macros, preprocessor, statements
 from .docs import attach_docs
+from .losses import first_loss
 from .rules import rules
 from .tokens import blank
 
@@ -25,7 +26,7 @@ def read(source: bytes, suffix: str) -> Facts:
     directives.record(file.directives, reader.facts)
     root = parse("cpp", text.parsable)
     facts = reader.read_tree(_without_runaway_bodies(root, text))
-    facts.error_line = text.unclosed_line or first_error_line(root)
+    facts.error_line = text.unclosed_line or first_loss(root, text.parsable, facts)
     attach_docs(facts.items, file.comments, source)
     return facts
 

@@ -336,7 +336,8 @@ def _anonymous_method(reader: Reader, node: Node) -> None:
 @rules.handle("pair")
 def _anonymous_pair(reader: Reader, node: Node) -> None:
     key, value = key_and_value(reader, node)
-    if key and value and value.type in FUNCTIONS:
+    # A function's own name says more than a key such as `get` does.
+    if key and value and value.type in FUNCTIONS and not value.child_by_field_name("name"):
         define_function(reader, member_site(key, node, None), value)
     else:
         reader.walk(key, value)
