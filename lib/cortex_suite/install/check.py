@@ -1,5 +1,6 @@
 """`check-mcp`: would each host find our servers? It only looks, since the settings may be a stranger's."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from .setup import SERVER_FILES
 def server_problems(workspace: Workspace) -> list[str]:
     root, problems = Path(workspace.root), []
     commands: dict[str, set[tuple[str, ...]]] = {name: set() for name in SERVERS}
-    for file, key, _ in SERVER_FILES:
+    for file, key in SERVER_FILES.items():
         try:
             if not (root / file).is_file():
                 raise Failure(f"{file} does not exist.")
@@ -23,7 +24,7 @@ def server_problems(workspace: Workspace) -> list[str]:
                 commands[name].add(_resolved(root, servers.get([key, name], dict), f"{name} in {file}"))
         except Failure as problem:
             problems.append(str(problem))
-    files = " and ".join(file for file, _, _ in SERVER_FILES)
+    files = " and ".join(SERVER_FILES)
     return problems + [f"{files} start {name} differently." for name in SERVERS if len(commands[name]) > 1]
 
 
@@ -35,7 +36,7 @@ def _resolved(root: Path, server: dict[str, object], where: str) -> tuple[str, .
     command, *arguments = (str(word).removeprefix("${workspaceFolder}/") for word in words)
     if not shutil.which(root / command if "/" in command else command):
         raise Failure(f"{where} runs {command}, which is not found.")
-    for argument in arguments:
-        if argument.endswith((".sh", ".ps1")) and not (root / argument).is_file():
-            raise Failure(f"{where} needs {argument}, which does not exist.")
+    for launcher in re.findall(r"\.cortex/cortex\.(?:sh|ps1)", " ".join(arguments)):
+        if not (root / launcher).is_file():
+            raise Failure(f"{where} needs {launcher}, which does not exist.")
     return (command, *arguments)

@@ -1,7 +1,7 @@
 # Written by `cortex setup`. Safe to commit: it finds Cortex Suite wherever each machine has it.
 #
 #   cortex.ps1 serve              the cortex MCP server
-#   cortex.ps1 quartz-ctx ARGS    quartz-ctx, at the top of the workspace
+#   cortex.ps1 quartz-ctx ARGS    any quartz-ctx command
 #   cortex.ps1 reindex            build the index anew (refresh: only what changed)
 #   cortex.ps1 check-mcp          check the hosts' server settings
 #   cortex.ps1 deploy             write those settings, the hooks and the skills again
@@ -11,12 +11,14 @@ $root = Split-Path -Parent $PSScriptRoot
 $rest = @($args | Select-Object -Skip 1)
 $program = 'cortex'
 $folder = (Get-Location).Path
+# Anywhere inside the workspace is as good as its top, and a worktree there has its own code.
+$here = if ((Join-Path $folder '').StartsWith((Join-Path $root ''))) { $folder } else { $root }
 switch ("$($args[0])") {
-    'quartz-ctx' { $program = 'quartz-ctx'; $folder = $root; $arguments = $rest }
-    'reindex' { $arguments = @('--repo', $root, 'index') + $rest }
+    'quartz-ctx' { $program = 'quartz-ctx'; $folder = $here; $arguments = $rest }
+    'reindex' { $arguments = @('--repo', $here, 'index') + $rest }
     'deploy' { $arguments = @('setup', $root) + $rest }
-    '--' { $arguments = @('--repo', $root) + $rest }
-    default { $arguments = @('--repo', $root) + $args }
+    '--' { $arguments = @('--repo', $here) + $rest }
+    default { $arguments = @('--repo', $here) + $args }
 }
 
 # suite.env is not committed, so a worktree uses the main checkout's.

@@ -2,21 +2,27 @@
 # Written by `cortex setup`. Safe to commit: it finds Cortex Suite wherever each machine has it.
 #
 #   cortex.sh serve              the cortex MCP server
-#   cortex.sh quartz-ctx ARGS    quartz-ctx, at the top of the workspace
+#   cortex.sh quartz-ctx ARGS    any quartz-ctx command
 #   cortex.sh reindex            build the index anew (refresh: only what changed)
 #   cortex.sh check-mcp          check the hosts' server settings
 #   cortex.sh deploy             write those settings, the hooks and the skills again
 #   cortex.sh [--] ARGS          any cortex command
 
-root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd) || exit 1
+root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd -P) || exit 1
+
+# Anywhere inside the workspace is as good as its top, and a worktree there has its own code.
+case $(pwd -P)/ in
+    "$root"/*) here=. ;;
+    *) here=$root ;;
+esac
 
 program=cortex
 case ${1-} in
-    quartz-ctx) program=$1; shift; cd "$root" || exit 1 ;;
-    reindex) shift; set -- --repo "$root" index "$@" ;;
+    quartz-ctx) program=$1; shift; cd "$here" || exit 1 ;;
+    reindex) shift; set -- --repo "$here" index "$@" ;;
     deploy) shift; set -- setup "$root" "$@" ;;
-    --) shift; set -- --repo "$root" "$@" ;;
-    *) set -- --repo "$root" "$@" ;;
+    --) shift; set -- --repo "$here" "$@" ;;
+    *) set -- --repo "$here" "$@" ;;
 esac
 
 # suite.env is not committed, so a worktree uses the main checkout's.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -14,6 +15,8 @@ from .edits import JsonFile
 SERVERS = ("quartz-ctx", "cortex")
 _LAUNCHER_ARGUMENTS = {"quartz-ctx": ["quartz-ctx", "serve"], "cortex": ["serve"]}
 _POWERSHELL = ["-NoProfile", "-ExecutionPolicy", "Bypass", "-File"]
+# Claude Code, started in a subfolder, finds `.mcp.json` further up but runs its servers where it was started.
+_FIND_LAUNCHER = 'd=.; until [ -f $d/.cortex/cortex.sh ] || [ $d -ef / ]; do d=$d/..; done; exec sh $d/.cortex/cortex.sh "$@"'
 
 Servers = dict[str, dict[str, Any]]
 
@@ -26,12 +29,12 @@ def script(name: str) -> str:
     return Path(shipped("bin", name)).as_posix()
 
 
-def launched_servers(folder: str) -> Servers:
+def launched_servers() -> Servers:
     """For files that get committed, and so may name only the workspace's launchers."""
     if os.name == "nt":
-        command, first = "powershell", [*_POWERSHELL, f"{folder}/cortex.ps1"]
+        command, first = "powershell", [*_POWERSHELL, ".cortex/cortex.ps1"]
     else:
-        command, first = "sh", [f"{folder}/cortex.sh"]
+        command, first = "sh", ["-c", _FIND_LAUNCHER, "cortex.sh"]
     return {
         name: {"type": "stdio", "command": command, "args": first + _LAUNCHER_ARGUMENTS[name]}
         for name in SERVERS
@@ -45,8 +48,8 @@ def installed_servers() -> Servers:
 
 def is_our_server(name: str, server: object) -> bool:
     arguments = server.get("args") if isinstance(server, dict) else None
-    endings = (".cortex/cortex.sh", ".cortex/cortex.ps1", f"/bin/{name}")
-    return isinstance(arguments, list) and any(str(argument).endswith(endings) for argument in arguments)
+    ours = re.compile(rf"\.cortex/cortex\.(sh|ps1)|/bin/{name}$")
+    return isinstance(arguments, list) and any(ours.search(str(argument)) for argument in arguments)
 
 
 def add_servers(document: JsonFile, key: str, servers: Servers, *, force: bool) -> None:

@@ -11,7 +11,7 @@ from ..code.discover import discover
 from ..code.roots import MANIFEST
 from ..core import git
 from ..core.errors import Failure
-from ..core.workspace import FOLDER, Workspace
+from ..core.workspace import Workspace
 from ..launch import shipped
 from ..memory.knowledge import GITIGNORE
 from ..watch.briefing import BRIEF
@@ -19,11 +19,7 @@ from . import host_settings as hosts
 from .edits import SIGNATURE, Edit, JsonFile, json_file, marked_block, own_file
 
 INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
-# A workspace's server settings: file, the key that holds the servers, and how it names `.cortex/`.
-SERVER_FILES = (
-    (".mcp.json", "mcpServers", FOLDER),
-    (".vscode/mcp.json", "servers", "${workspaceFolder}/" + FOLDER),
-)
+SERVER_FILES = {".mcp.json": "mcpServers", ".vscode/mcp.json": "servers"}  # and the key that holds them
 _ALLOW_RULES = ["permissions", "allow"]
 
 
@@ -53,12 +49,9 @@ def workspace_edits(workspace: Workspace, choices: Choices, *, hosts_too: bool) 
 
 
 def _host_edits(workspace: Workspace, choices: Choices) -> list[Edit]:
-    root, edits = Path(workspace.root), []
-    for name, key, launchers in SERVER_FILES:
-        servers = hosts.launched_servers(launchers)
-        edits.append(
-            json_file(root / name, partial(hosts.add_servers, key=key, servers=servers, force=choices.force))
-        )
+    root = Path(workspace.root)
+    add_servers = partial(hosts.add_servers, servers=hosts.launched_servers(), force=choices.force)
+    edits = [json_file(root / name, partial(add_servers, key=key)) for name, key in SERVER_FILES.items()]
 
     def claude_settings(document: JsonFile) -> None:
         hosts.add_hooks(document)
@@ -85,7 +78,10 @@ def workspace_removals(workspace: Workspace, allow_rules: list[str]) -> list[Edi
     return [
         Edit(folder / MANIFEST, lambda old: "" if old == _manifest(workspace) else old),
         *(own_file(folder / name, "") for name in ("suite.env", *(each.name for each in _launchers()))),
-        *(json_file(root / name, partial(hosts.remove_servers, key=key)) for name, key, _ in SERVER_FILES),
+        *(
+            json_file(root / name, partial(hosts.remove_servers, key=key))
+            for name, key in SERVER_FILES.items()
+        ),
         json_file(root / ".claude/settings.local.json", claude_settings),
         _ignore_local_settings(root, ""),
         *(own_file(root / ".claude/skills" / name, "") for name in _skills()),
