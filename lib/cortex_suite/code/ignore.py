@@ -56,9 +56,15 @@ def parse_rule(line: str, base: str, *, ignore_case: bool = False) -> Rule | Non
     ignores, only_folders = not glob.startswith("!"), glob.endswith("/")
     glob = glob.removeprefix("!").removesuffix("/")
     is_tied = "/" in glob
-    *folders, last = glob.removeprefix("/").split("/")
-    expression = "".join("(?:[^/]++/)*" if part == "**" else _segment(part) + "/" for part in folders)
-    expression += ".+" if is_tied and last == "**" else _segment(last)
+    segments: list[list[str]] = [[]]
+    for token in _GLOB_TOKEN.findall(glob.removeprefix("/")):  # a slash inside brackets ends no segment
+        if token == "/":
+            segments.append([])
+        else:
+            segments[-1].append(token)
+    *folders, last = segments
+    expression = "".join("(?:[^/]++/)*" if _spans_folders(part) else _segment(part) + "/" for part in folders)
+    expression += ".+" if is_tied and _spans_folders(last) else _segment(last)
     flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
     return Rule(re.compile(expression, flags), base if is_tied else None, only_folders, ignores)
 
@@ -72,9 +78,13 @@ def is_ignored(rules: Rules, path: str, *, is_folder: bool) -> bool:
     return False
 
 
-def _segment(glob: str) -> str:
+def _spans_folders(tokens: list[str]) -> bool:
+    return len(tokens) == 1 and tokens[0].startswith("**")
+
+
+def _segment(tokens: list[str]) -> str:
     runs = [""]  # what stands between the stars
-    for token in _GLOB_TOKEN.findall(glob):
+    for token in tokens:
         if token.startswith("*"):
             runs.append("")
         elif token.startswith("["):

@@ -55,7 +55,7 @@ class Refresh:
     def run(self, roots: list[str], stamps: dict[str, int], progress: Progress | None) -> list[str]:
         """Update the tables, and `stored` with them. Returns the paths that had to be parsed."""
         changed, restamped = [], []
-        for path, stamp in stamps.items():
+        for path, stamp in sorted(stamps.items()):
             known = self._stored.get(path)
             if known and known.stamp == stamp != UNSETTLED:
                 continue
@@ -74,7 +74,7 @@ class Refresh:
                 for path in gone:
                     self._remove(path)
         if changed:
-            self._parse(sorted(changed), stamps, progress)
+            self._parse(changed, stamps, progress)
         if new_roots := [(root, time.time()) for root in roots if root not in self._complete_roots]:
             with Writing(self._db):
                 self._db.executemany("INSERT OR IGNORE INTO roots VALUES (?, ?)", new_roots)

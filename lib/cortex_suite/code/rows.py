@@ -38,7 +38,15 @@ def hash_of(content: bytes) -> bytes:
     return blake2b(content, digest_size=12).digest()
 
 
-def skipped(path: str, reason: str, content_hash: bytes = b"") -> Parsed:
+def crashed(root: str, path: str) -> Parsed:
+    """Its hash is kept, so that the same content is not tried again in the server's own process."""
+    try:
+        return _skipped(path, "the parser crashed", hash_of(read_source(os.path.join(root, path))))
+    except Unreadable as reason:
+        return _skipped(path, str(reason), b"")
+
+
+def _skipped(path: str, reason: str, content_hash: bytes) -> Parsed:
     return Parsed(path, content_hash, language_of(path) or "", skipped=reason)
 
 
@@ -56,9 +64,9 @@ def parse_file(root: str, path: str) -> Parsed:
         facts = extract(path, content)
         rows = _rows(path, content, facts)
     except Unreadable as reason:
-        return skipped(path, str(reason), content_hash)
+        return _skipped(path, str(reason), content_hash)
     except Exception as error:  # one file that trips a rule of ours must not fail every answer
-        return skipped(path, f"a bug in our reader ({error!r}): please report it", content_hash)
+        return _skipped(path, f"a bug in our reader ({error!r}): please report it", content_hash)
     is_generated = bool(_GENERATED.search(content, 0, 500))
     return Parsed(path, content_hash, facts.language, None, facts.error_line, is_generated, rows)
 

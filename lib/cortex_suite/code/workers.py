@@ -19,7 +19,7 @@ from queue import SimpleQueue
 
 from ..core.errors import Failure
 from ..launch import PACKAGE
-from .rows import parse_file, skipped
+from .rows import crashed, parse_file
 from .schema import Parsed
 
 FILES_PER_JOB = 16
@@ -79,7 +79,7 @@ class _Worker:
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
             if len(paths) == 1:
-                return [skipped(paths[0], "the parser crashed")]
+                return [crashed(self._root, paths[0])]
             return [parsed for path in paths for parsed in self.parse([path])]
         if isinstance(answer, Failure):
             raise answer
