@@ -1,0 +1,212 @@
+import os
+import random
+import shutil
+import subprocess
+import time
+
+import pytest
+
+from cortex_suite.code import schema, walk, workers
+from cortex_suite.core import workspace
+from cortex_suite.tools import inventory
+from cortex_suite.tools.context import Context
+from projects import command
+
+
+def rebuilt(project, tmp_path):
+    """What an index that has seen nothing before makes of a copy of the project."""
+    copy = tmp_path / "copy"
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(project.root, copy)
+    context = Context(workspace.find(str(copy)))
+    context.index.discard()
+    try:
+        return context.from_code(inventory.dump)
+    finally:
+        context.index.close()
+
+
+def source(chance, suffix):
+    own, other, module = chance.choice("pqr"), chance.choice("pqr"), chance.choice("abc")
+    return {
+        ".py": f"from {module} import {other}\nclass K{own}: ...\ndef {own}():\n    {other}()\n",
+        ".ts": f"import {{ {other} as o }} from './{module}'\nexport function {own}() {{ o() }}\n",
+        ".go": f"package m\nfunc {own}() {{ {other}() }}\ntype T{own} struct{{}}\nfunc (T{other}) M() {{}}\n",
+        ".rs": f"mod {module};\npub struct {own};\nimpl {other} {{ fn f() {{ {module}::{own}(); }} }}\n",
+    }[suffix]
+
+
+@pytest.mark.parametrize("settling_ns", [walk.SETTLING_NS, 20_000_000], ids=["by content", "by stamp"])
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edits_the_index_equals_a_rebuilt_one(project, tmp_path, monkeypatch, seed, settling_ns):
+    monkeypatch.setattr(walk, "SETTLING_NS", settling_ns)
+    chance = random.Random(seed)
+    paths = [
+        folder + name + suffix
+        for folder in ("", "sub/")
+        for name in "abc"
+        for suffix in (".py", ".ts", ".go", ".rs")
+    ]
+
+    def edit(path):
+        file, suffix = project.root / path, os.path.splitext(path)[1]
+        action = chance.choice(["write", "write", "disguise", "touch", "break", "delete", "rename", "ignore"])
+        if action == "ignore":
+            project.put(".gitignore", chance.choice(["", "sub/\n", "*.go\n"]))
+        elif action == "write" or not file.exists():
+            project.put(path, source(chance, suffix))
+        elif action == "disguise":  # the same size, and the old mtime put back
+            before = file.stat()
+            file.write_text(file.read_text().replace(chance.choice("pqr") + "(", chance.choice("pqr") + "("))
+            os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        elif action == "touch":
+            os.utime(file)
+        elif action == "break":
+            file.write_text(file.read_text()[: chance.randint(0, 60)])
+        elif action == "delete":
+            file.unlink()
+        else:
+            file.replace(project.root / (chance.choice("abc") + suffix))
+
+    indexed = {}
+    for _ in range(30):
+        for path in chance.choices(paths, k=chance.randint(1, 4)):
+            edit(path)
+        dump = project.dump()
+        parsed = project.context().index.parsed
+        assert dump == rebuilt(project, tmp_path)
+        files = project.context().from_code(lambda catalog: {"files": list(catalog.snapshot.files)})["files"]
+        before, indexed = indexed, {path: project.read(path) for path in files}
+        assert parsed == [path for path in indexed if before.get(path) != indexed[path]]
+
+
+def test_a_same_size_edit_is_seen_when_the_clock_has_not_ticked(project, monkeypatch):
+    file = project.put("a.py", "def one(): ...")
+    frozen, real_stat = file.stat(), os.stat
+    monkeypatch.setattr(
+        os, "stat", lambda path, **how: frozen if str(path) == str(file) else real_stat(path, **how)
+    )
+    monkeypatch.setattr(time, "time_ns", lambda: frozen.st_ctime_ns + 1)
+    assert project.names() == {"one"}
+    file.write_text("def two(): ...")
+    assert project.names() == {"two"}
+
+
+def test_a_settled_file_is_not_even_read(project, monkeypatch):
+    monkeypatch.setattr(walk, "SETTLING_NS", -(10**9))
+    project.put("a.py", "def one(): ...")
+    project.names()
+    monkeypatch.setattr("cortex_suite.code.rows.read_source", pytest.fail)
+    assert Context(workspace.find()).from_code(inventory.dump)["items"][0]["name"] == "one"
+
+
+def test_a_branch_switch_shows_in_the_next_answer(project):
+    project.put("a.py", "def on_main(): ...")
+    project.commit()
+    project.git("switch", "-qc", "other")
+    project.git("mv", "a.py", "b.py")
+    project.put("b.py", "def on_side(): ...")
+    project.commit()
+    assert project.names() == {"on_side"}
+    project.git("switch", "-q", "main")
+    assert project.names() == {"on_main"}
+
+
+def test_the_journal_holds_the_net_change_of_each_item(project):
+    project.write("""
+        === a.py
+        class Cart:
+            def total(self): return 1
+            def tax(self): return 1
+            def empty(self): return 1
+            def size(self): return 1
+        === old.py
+        def gone(): ...
+    """)
+
+    def changes():
+        found = project.context().from_code(lambda catalog: {"all": catalog.snapshot.changes_since(0)})["all"]
+        return {change.qualified: change.what for change in found}
+
+    assert changes() == {}
+    project.put("a.py", project.read("a.py").replace("size(self): return 1", "size(self): return 2"))
+    assert changes() == {"Cart.size": "body"}
+    (project.root / "old.py").unlink()
+    project.write("""
+        === a.py
+        class Cart:
+            def total(self, tax): return 1
+            def tax(self): return 2
+
+            # Has it nothing?
+            def empty(self):   return 1
+            def size(self): return 1
+        === new.py
+        def come(): ...
+    """)
+    expected = {
+        "Cart.total": "signature",
+        "Cart.tax": "body",
+        "Cart.empty": "doc",
+        "gone": "removed",
+        "come": "added",
+    }
+    assert changes() == expected
+
+
+def many_files(project, count):
+    for number in range(count):
+        project.put(f"m{number}.py", f"def f{number}(): ...")
+    return {f"f{number}" for number in range(count)}
+
+
+def test_processes_share_one_cold_index(project):
+    expected = many_files(project, 3 * workers.MIN_FILES_FOR_WORKERS)
+    project.put("pickle.py", "raise SystemExit('a module of the project was imported')")
+    runs = [subprocess.Popen(command("quartz-ctx", "dump"), stdout=subprocess.PIPE) for _ in range(3)]
+    assert len({run.communicate()[0] for run in runs}) == 1
+    assert project.names() == expected
+    assert project.context().index.parsed == []
+
+
+def test_an_interrupted_cold_index_keeps_what_it_had_committed(project):
+    expected = many_files(project, 200)
+
+    def interrupt(_done, _total):
+        raise KeyboardInterrupt
+
+    project.context().index._progress = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        project.names()
+    project.context().index._progress = None
+    assert project.names() == expected
+    assert len(project.context().index.parsed) == 200 - 128
+
+
+def test_a_crash_of_the_parser_costs_one_file(project, monkeypatch):
+    expected = many_files(project, workers.MIN_FILES_FOR_WORKERS)
+    crashing = "import os, cortex_suite.code.workers as w; parse = w.parse_file; "
+    crashing += (
+        "w.parse_file = lambda root, path: os._exit(9) if path == 'm7.py' else parse(root, path); w.work()"
+    )
+    monkeypatch.setattr(workers, "_WORKER_MAIN", workers._WORKER_MAIN.partition("from cortex")[0] + crashing)
+    assert project.names() == expected - {"f7"}
+    assert project.dump()["skipped"] == [{"file": "m7.py", "reason": "the parser crashed"}]
+
+
+def test_a_garbled_index_is_rebuilt(project):
+    project.put("a.py", "def one(): ...")
+    project.run("quartz-ctx", "dump")
+    with open(schema.location(workspace.find()), "r+b") as index:
+        index.seek(4096)
+        index.write(b"\xde\xad" * 20_000)
+    assert project.names() == {"one"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_a_cold_index_shows_progress_on_a_terminal_only(project):
+    many_files(project, 200)
+    screen, terminal = os.openpty()
+    subprocess.run(command("cortex", "index"), stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    assert b"Indexing 128 of 200 files" in os.read(screen, 4096)
+    assert subprocess.run(command("cortex", "index"), capture_output=True).stderr == b""

@@ -1,0 +1,81 @@
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from cortex_suite import __version__
+from projects import command
+
+PROGRAMS = ["quartz-ctx", "cortex", "cortex-hook", "boundaries"]
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_every_command_has_help_with_an_example(project, program):
+    assert project.run(program, "--version") == f"{program} {__version__}\n"
+    pending = [[]]
+    while pending:
+        words = pending.pop()
+        text = project.run(program, *words, "--help")
+        assert program in text.partition("example:\n")[2], words
+        listed = text.partition("  COMMAND\n")[2].partition("\n\n")[0]
+        pending += [[*words, name] for name in re.findall(r"^ {4}(\S+)", listed, re.MULTILINE)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["call", "get_itme", "{}"], 2, "Did you mean get_item"),
+        (["call", "get_item", "{name: 1}"], 2, "not valid JSON"),
+        (["call", "get_item", "[]"], 2, "must be a JSON object"),
+        (["call", "get_item", "{}"], 2, "`name` is missing"),
+        (["call", "get_item", '{"nam": "A"}'], 2, "Did you mean name"),
+        (["call", "list_items", '{"language": "cobol"}'], 2, "must be one of rust, python"),
+        (["serve", "--tools", "some"], 2, "choose from core, all"),
+        (["dump", "--source", "nowhere"], 1, "nowhere does not exist"),
+        (["dump", "--sources-from", "none.json"], 1, "run `cortex setup`"),
+        (["selfcheck"], 1, "Nothing was extracted"),
+    ],
+)
+def test_a_bad_request_names_its_cause(project, arguments, status, message):
+    assert message in project.run("quartz-ctx", *arguments, status=status)
+
+
+def test_dump_has_the_fixed_shape_and_a_first_try_leaves_no_litter(project):
+    project.write("""
+        === src/shop.py
+        class Cart:
+            def _total(self):
+                return len(Cart())
+    """)
+    dump = json.loads(project.run("quartz-ctx", "dump", "--source", "src", "--include-private"))
+    cart = {
+        "name": "Cart",
+        "qualified": "Cart",
+        "kind": "class",
+        "language": "python",
+        "file": "src/shop.py",
+        "line": 1,
+    }
+    assert dump["items"][0].items() >= cart.items()
+    assert dump["items"][1]["qualified"] == "Cart._total"
+    site = {"file": "src/shop.py", "line": 3, "caller": "_total"}
+    assert dump["calls"] == [
+        site | {"name": "len", "resolution": "external", "target": None},
+        site | {"name": "Cart", "resolution": "resolved", "target": cart},
+    ]
+    assert [path.name for path in project.root.iterdir()] == ["src"]
+
+
+def test_cortex_works_without_the_parsers_and_quartz_says_what_it_lacks(project):
+    project.put("a.py", "def f(): ...")
+
+    def without_packages(*arguments):
+        return subprocess.run(
+            [sys.executable, "-S", *command(*arguments)[1:]], capture_output=True, text=True
+        )
+
+    for arguments in (["setup"], ["pattern", "add", "--name=n", "--intent=i", "--body=b"], ["recall", "n"]):
+        assert without_packages("cortex", *arguments).returncode == 0
+    assert "needs the package tree_sitter" in without_packages("quartz-ctx", "dump").stderr
