@@ -6,10 +6,12 @@ from importlib import import_module
 from itertools import pairwise
 
 from . import SUFFIXES, family_of, suffix_of
-from .facts import Facts, Unreadable
-from .reader import finish
+from .comments import is_licence
+from .facts import CALLABLE_KINDS, UNKNOWN, Facts, Unreadable
+from .text import clip
 
 LONG_LINE = 5000
+MAX_SIGNATURE = 600
 _BUILT_NAME = re.compile(r"[.-](?:min|([0-9a-f]{8,64})|([\w-]{8}))(?:\.chunk|\.bundle)?\.[cm]?js$", re.ASCII)
 
 
@@ -27,9 +29,24 @@ def extract(path: str, content: bytes) -> Facts:
         if 2 * sum(len(line) for line in lines if len(line) > LONG_LINE) > len(content):
             raise Unreadable(f"build output (mostly lines over {LONG_LINE:,} characters)")
     try:
-        return finish(import_module(f"{__package__}.{module}").read(b"\n".join(lines) + b"\n", suffix))
+        return _finish(import_module(f"{__package__}.{module}").read(b"\n".join(lines) + b"\n", suffix))
     except RecursionError:
         raise Unreadable("nested too deeply") from None
+
+
+def _finish(facts: Facts) -> Facts:
+    """Apply what holds in every language, once the rules have run."""
+    top_line = min((item.first_line for item in facts.items), default=0)
+    for item in facts.items:
+        if item.first_line == top_line and is_licence(item.doc):
+            item.doc = ""
+        item.signature = clip(item.signature, MAX_SIGNATURE)
+        parent = None if item.parent is None else facts.items[item.parent]
+        if parent and parent.kind in CALLABLE_KINDS and item.owner == parent.qualified:
+            item.visibility = "local"
+        if item.value[:1] == UNKNOWN:
+            item.value = ()
+    return facts
 
 
 def _has_built_name(path: str) -> bool:

@@ -10,14 +10,22 @@ from .facts import Facts
 
 
 def read_mending(source: bytes, read: Callable[[bytes], Facts], mend: Callable[[bytes], bytes]) -> Facts:
-    """The facts of the source as it is, unless mending it brings a lost definition back."""
+    """The facts of the source as it is, or as mended if that reads better."""
     facts = read(source)
     if facts.error_line is None or (mended := mend(source)) == source:
         return facts
     second_try = read(mended)
-    is_no_worse = second_try.error_line is None or len(second_try.items) >= len(facts.items)
+    if not _is_better(second_try, facts):
+        return facts
     second_try.error_line = facts.error_line
-    return second_try if is_no_worse and _outline(second_try) - _outline(facts) else facts
+    return second_try
+
+
+def _is_better(mended: Facts, original: Facts) -> bool:
+    finds_more = bool(_outline(mended) - _outline(original))
+    if mended.error_line is None:
+        return finds_more or len(mended.calls) >= len(original.calls)
+    return finds_more and len(mended.items) >= len(original.items)
 
 
 def _outline(facts: Facts) -> set[tuple[str, str, str]]:

@@ -27,7 +27,6 @@ from .text import MAX_VALUE, clip, digest, one_line
 
 MAX_NESTING = 150  # of functions, types and blocks; plain expressions may nest without limit
 MAX_CHAIN = 32
-MAX_SIGNATURE = 600
 
 Handler = Callable[["Reader", Node], None]
 ChainRule = Callable[["Reader", Node], Chain]
@@ -293,18 +292,3 @@ def name_chain(reader: Reader, node: Node) -> Chain:
 def inner_chain(reader: Reader, node: Node) -> Chain:
     """The chain rule for a wrapper, such as parentheses or `await`, that leaves the value as it is."""
     return reader.chain(first_part(node))
-
-
-def finish(facts: Facts) -> Facts:
-    """Apply what holds in every language, once the rules have run."""
-    top_line = min((item.first_line for item in facts.items), default=0)
-    for item in facts.items:
-        if item.first_line == top_line and comments.is_licence(item.doc):
-            item.doc = ""
-        item.signature = clip(item.signature, MAX_SIGNATURE)
-        parent = None if item.parent is None else facts.items[item.parent]
-        if parent and parent.kind in CALLABLE_KINDS and item.owner == parent.qualified:
-            item.visibility = "local"
-        if item.value[:1] == UNKNOWN:
-            item.value = ()
-    return facts

@@ -17,9 +17,8 @@ _BRACKETS = Brackets(comments=[SLASH_COMMENT], strings=[rb"`(?:[^`\\]|\\.)*+`", 
 
 def read(source: bytes, suffix: str, *, is_module: bool = False) -> Facts:
     grammar = _TYPESCRIPT_GRAMMARS.get(suffix, "javascript")
-    return read_mending(
-        source, partial(_read, grammar, is_module or suffix in _MODULE_SUFFIXES), _BRACKETS.close
-    )
+    is_module = is_module or suffix in _MODULE_SUFFIXES
+    return read_mending(source, partial(_read, grammar, is_module), _BRACKETS.close)
 
 
 def _read(grammar: str, is_module: bool, source: bytes) -> Facts:

@@ -1,22 +1,17 @@
-"""Python: definitions, attributes assigned through `self`, imports and calls."""
+"""The rules for Python: definitions, attributes assigned through `self`, imports and calls."""
 
-import ast
 import inspect
-import warnings
-from functools import partial
 
 from tree_sitter import Node
 
-from .comments import MAX_DOC
-from .facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, Facts, Item, instance_of
-from .mending import read_mending
-from .nodes import child_of_type, first_part
-from .reader import Reader, Rules, inner_chain, name_chain, read_with
-from .text import digest, short_decorator
+from ..comments import MAX_DOC
+from ..facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, Item, instance_of
+from ..nodes import child_of_type, first_part
+from ..reader import Reader, Rules, inner_chain, name_chain
+from ..text import digest, short_decorator
 
 rules = Rules(leaves={"identifier", "integer", "comment", "string_start", "string_content", "string_end"})
 
-_MENDED_LINES = 8
 _ENUM_BASES = ("Enum", "Flag", "Choices")
 _PROPERTY_DECORATORS = ("property", "setter", "getter", "deleter")
 _LITERAL_TYPES = {
@@ -30,37 +25,6 @@ _LITERAL_TYPES = {
 }
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension")
-
-
-def read(source: bytes, _suffix: str) -> Facts:
-    facts = read_mending(source, partial(read_with, rules, "python"), _without_broken_lines)
-    if facts.error_line:
-        facts.error_line = _blamed_line(source) or facts.error_line
-    return facts
-
-
-def _without_broken_lines(source: bytes) -> bytes:
-    lines = source.split(b"\n")
-    for _ in range(_MENDED_LINES):
-        blamed = _blamed_line(b"\n".join(lines))
-        if blamed is None or blamed > len(lines):
-            break
-        line = lines[blamed - 1]
-        indent = line[: len(line) - len(line.lstrip())]
-        lines[blamed - 1] = indent + (b"if 1:" if line.rstrip().endswith(b":") else b"pass")
-    return b"\n".join(lines)
-
-
-def _blamed_line(source: bytes) -> int | None:
-    """The interpreter's own parser knows where a bracket was left open, which the grammar does not."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(source)
-    except SyntaxError as error:
-        return error.lineno or None
-    except (ValueError, RecursionError, MemoryError):  # null bytes, or nesting beyond its limits
-        pass
-    return None
 
 
 # Definitions
