@@ -77,7 +77,11 @@ def test_the_warning_quotes_the_trap_and_its_correct(shop):
         ({"new": "first = rows[ 0 ]"}, 3),
         ({"new": "formatPrice(sum / 100)", "file": "a.ts"}, 4),
         ({"new": "charge_card(order.total)", "old": "charge_card(order.total.to_minor())"}, 1),
+        ({"new": "charge_card(a.to_minor())\ncharge_card(b)"}, 1),
+        ({"new": "".join(f"v{n} = make_{n}()\n" for n in range(3000)) + "charge_card(fee)"}, 1),
         ({"new": "charge_card(fee.to_minor())"}, None),
+        ({"new": "pence = fee.to_minor()\ncharge_card(pence)"}, None),
+        ({"new": "from pay import charge_card\ndef charge_card(p): log('charge_card failed')"}, None),
         ({"new": "formatPrice(sum)", "file": "a.ts"}, None),
         ({"new": "x = 1  # charge_card(order.total)"}, None),
         ({"new": "/* charge_card(order.total) */", "file": "a.go"}, None),
@@ -168,3 +172,24 @@ def test_payloads_recorded_from_real_hosts_do_no_harm(shop, home):
     files = sorted(SHARED.glob("data/hooks/*.jsonl")) or pytest.skip("needs the recorded hook payloads")
     for line in (line for file in files for line in file.read_text("utf-8").splitlines()):
         assert "trap" not in pushed(json.loads(line) | {"cwd": str(shop.root)})
+
+
+@pytest.mark.parametrize(
+    ("original", "old", "new"),
+    [
+        ("charge_card(order.total.to_minor())", ".to_minor()", ""),
+        ('def f():\n    """Pay.\n    """\n    pass', '"""\n    pass', '"""\n    charge_card(fee)'),
+    ],
+)
+def test_an_edit_is_judged_in_its_file_when_the_payload_has_that(shop, original, old, new):
+    assert "trap #1" in pushed(edit(shop, new, old, tool_response={"originalFile": original}))
+
+
+def test_a_suspicion_does_not_use_up_the_warning_for_the_very_mistake(shop):
+    texts = ["charge_card(fee)", "charge_card(order.total)", "charge_card(order.total)", "charge_card(tip)"]
+    assert [bool(pushed(edit(shop, text, session_id="one"))) for text in texts] == [True, True, False, False]
+
+
+def test_a_remedy_that_is_only_a_keyword_counts(project):
+    project.ask("remember", title="save_user is async", wrong="save_user(u)", correct="await save_user(u)")
+    assert pushed(edit(project, "save_user(admin)")) and not pushed(edit(project, "await save_user(admin)"))

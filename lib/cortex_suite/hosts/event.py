@@ -1,6 +1,6 @@
 """What happened in an agent's session, in terms that no host owns."""
 
-SESSION_START, EDIT = "session_start", "edit"
+SESSION_START, EDIT, OUR_TOOL = "session_start", "edit", "our_tool"
 
 
 class Event:
@@ -14,5 +14,6 @@ class Event:
         self.cwd = cwd
         self.forgot = False  # the context was compacted or cleared
         self.file = ""
-        self.before = ""  # the text that an edit replaced
+        self.before = ""  # the edited file's text if the host sends it, else the part that was replaced
         self.after = ""
+        self.arguments: dict[str, object] = {}  # of a call of one of our tools, about to be made

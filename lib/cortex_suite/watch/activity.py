@@ -18,14 +18,17 @@ _BRIEF = "brief"
 
 
 def first_untold(place: Workspace, event: Event, subjects: list[str]) -> str | None:
-    """Choose the first subject that this agent has not heard of, and note that now it has."""
+    """Choose the first subject that this agent has not heard of, and note that now it has.
+
+    A subject covers those that it extends: after `trap!`, `trap` is no news, but not the other way round.
+    """
     if not event.session:
         return subjects[0]
     try:
         with _Activity(place) as db:
             query = "SELECT subject FROM pushes WHERE session = ? AND agent = ? AND subject != ?"
             told = {subject for (subject,) in db.execute(query, (event.session, event.agent, _BRIEF))}
-            chosen = next((subject for subject in subjects if subject not in told), None)
+            chosen = next((new for new in subjects if not any(old.startswith(new) for old in told)), None)
             if chosen is None or len(told) >= MAX_PUSHES:
                 return None
             db.execute(

@@ -7,12 +7,14 @@ from collections import Counter
 
 from ..core import words
 from ..core.budget import clip
-from ..languages import LANGUAGES, family_of, language_of, suffix_of
+from ..languages import LANGUAGES, family_of, language_of
 from ..memory.lookup import Trap, traps_sharing
-from .tokens import COMMON_NAMES, PROSE_SUFFIXES, is_compound, is_name, plain, tokens, without_comments
+from .tokens import COMMON_NAMES, is_compound, is_name, is_prose, plain, tokens, without_comments
 
 MAX_EDIT_CHARS = 500_000
-_MAX_TERMS = 1500
+_NEIGHBOURS = 4  # lines on either side of an edit, where its remedy or the rest of its mistake may stand
+_IMPORT = re.compile(r"(?:from \S+ )?import\b|use |using [\w.]+;")
+_DEFINING = frozenset({"def", "fn", "func", "function", "void"})
 
 # What a shared clue is worth: when the trap's description and its wrong code both have it, when
 # only the code does, and when only the description does.
@@ -26,6 +28,7 @@ _RARE = 3  # a clue that more traps than this share counts for less
 
 class _Code:
     def __init__(self, text: str) -> None:
+        self.text = text
         self.tokens = found = tokens(text)
         self.spelled = f" {' '.join(found)} "
         self.names = {token for token in set(found) if is_name(token)}
@@ -34,34 +37,56 @@ class _Code:
             for i in range(1, len(found) - 1)
             if found[i] == "." and found[i - 1][0].isalpha() and found[i + 1][0].isalpha()
         }
+        self.called = {
+            plain(name)
+            for before, name, after in zip(["", *found], found, [*found[1:], ""], strict=False)
+            if name in self.names and (before == "." or after in ("(", "<")) and before not in _DEFINING
+        }
         self.clues = {plain(name) for name in self.names} | self.members
 
     def holds(self, other: "_Code") -> bool:
         return bool(other.tokens) and other.spelled in self.spelled
 
 
-def walked_into(stores: list[str], path: str, before: str, after: str) -> list[Trap]:
-    """The traps that this edit walks into, the surest first."""
-    if suffix_of(path) in PROSE_SUFFIXES:
-        return []
-    new_text = without_comments(after[:MAX_EDIT_CHARS], path)
-    kept = Counter(map(str.strip, without_comments(before[:MAX_EDIT_CHARS], path).split("\n")))
-    added_lines = []
-    for line in map(str.strip, new_text.split("\n")):
-        kept[line] -= 1
-        if kept[line] < 0:
-            added_lines.append(line)
-    added = _Code("\n".join(added_lines))
-    whole = _Code(new_text) if before else added
+class Finding:
+    def __init__(self, trap: Trap, score: float) -> None:
+        self.trap = trap
+        self.score = score
+        # A warning on mere suspicion must not use up the one that the very mistake deserves.
+        self.subject = trap.revision + "!" * (score >= _VERBATIM)
 
-    # The last term of a word is the whole of it. Common names go last, where the limit cuts.
-    names = sorted(added.names, key=lambda name: (plain(name) in COMMON_NAMES, not is_compound(name), name))
-    terms = [term for name in names[:_MAX_TERMS] for term in words.terms_of_word(name)[-1:]]
-    traps = [trap for store in stores for trap in traps_sharing(store, terms)]
-    cases = [_Case(trap, path) for trap in traps]
+
+def walked_into(stores: list[str], path: str, before: str, after: str) -> list[Finding]:
+    """The traps that this edit walks into, the surest first."""
+    if is_prose(path):
+        return []
+    added_text, nearby = _changed_part(
+        *(without_comments(each[:MAX_EDIT_CHARS], path) for each in (before, after))
+    )
+    added = _Code(added_text)
+    # The last term of a word is the whole of it.
+    terms = sorted({term for name in added.names for term in words.terms_of_word(name)[-1:]})
+    traps = {trap.revision: trap for store in stores for trap in traps_sharing(store, terms)}
+    if not traps:
+        return []
+    cases, around = [_Case(trap, path) for trap in traps.values()], _Code(nearby)
     sharing = Counter(clue for case in cases for clue in case.weights)
-    scored = [(case.evidence(added, whole, sharing), case.trap) for case in cases]
-    return [trap for score, trap in sorted(scored, key=lambda each: -each[0]) if score >= _ENOUGH]
+    findings = [Finding(case.trap, case.evidence(added, around, sharing)) for case in cases]
+    return sorted((each for each in findings if each.score >= _ENOUGH), key=lambda each: -each.score)
+
+
+def _changed_part(before: str, after: str) -> tuple[str, str]:
+    """The lines that are new, imports aside, and those together with their neighbours."""
+    kept, lines = Counter(map(str.strip, before.split("\n"))), [line.strip() for line in after.split("\n")]
+    added = []
+    for number, line in enumerate(lines):
+        kept[line] -= 1
+        if kept[line] < 0 and line and not _IMPORT.match(line):
+            added.append(number)
+    near = {number + step for number in added for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+    return "\n".join(lines[number] for number in added), "\n".join(
+        line for n, line in enumerate(lines) if n in near
+    )
 
 
 def warning(trap: Trap, path: str) -> str:
@@ -104,13 +129,23 @@ class _Case:
             called = {plain(name) for name in re.findall(r"\b(\w+)\(", trap.wrong or trap.description)}
             self.weights |= dict.fromkeys(called & compounds & self.weights.keys(), _ENOUGH)
 
-    def evidence(self, added: _Code, whole: _Code, sharing: Counter[str]) -> float:
-        shared = self.weights.keys() & added.clues
-        if self._is_repeated(added, whole, shared):
+    def evidence(self, added: _Code, around: _Code, sharing: Counter[str]) -> float:
+        # Where the trap is about calling something, to name or to define it is no evidence.
+        shared = (self.weights.keys() & added.clues) - (self._wrong.called - added.called)
+        if self._is_repeated(added, around, shared):
             return _VERBATIM + len(self._wrong.tokens)
-        if self._is_elsewhere or self._is_followed(whole):
+        score = sum(self.weights[clue] * min(1.0, _RARE / sharing[clue]) for clue in shared)
+        if score < _ENOUGH or self._is_elsewhere:
             return 0.0
-        return sum(self.weights[clue] * min(1.0, _RARE / sharing[clue]) for clue in shared)
+        if not self._is_followed(around):
+            return score
+        # One call that does it right says nothing of another call beside it.
+        subject = max(sorted(shared), key=self.weights.__getitem__)
+        lines = [_Code(line) for line in around.text.split("\n")]
+        others = [line for line in lines if not (subject in line.clues and self._is_followed(line))]
+        rest = _Code("\n".join(line.text for line in others))
+        is_new = any(subject in line.clues and added.holds(line) for line in others)
+        return score if is_new and not self._is_followed(rest) else 0.0
 
     def _is_repeated(self, added: _Code, whole: _Code, shared: set[str]) -> bool:
         """The wrong code is there to the letter, and not merely as a part of the correct code."""
@@ -130,6 +165,8 @@ class _Case:
         if remedy:
             telling = {plain(name) for name in self._correct.names if is_compound(name)} & remedy or remedy
             return 2 * len(telling & edit.clues) >= len(telling)
+        if keywords := self._correct.names - self._wrong.names:  # such as an `await`
+            return keywords <= edit.names
         # The remedy only takes something away, such as a `/ 100`, and the edit does not have that.
         surplus = set(self._wrong.tokens) - set(self._correct.tokens)
         return (

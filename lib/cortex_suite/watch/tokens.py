@@ -4,9 +4,11 @@ import re
 
 from ..languages import suffix_of
 
-PROSE_SUFFIXES = frozenset({".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc", ".org"})
+_PROSE_SUFFIXES = frozenset({".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc", ".org"})
 
-_HASH_COMMENTS = frozenset({".py", ".pyi", ".ipynb", ".rb", ".rake", ".sh", ".yml", ".yaml", ".toml", ".tf"})
+_HASH_COMMENTS = frozenset(
+    {".py", ".pyi", ".ipynb", ".rb", ".rake", ".sh", ".yml", ".yaml", ".toml", ".tf", ".txt"}
+)
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){0,200}+'"""
 _WITH_HASH = rf"""(?s:(\"\"\".*?(?:\"\"\"|\Z)))|{_STRING}|(#(?!\{{)[^\n]*)"""
 _WITH_SLASHES = rf"""{_STRING}|((?<!:)//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|(?m:^[ \t]*+\*[ /][^\n]*))"""
@@ -31,6 +33,10 @@ COMMON_NAMES = frozenset(
     indexof instanceof isempty isinstance onchange onclick settimeout startswith tolist tolowercase tostring
     typeof useeffect usememo useref usestate valueof writeline""".split()  # noqa: SIM905
 )
+
+
+def is_prose(path: str) -> bool:
+    return suffix_of(path) in _PROSE_SUFFIXES and not path.endswith(("CMakeLists.txt", "requirements.txt"))
 
 
 def tokens(code: str) -> list[str]:
