@@ -69,3 +69,16 @@ def test_fresh_answers_and_the_guard_reach_the_model(project, home, where):
     assert "def total(order)" in before and "def total(order, tip)" in after
     assert "takes pence" in recalled
     assert "may walk into trap #1" in warned and "correct: charge_card(pence(x))" in warned
+
+
+def test_answers_follow_the_agent_into_a_worktree(project, home):
+    project.put("a.py", "def on_main(): ...")
+    project.commit()
+    project.run("cortex", "setup")
+    new_file = project.root / ".claude/worktrees/fix/b.py"
+    steps = [
+        ("EnterWorktree", {"name": "fix"}),
+        ("Write", {"file_path": str(new_file), "content": "def only_here(): ..."}),
+        ("mcp__quartz-ctx__get_item", {"name": "only_here"}),
+    ]
+    assert "b.py:1" in converse(project.root, home, steps)[-1]

@@ -40,7 +40,7 @@ def test_setup_merges_repeats_and_is_undone(lived_in):
     assert tree(lived_in.root) == before and not (lived_in.root / ".cortex").exists()
 
     lived_in.run("cortex", "setup", cwd="web")
-    assert lived_in.read("CLAUDE.md") == "# House rules\n" and "mcp__" not in lived_in.read(
+    assert lived_in.read("CLAUDE.md") == "# House rules\n" and "get_item" not in lived_in.read(
         ".claude/settings.local.json"
     )
     flags = ["--allow-tools", "--instructions", "CLAUDE.md"]
@@ -161,3 +161,19 @@ def test_the_hooks_powershell_form_runs(project):
             [required("pwsh"), "-NoProfile", "-Command", hook], input=start, capture_output=True
         ).stdout
     )
+
+
+def test_a_skill_that_the_user_edited_is_theirs(project):
+    project.run("cortex", "setup")
+    path = ".claude/skills/cortex-memory/SKILL.md"
+    project.put(path, edited := project.read(path) + "Our own rule.\n")
+    for action in ("setup", "uninstall"):
+        project.run("cortex", action)
+        assert project.read(path) == edited
+
+
+def test_check_mcp_knows_of_global_and_of_disabled_servers(project):
+    project.run("cortex", "setup", "--global")
+    project.run("cortex", "check-mcp")
+    project.put(".claude/settings.local.json", '{"disabledMcpjsonServers": ["cortex"]}')
+    assert "disabledMcpjsonServers" in project.run("cortex", "check-mcp", status=1)

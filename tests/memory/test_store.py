@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -172,3 +173,28 @@ def test_a_migration_is_all_or_nothing_and_follows_a_backup(project, monkeypatch
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, ("CREATE TABLE later (a)",)])
     assert recalled(project, "kept") == ["kept"]
     assert path.with_name(f"knowledge.db.format-{len(released)}.bak").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["mysql -u root -phunter2", "curl -u bob:hunter2 x", "run --password hunter2", "pg://u:p@ss/hunter2@db"],
+)
+def test_passwords_in_commands_are_masked(text):
+    assert "hunter2" not in masked(text) and masked(masked(text)) == masked(text)
+
+
+def test_a_key_alone_revises_an_entry_of_any_kind(project):
+    project.ask("remember", title="one", wrong="a()", correct="b()", key="k")
+    assert project.ask("remember", title="two", key="k") == "Updated trap #1."
+    assert "two\n  wrong: a()" in project.ask("recall", topic="#1")
+
+
+def test_a_store_that_git_clean_took_is_missed_and_can_be_restored_whole(project):
+    project.commit()
+    for title in ("first", "second"):
+        project.ask("remember", title=title)
+    project.git("clean", "-fdxq")
+    assert "lost its entries" in project.run("cortex", "recall", "second")
+    backup = project.ask("remember", title="after the loss").rpartition("copy ")[2].removesuffix(" there.")
+    shutil.copy(backup, project.root / ".cortex/knowledge.db")
+    assert recalled(project, "second") == ["second"]

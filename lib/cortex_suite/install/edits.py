@@ -4,7 +4,9 @@ import codecs
 import contextlib
 import json
 import os
+import re
 import shutil
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,8 +54,17 @@ class Edit:
 
 
 def own_file(path: Path, text: str, *, is_executable: bool = False) -> Edit:
-    """Write, or with no text remove, a file of ours. One without our signature is the user's."""
-    return Edit(path, lambda old: text if not old or SIGNATURE in old else old, is_executable)
+    """Write, or with no text remove, a file of ours. Its checksum tells if the user has edited it."""
+
+    def signed(unsigned: str) -> str:
+        return unsigned.replace(SIGNATURE, f"{SIGNATURE} [{zlib.crc32(unsigned.encode()):08x}]", 1)
+
+    def change(old: str) -> str:
+        plain = old.replace("\r\n", "\n")  # git may have checked it out so
+        is_ours = SIGNATURE in plain and plain == signed(re.sub(rf"(?<={SIGNATURE}) \[\w{{8}}\]", "", plain))
+        return signed(text) if is_ours or not old else old
+
+    return Edit(path, change, is_executable)
 
 
 def marked_block(path: Path, begin: str, end: str, body: str) -> Edit:

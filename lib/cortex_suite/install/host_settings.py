@@ -15,8 +15,11 @@ from .edits import JsonFile
 SERVERS = ("quartz-ctx", "cortex")
 _LAUNCHER_ARGUMENTS = {"quartz-ctx": ["quartz-ctx", "serve"], "cortex": ["serve"]}
 _POWERSHELL = ["-NoProfile", "-ExecutionPolicy", "Bypass", "-File"]
-# Claude Code, started in a subfolder, finds `.mcp.json` further up but runs its servers where it was started.
-_FIND_LAUNCHER = 'd=.; until [ -f $d/.cortex/cortex.sh ] || [ $d -ef / ]; do d=$d/..; done; exec sh $d/.cortex/cortex.sh "$@"'
+# Claude Code, started in a subfolder, finds `.mcp.json` further up but runs servers where it was started.
+_FIND_LAUNCHER = (
+    "d=.; until [ -f $d/.cortex/cortex.sh ] || [ $d -ef / ]; do d=$d/..; done; "
+    'exec sh $d/.cortex/cortex.sh "$@"'
+)
 
 Servers = dict[str, dict[str, Any]]
 

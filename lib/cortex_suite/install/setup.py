@@ -16,7 +16,7 @@ from ..launch import shipped
 from ..memory.knowledge import GITIGNORE
 from ..watch.briefing import BRIEF
 from . import host_settings as hosts
-from .edits import SIGNATURE, Edit, JsonFile, json_file, marked_block, own_file
+from .edits import Edit, JsonFile, json_file, marked_block, own_file
 
 INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
 SERVER_FILES = {".mcp.json": "mcpServers", ".vscode/mcp.json": "servers"}  # and the key that holds them
@@ -33,7 +33,7 @@ class Choices:
 def workspace_edits(workspace: Workspace, choices: Choices, *, hosts_too: bool) -> list[Edit]:
     """Without `hosts_too`, the user's own settings are to bring the servers, hooks and skills."""
     root, folder = Path(workspace.root), Path(workspace.folder)
-    paths = f"# {SIGNATURE}\nCORTEX_PYTHON={hosts.python()}\nCORTEX_SCRIPTS={hosts.script('')}\n"
+    paths = f"CORTEX_PYTHON={hosts.python()}\nCORTEX_SCRIPTS={hosts.script('')}\n"
     edits = [
         Edit(folder / ".gitignore", _with_ignore_rules),
         Edit(folder / MANIFEST, lambda old: old or _manifest(workspace)),
@@ -77,7 +77,8 @@ def workspace_removals(workspace: Workspace, allow_rules: list[str]) -> list[Edi
 
     return [
         Edit(folder / MANIFEST, lambda old: "" if old == _manifest(workspace) else old),
-        *(own_file(folder / name, "") for name in ("suite.env", *(each.name for each in _launchers()))),
+        Edit(folder / "suite.env", lambda _: ""),
+        *(own_file(folder / each.name, "") for each in _launchers()),
         *(
             json_file(root / name, partial(hosts.remove_servers, key=key))
             for name, key in SERVER_FILES.items()
@@ -96,7 +97,7 @@ def user_edits(choices: Choices) -> list[Edit]:
 
     add_servers = partial(hosts.add_servers, servers=hosts.installed_servers(), force=choices.force)
     return [
-        *(json_file(path, partial(add_servers, key=key)) for path, key in _user_server_files()),
+        *(json_file(path, partial(add_servers, key=key)) for path, key in user_server_files()),
         json_file(_claude_folder() / "settings.json", claude_settings),
         *(own_file(_claude_folder() / "skills" / name, text) for name, text in _skills().items()),
     ]
@@ -105,7 +106,7 @@ def user_edits(choices: Choices) -> list[Edit]:
 def user_removals(allow_rules: list[str]) -> list[Edit]:
     remove_rules = partial(JsonFile.exclude, keys=_ALLOW_RULES, members=allow_rules)
     return [
-        *(json_file(path, partial(hosts.remove_servers, key=key)) for path, key in _user_server_files()),
+        *(json_file(path, partial(hosts.remove_servers, key=key)) for path, key in user_server_files()),
         json_file(_claude_folder() / "settings.json", hosts.remove_hooks, remove_rules),
         *(own_file(_claude_folder() / "skills" / name, "") for name in _skills()),
     ]
@@ -170,7 +171,7 @@ def _claude_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def _user_server_files() -> list[tuple[Path, str]]:
+def user_server_files() -> list[tuple[Path, str]]:
     files = [(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"), "mcpServers")]
     by_platform = {"win32": os.environ.get("APPDATA"), "darwin": Path.home() / "Library/Application Support"}
     settings = by_platform.get(sys.platform) or os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"

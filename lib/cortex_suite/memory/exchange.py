@@ -47,9 +47,9 @@ class _Line:
 
 
 def import_lines(knowledge: Knowledge, text: str, name: str) -> Counter[str]:
-    """Counts of entries created, updated and unchanged. If any line is bad, nothing is imported."""
+    """Counts of entries created, updated, unchanged and outdated. A bad line stops them all."""
     lines = _read(text, name)
-    outcomes, change = Counter(created=0, updated=0, unchanged=0), new_uid()
+    outcomes, change = Counter(created=0, updated=0, unchanged=0, outdated=0), new_uid()
     for personal in sorted({line.is_personal for line in lines}):
         store = knowledge.store(personal=personal)
         with store.writing():
@@ -81,7 +81,10 @@ def _merge(store: Store, line: _Line, change: str) -> str:
     linked = [link for link in line.links if store.link(link)]
     if not known:
         return "created"
-    return "updated" if arrived or is_news or linked else "unchanged"
+    if arrived or is_news or linked:
+        return "updated"
+    current = store.with_uid(uid)
+    return "outdated" if current and current.content != line.content else "unchanged"
 
 
 def _read(text: str, name: str) -> list[_Line]:

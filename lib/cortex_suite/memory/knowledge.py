@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from ..core import database, workspace
 from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
 from . import schema
 from .entries import Content, Entry, Revision, now
-from .store import Store
+from .kinds import KINDS
+from .store import Store, derived_uid
 
 KEPT_BACKUPS = 7
+_BACKED_UP_AT_EVERY_WRITE = 8 << 20  # bytes; a larger store is copied at its first write of the day
 GITIGNORE = """\
 # Databases, logs, tokens and this machine's paths stay out of git.
 *.db
@@ -91,20 +94,41 @@ class Knowledge:
             if entry.content.status == "retracted":
                 return entry
             content = replace(entry.content, status="retracted")
-            return store.revise(entry, Revision(content, source=source, reason=reason))
+            entry = store.revise(entry, Revision(content, source=source, reason=reason))
+        self.back_up(store)
+        return entry
+
+    def keyed(self, key: str, *, personal: bool) -> dict[str, Any]:
+        """What the active entry with this key says, whatever its kind; empty if there is none."""
+        stores = (store for store in self.stores() if store.is_personal == personal)
+        found = (store.with_key(Content(kind, key=key.strip())) for store in stores for kind in KINDS)
+        return next((each.content.record() for each in found if each and each.content.status == "active"), {})
 
     def back_up(self, store: Store) -> None:
-        """Keep a copy a day outside the workspace, because `git clean` deletes ignored files."""
-        folder = self._backups(store.path)
-        today = folder / f"{now()[:10]}.db"
+        """Keep a copy for each day outside the workspace, because `git clean` deletes ignored files."""
+        # A store that was started anew has another first entry, so it never displaces the lost one's copies.
+        folder, identity = self._backups(store.path), store.first_uid()
+        today = folder / f"{now()[:10]}-{derived_uid(identity)[:8]}.db"
         try:
-            if not today.exists():
+            if not today.exists() or today.stat().st_size < _BACKED_UP_AT_EVERY_WRITE:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 schema.copy(store.db, str(today))
-                for old in sorted(folder.glob("*.db"))[:-KEPT_BACKUPS]:
+                for old in sorted(folder.glob(f"*{today.name[10:]}"))[:-KEPT_BACKUPS]:
                     old.unlink(missing_ok=True)
         except (OSError, sqlite3.Error):
             pass  # the entry itself is safe, and a home folder that cannot be written must not deny that
+
+    def loss_notes(self) -> list[str]:
+        """Say so if the workspace has no knowledge now but had some."""
+        path = (
+            workspace.find_or_new(self.workspace.root).store_path
+            if not workspace.is_too_wide(self.workspace.root)
+            else ""
+        )
+        copies = sorted(self._backups(path).glob("*.db")) if path else []
+        if not copies or (os.path.exists(path) and self.store().first_uid()):
+            return []
+        return [f"{path} has lost its entries, as after `git clean`. To restore it, copy {copies[-1]} there."]
 
     @contextmanager
     def explaining_faults(self, path: str = "") -> Iterator[None]:

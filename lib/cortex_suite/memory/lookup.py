@@ -8,7 +8,8 @@ from ..core import database, words
 from . import schema
 
 _PATIENCE_SECONDS = 0.05
-_CANDIDATES = 40
+_CANDIDATES = 24
+_TERMS_PER_QUERY = 200  # one query for a whole large file is slow, and its best are not the best for any line
 _QUERY = f"""
     SELECT e.id, r.uid, r.key, h.heading, r.body, r.fields, r.tags
     FROM (SELECT heads.* FROM search CROSS JOIN heads ON heads.id = search.rowid
@@ -48,6 +49,10 @@ def _read(path: str, terms: list[str], *, ignore_locks: bool) -> list[Trap]:
     try:
         if not schema.refuse_if_foreign(db, path):
             return []  # it is being created this moment
-        return [Trap(*row) for row in db.execute(_QUERY, (f"{{title code}}: ({words.any_of(terms)})",))]
+        batches = (
+            terms[start : start + _TERMS_PER_QUERY] for start in range(0, len(terms), _TERMS_PER_QUERY)
+        )
+        queries = (f"{{title code}}: ({words.any_of(batch)})" for batch in batches)
+        return [Trap(*row) for query in queries for row in db.execute(_QUERY, (query,))]
     finally:
         db.close()

@@ -12,7 +12,10 @@ _PATTERNS = [
     for pattern in (
         r"(?is)(?P<keep>)<private>.*?(?:</private>|\Z)",
         r"(?s)(?P<keep>)-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,30}KEY-----|\Z)",
-        r"(?P<keep>://[^\s/:@]{0,200}:)(?![$<{])[^\s/]{1,200}(?=@)",
+        r"(?P<keep>://[^\s/:@]{0,200}:)(?![$<{]|\d+/)\S{1,200}(?=@[\w\[])",
+        r"(?P<keep>--(?:pass(?:word)?|token|secret|api-key) )(?![$<{-])\S+",
+        r"(?P<keep>\bcurl [^\n]{0,200}?(?<= )(?:-u|--user) [^\s:]{1,100}:)(?![$<{])\S+",
+        r"(?P<keep>\b(?:mysql|mariadb)\w{0,9} [^\n]{0,200}?(?<= )-p)(?![$<{])\S+",
         r"(?i)(?P<keep>\bBearer )(?=[\w.~+/-]{0,40}[\d._-]\w|\w{16})[\w.~+/=-]{6,}",
         r"(?i)(?P<keep>\bAuthorization: ?(?:Bearer|Basic|Token) )[\w.~+/=-]{6,}",
         r"(?P<keep>)\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|AIza)(?=[\w-]{0,60}\d)[\w-]{20,}",
@@ -23,7 +26,7 @@ _PATTERNS = [
         r"""(?![$<{])[^"'\n]{1,500}(?=(?P=quote))""",
         # A bare value in a command or URL, unless it is a variable or a call: `token=token`, `token=get()`.
         rf"""(?i)(?P<keep>{_SECRET_WORD}=)(?![=$<{{"'\[]|(?:none|null|nil|true|false)\b)"""
-        rf"""(?![a-z_.]{{0,40}}(?:{_SECRET_WORD}\b|[(\[,)]))[^\s&;"']+""",
+        rf"""(?![a-z_.]{{0,40}}(?:{_SECRET_WORD}\d?\b|[(\[,)]))[^\s&;"']+""",
         # A bare value in YAML or a log, which unlike a type's name has a digit in it.
         rf"(?i)(?P<keep>{_SECRET_WORD}: )(?=[^\s(<\[]{{0,40}}\d)(?![$<{{\[])[^\s,;()<>]{{6,}}",
     )

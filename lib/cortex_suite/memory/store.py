@@ -129,6 +129,10 @@ class Store:
         """Every entry's uid, with when it was made and when it was deleted, oldest first."""
         yield from self.db.execute("SELECT uid, created_at, deleted_at FROM entries ORDER BY id").fetchall()
 
+    def first_uid(self) -> str:
+        """Empty while the store has never had an entry."""
+        return "".join(self.db.execute("SELECT uid FROM entries ORDER BY id LIMIT 1").fetchone() or ())
+
     def is_deleted(self, uid: str) -> bool:
         query = "SELECT 1 FROM entries WHERE uid = ? AND deleted_at NOT NULL"
         return self.db.execute(query, (uid,)).fetchone() is not None
