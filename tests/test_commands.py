@@ -32,7 +32,7 @@ def test_every_command_has_help_with_an_example(project, program):
         (["call", "get_item", "{}"], 2, "`name` is missing"),
         (["call", "get_item", '{"nam": "A"}'], 2, "Did you mean name"),
         (["call", "list_items", '{"language": "cobol"}'], 2, "must be one of rust, python"),
-        (["serve", "--tools", "some"], 2, "choose from core, all"),
+        (["serve", "--tools", "some"], 2, "choose from core"),
         (["dump", "--source", "nowhere"], 1, "nowhere does not exist"),
         (["dump", "--sources-from", "none.json"], 1, "run `cortex setup`"),
         (["selfcheck"], 1, "Nothing was extracted"),

@@ -40,7 +40,7 @@ def main(labelled, *checkouts):
         import_lines(Knowledge(place), "\n".join(json.dumps({"kind": "trap"} | t) for t in data["traps"]), "")
 
         def warned(file, added):
-            return [trap.key for trap in walked_into([place.store_path], file, "", added)][:1]
+            return [found.trap.key for found in walked_into([place.store_path], file, "", added)][:1]
 
         said = [(edit, warned(edit["file"], edit["added"])) for edit in data["edits"]]
         right = sum(keys[0] in edit["traps"] for edit, keys in said if keys)

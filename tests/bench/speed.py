@@ -37,9 +37,8 @@ def compare(label, ours, floor_label, floor, runs):
     """Alternates the two, so that both meet the same load, and prints their medians."""
     times = [(seconds(ours), seconds(floor)) for _ in range(runs)]
     our_time, floor_time = (statistics.median(side) * 1000 for side in zip(*times, strict=True))
-    print(
-        f"{label:<28}{our_time:9.1f} ms   {floor_label:<24}{floor_time:9.1f} ms   {our_time / floor_time:5.2f}x"
-    )
+    both = f"{label:<28}{our_time:9.1f} ms   {floor_label:<24}{floor_time:9.1f} ms"
+    print(f"{both}   {our_time / floor_time:5.2f}x")
 
 
 def python(*arguments, cwd=None, stdin=b""):

@@ -178,7 +178,8 @@ def test_a_broken_manifest_is_named_and_a_mended_one_needs_no_restart(project, m
     project.put(".cortex/index-sources.json", manifest)
     with pytest.raises(Failure, match=cause):
         project.ask("list_items")
-    mended = '\ufeff{"_note": 1, // why\r\n"Targets": [{"source": "web\\\\app", "scope": "web"}, {"source": "old"},]}'
+    targets = '[{"source": "web\\\\app", "scope": "web"}, {"source": "old"},]'
+    mended = f'\ufeff{{"_note": 1, // why\r\n"Targets": {targets}}}'
     project.put(".cortex/index-sources.json", mended)
     answer = project.ask("get_item", name="f")
     assert "python · web · web/app/a.py:1" in answer and "old does not exist" in answer

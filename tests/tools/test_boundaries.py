@@ -52,3 +52,23 @@ def test_flask_and_express_routes_join_fetch_calls(project):
     )
     filtered = json.loads(project.run("boundaries", "--json", "--check", "--filter", "/files"))
     assert filtered["routes"][filtered["calls"][0]["route"]]["path"] == "/files/{}"
+
+
+def test_other_ways_to_declare_a_literal_route(project):
+    project.write("""
+        === a.py
+        @app.route("/any", methods=METHODS)
+        def anything(): ...
+        app.add_url_rule("/added", "name", anything)
+        === fast.py
+        from fastapi import APIRouter
+        @router.get("/not/flask")
+        def other(): ...
+        === s.js
+        app.route('/book').get(show).post(save)
+        app.put(['/a', '/u/:id?'], save)
+    """)
+    routes = {
+        f"{route['method']} {route['path']}" for route in project.data("trace_across_languages")["routes"]
+    }
+    assert routes == {"ANY /any", "GET /added", "GET /book", "POST /book", "PUT /a", "PUT /u", "PUT /u/{}"}

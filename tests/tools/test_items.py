@@ -248,3 +248,48 @@ def test_text_stays_within_its_budget_and_json_is_never_cut(project, max_chars):
     for tool, arguments in questions.items():
         assert len(project.ask(tool, max_chars=max_chars, **arguments)) <= max_chars, tool
     assert len(project.data("get_item", name="Loader")["items"][0]["methods"]) == 900
+
+
+def test_go_interfaces_are_met_by_signature_and_through_embedding(project):
+    project.write("""
+        === a.go
+        package a
+        type Reader interface { Read(p, q []byte) (int, error) }
+        type Good struct{}
+        func (g *Good) Read(a []byte, b []byte) (n int, err error) { return }
+        type Bad struct{}
+        func (b Bad) Read(s string) {}
+        type Outer struct{ *Good }
+    """)
+    assert "Subtypes: Good, Outer" in project.ask("get_item", name="Reader")
+    assert "func (g *Good) Read" in project.ask("get_item", name="(*Good).Read")
+
+
+def test_rust_impls_for_other_crates_types_and_for_all_types_are_shown(project):
+    project.write("""
+        === lib.rs
+        pub trait Sink {}
+        pub struct S;
+        impl<S: Clone> Sink for S {}
+        impl Sink for Box<u8> {}
+    """)
+    assert "impl Sink for Box<u8> lib.rs:4" in project.ask("get_trait_implementations", type_name="Sink")
+    answer = project.ask("get_trait_implementations", type_name="S")
+    assert "Has: none declared" in answer and "bounds: impl<S: Clone> Sink for S" in answer
+
+
+def test_a_large_type_keeps_every_name_and_says_what_it_left_out(project):
+    methods = "".join(
+        f"public void load{n // 3}(int first, String second{', int x' * (n % 3)}) {{}}\n" for n in range(300)
+    )
+    project.put("Big.java", f"public class Big {{\n{methods}}}")
+    answer = project.ask("get_item", name="Big")
+    assert all(f"load{n}" in answer for n in range(100)) and "signatures left out" in answer
+    assert project.ask("get_item", name="load7").count("void load7(") == 3
+
+
+def test_an_empty_answer_counts_the_languages_that_are_not_read(project):
+    project.put("a.kt", "fun pay() {}")
+    project.put("b.ts", "function f() {}\nexport { f as renamed }")
+    assert "1 .kt" in project.ask("get_item", name="pay")
+    assert "function f" in project.ask("get_item", name="renamed")

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ..languages.facts import Call, Facts
 from .halves import ANY_METHOD, METHODS, Half, route_path
 from .syntax import arguments, literal, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 FAMILY = "javascript"
 _VERBS = {method.lower(): method for method in METHODS} | {"all": ANY_METHOD}
@@ -23,19 +27,31 @@ def halves(facts: Facts) -> Iterator[Half]:
         if len(given) > 1 and (prefix := literal(given[0])):
             prefixes[text(given[-1])] = prefix
 
+    calls_by_node: dict[Node | None, Call] = {call.node: call for call in facts.calls if call.node}
     for call in facts.calls:
         given = arguments(call) if call.name in _VERBS and call.receiver else []
-        path = literal(given[0]) if len(given) > 1 else None
-        if path is None or not path.startswith(("/", "*")) or given[-1].type == "object":
+        if not given or given[-1].type == "object":
             continue
-        name = _receiver_name(call)
+        start = call  # in `app.route(path).get(…).post(…)`, the path is at the start of the chain
+        while (earlier := calls_by_node.get(_receiver(start))) and start.name != "route":
+            start = earlier
+        named = arguments(start)[:1] if start.name == "route" else given[:-1][:1]
+        name = text(_receiver(start)).rpartition(".")[2]
         if name in servers or _MAKERS.intersection(call.receiver) or _USUAL_NAMES.search(name):
             handler = handlers.get(text(given[-1]), call.caller)
-            yield Half(
-                "route", _VERBS[call.name], route_path(prefixes.get(name, ""), path), call.line, handler
-            )
+            for path in (path for node in named for path in _paths(node)):
+                yield Half(
+                    "route", _VERBS[call.name], route_path(prefixes.get(name, ""), path), call.line, handler
+                )
 
 
-def _receiver_name(call: Call) -> str:
+def _paths(node: "Node") -> Iterator[str]:
+    for each in node.named_children if node.type == "array" else [node]:
+        if (path := literal(each) or "").startswith(("/", "*")):
+            yield from [path.rpartition("/")[0]] * path.endswith("?")  # `/:id?` serves its parent too
+            yield path
+
+
+def _receiver(call: Call) -> "Node | None":
     callee = call.node.child_by_field_name("function") if call.node else None
-    return text(callee.child_by_field_name("object") if callee else None).rpartition(".")[2]
+    return callee.child_by_field_name("object") if callee else None

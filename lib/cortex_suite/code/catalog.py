@@ -1,20 +1,24 @@
 """Items as a reader asks for them: by name, with their members, and only those that the roots expose."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 
+from ..core import words
 from ..core.errors import Misuse
 from ..core.ranking import near_misses
 from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
+from .links import go
 from .links.resolver import Resolver
-from .links.values import Instance, Named, Want
+from .links.values import Instance, Named, Scope, Want
+from .roots import Root
 from .snapshot import Snapshot, SourceFile, Symbol
 
 _LISTED_VISIBILITIES = ("public", "unexported")
 _STEP_SEPARATOR = re.compile(r"::|->|[.\\/]|(?<=\w)#")
 _IN_FILE = re.compile(r"(.+\.\w+):(?!:)(.+)")
-_DECORATION = re.compile(r"<[^<>]*>|\(.*\)$|\$(?=\w)")
+_DECORATION = re.compile(r"<[^<>]*>|^\(\*?|\)(?=\.)|\(.*\)$|\$(?=\w)")
 
 
 @dataclass(frozen=True)
@@ -24,15 +28,18 @@ class Filter:
     path: str | None = None  # a file, a folder, or how a file's path ends
 
     def admits(self, file: SourceFile) -> bool:
-        origins = (file.root.origin.lower(), file.root.name.lower())
-        path = (self.path or "").strip("/")
         return (
             self.language in (None, file.language)
-            and (self.origin is None or self.origin.lower() in origins)
-            and (
-                path in ("", ".") or f"{file.path}/".startswith(f"{path}/") or file.path.endswith(f"/{path}")
-            )
+            and self.admits_root(file.root)
+            and self.admits_path(file.path)
         )
+
+    def admits_root(self, root: Root) -> bool:
+        return self.origin is None or self.origin.lower() in (root.origin.lower(), root.name.lower())
+
+    def admits_path(self, path: str) -> bool:
+        wanted = (self.path or ".").strip("/")
+        return wanted == "." or f"{path}/".startswith(f"{wanted}/") or path.endswith(f"/{wanted}")
 
 
 class Catalog:
@@ -40,6 +47,7 @@ class Catalog:
         self.snapshot = snapshot
         self.resolver = Resolver(snapshot)
         self.hierarchy = self.resolver.hierarchy
+        self.subtypes = cache(self._subtypes)
 
     def filter(
         self, language: str | None = None, origin: str | None = None, path: str | None = None
@@ -98,12 +106,15 @@ class Catalog:
         *qualifiers, name = [step for step in _STEP_SEPARATOR.split(_DECORATION.sub("", query)) if step] or [
             query
         ]
-        spellings = (
-            self.snapshot.named(query),
-            self._qualified(qualifiers, name),
-            self._inherited(qualifiers, name),
+        readings: tuple[Callable[[], list[Symbol]], ...] = (
+            lambda: self.snapshot.named(query),
+            lambda: self._qualified(qualifiers, name),
+            lambda: self._inherited(qualifiers, name),
+            lambda: self._qualified(qualifiers, name, any_case=True),
+            lambda: self._exported_as(query),
         )
-        for found in (*spellings, self._qualified(qualifiers, name, any_case=True)):
+        for reading in readings:
+            found = reading()
             found = [each for each in found if where.admits(each.file) and each.kind != "impl"]
             if found := found if hidden_too else self.listed(found):
                 return sorted(found, key=self.rank)
@@ -125,13 +136,24 @@ class Catalog:
             owner = symbol.owner.rpartition(".")[2]
             return owner == wanted[-1] or (any_case and owner.lower() == wanted[-1].lower())
 
-        return [each for each in found if (has_that_owner(each) or not each.owner) and _lies_in(each, wanted)]
+        return [
+            each
+            for each in found
+            if (has_that_owner(each) or not each.owner) and _lies_in(each, wanted, any_case)
+        ]
 
     def _inherited(self, qualifiers: list[str], name: str) -> list[Symbol]:
         types = self._qualified(qualifiers[:-1], qualifiers[-1]) if qualifiers else []
         found = (
             self.resolver.find(Instance(each), name, Want.CALLED) for each in types if each.kind in TYPE_KINDS
         )
+        return list(
+            dict.fromkeys(symbol for each in found if isinstance(each, Named) for symbol in each.symbols)
+        )
+
+    def _exported_as(self, alias: str) -> list[Symbol]:
+        exports = ((file, each) for file, each in self.snapshot.exported_imports() if each.alias == alias)
+        found = (self.resolver.imported(each, Scope(file, None), Want.CALLED) for file, each in exports)
         return list(
             dict.fromkeys(symbol for each in found if isinstance(each, Named) for symbol in each.symbols)
         )
@@ -171,6 +193,9 @@ class Catalog:
             named = "; ".join(f"{path}: {reason}" for path, reason in list(skipped.items())[:3])
             rest = f"; {len(skipped) - 3:,} more, which `selfcheck` lists" if len(skipped) > 3 else ""
             notes.append(f"[not indexed] {named}{rest}.")
+        if others := self.snapshot.other_languages():
+            counts = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(4))
+            notes.append(f"[not indexed] Files in other languages, which search_code reads: {counts}.")
         return notes
 
     # Members
@@ -195,9 +220,23 @@ class Catalog:
         """Its bases, interfaces and traits, as written."""
         return list(dict.fromkeys(base for block in self.hierarchy.blocks(symbol) for base in block.bases))
 
-    def subtypes(self, symbol: Symbol) -> list[Symbol]:
+    def types_in_signature(self, symbol: Symbol) -> list[Symbol]:
+        """Our own types that an item's declaration names."""
+        found: list[Symbol] = []
+        for name in dict.fromkeys(words.words(symbol.signature)):
+            if name != symbol.name and any(each.kind in TYPE_KINDS for each in self.snapshot.named(name)):
+                meant = self.resolver.lookup(name, Scope.of(symbol), Want.TYPE)
+                found += meant.symbols[:1] if isinstance(meant, Named) else ()
+        return self.listed(each for each in found if each.kind in TYPE_KINDS)
+
+    def _subtypes(self, symbol: Symbol) -> list[Symbol]:
         """The types that name it as a base, and in Go those that have all of an interface's methods."""
         found = self._satisfying(symbol) if symbol.file.family == "go" and symbol.kind == "interface" else []
+        return sorted({*found, *self._naming_as_base(symbol)}, key=self.rank)
+
+    def _naming_as_base(self, symbol: Symbol) -> list[Symbol]:
+        """An impl block for a type that is not ours stands for that type."""
+        found = []
         aliases = {each.alias for _, each in self.snapshot.imports_of(symbol.name)}
         for block in (
             each for name in {symbol.name, *aliases} for each in self.snapshot.with_base_like(name)
@@ -208,28 +247,37 @@ class Catalog:
                 isinstance(base, Instance) and base.type in self.hierarchy.parts(symbol) for base in bases
             ):
                 found.append(derived)
-        return sorted(set(found), key=self.rank)
+        return found
 
     def _satisfying(self, interface: Symbol) -> list[Symbol]:
-        wanted = {
-            name
-            for each in (interface, *self.hierarchy.ancestors(interface))
-            for name in self.hierarchy.members(each)
-        }
+        parts = (interface, *self.hierarchy.ancestors(interface))
+        wanted = {name: each[0] for part in parts for name, each in self.hierarchy.members(part).items()}
+
+        def has_them_all(owner: Symbol) -> bool:
+            found = {name: self.resolver.find(Instance(owner), name, Want.CALLED) for name in wanted}
+            return all(
+                isinstance(each, Named) and go.method_type(each.symbols[0]) == go.method_type(wanted[name])
+                for name, each in found.items()
+            )
+
         methods = self.snapshot.named(min(wanted)) if wanted else []
         owners = {
             owner for each in methods if each.file.family == "go" and (owner := self.hierarchy.owner_of(each))
         }
-        return [
-            owner
-            for owner in owners
-            if owner.kind != "interface"
-            and all(self.resolver.find(Instance(owner), name, Want.CALLED) for name in wanted)
-        ]
+        pending = list(owners)
+        while pending:  # a struct has the methods of what it embeds
+            embedding = set(self._naming_as_base(pending.pop())) - owners
+            owners |= embedding
+            pending += embedding
+        return [owner for owner in owners if owner.kind != "interface" and has_them_all(owner)]
 
 
-def _lies_in(symbol: Symbol, qualifiers: list[str]) -> bool:
+def _lies_in(symbol: Symbol, qualifiers: list[str], any_case: bool) -> bool:
     """Whether the qualifiers occur, in order, in the item's origin, path, namespace and owner."""
+
+    def plain(text: str) -> str:
+        return (text.lower() if any_case else text).replace("-", "_")
+
     home = f"{symbol.file.root.origin}/{symbol.file.path}/{symbol.namespace}/{symbol.owner}"
-    steps = iter(_STEP_SEPARATOR.split(home.lower().replace("-", "_")))
-    return all(qualifier.lower().replace("-", "_") in steps for qualifier in qualifiers)
+    steps = iter(_STEP_SEPARATOR.split(plain(home)))
+    return all(plain(qualifier) in steps for qualifier in qualifiers)

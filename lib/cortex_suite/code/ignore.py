@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 _POSIX_CLASSES = {
@@ -22,6 +23,7 @@ _POSIX_CLASSES = {
 _GLOB_TOKEN = re.compile(r"\*+|\\.|\[[!^]?+\]?+(?:\[:[a-z]+:\]|\\.|[^\]])*+\]?|.")
 _CLASS_MEMBER = re.compile(r"\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?")
 _NEVER = "(?!)"
+_MAX_GLOBS = 64
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,12 @@ def parse_rule(line: str, base: str, *, ignore_case: bool = False) -> Rule | Non
 
 
 def is_ignored(rules: Rules, path: str, *, is_folder: bool) -> bool:
-    name = path[path.rfind("/") + 1 :]
-    for rule in rules:
-        subject = name if rule.base is None else path[len(rule.base) :]
-        if (is_folder or not rule.only_folders) and rule.pattern.fullmatch(subject):
-            return rule.ignores
-    return False
+    return next((rule.ignores for rule in rules if _matches(rule, path, is_folder=is_folder)), False)
+
+
+def _matches(rule: Rule, path: str, *, is_folder: bool) -> bool:
+    start = path.rfind("/") + 1 if rule.base is None else len(rule.base)
+    return (is_folder or not rule.only_folders) and rule.pattern.fullmatch(path, start) is not None
 
 
 def _spans_folders(tokens: list[str]) -> bool:
@@ -109,3 +111,28 @@ def _character_class(token: str) -> str:
         else:
             members += re.escape(low) + (f"-{re.escape(high)}" if high > low else "")
     return f"(?!/)[{'^' if is_negated else ''}{members}]" if members else _NEVER
+
+
+def glob_matcher(globs: str) -> Callable[[str], bool]:
+    """Whether a relative path, or a folder above it, matches any of these comma-separated globs."""
+    pending, rules = re.findall(r"(?:[^,{]|\{[^{}]*\}|\{)+", globs.replace("\\", "/")), list[Rule]()
+    while pending:
+        glob = pending.pop(0).strip().removeprefix("./")
+        if (choice := re.search(r"\{([^{}]*)\}", glob)) and len(pending) + len(rules) < _MAX_GLOBS:
+            pending[:0] = [
+                glob[: choice.start()] + each + glob[choice.end() :] for each in choice[1].split(",")
+            ]
+        elif rule := parse_rule(glob, ""):
+            rules.append(rule)
+    everything = [] if any(rule.ignores for rule in rules) or not rules else [parse_rule("*", "")]
+    in_order = tuple(filter(None, [*reversed(rules), *everything]))
+
+    def matches(path: str) -> bool:
+        steps = path.split("/")
+        prefixes = ["/".join(steps[:length]) for length in range(len(steps), 0, -1)]
+        for rule in in_order:
+            if any(_matches(rule, each, is_folder=each != path) for each in prefixes):
+                return rule.ignores
+        return False
+
+    return matches

@@ -10,7 +10,7 @@ from typing import TypeVar
 from ..core import database
 from ..core.errors import Failure
 from ..core.workspace import Workspace
-from ..languages import language_of
+from ..languages import OTHER_SUFFIXES, language_of, suffix_of
 from . import schema
 from .refresh import Progress, Refresh, Stored, is_under, stored_files
 from .roots import Root, Sources
@@ -29,7 +29,8 @@ class Index:
         self.sources = sources
         self.parsed: list[str] = []  # the files that the last answer had to parse
         self._progress = progress
-        self._walker = Walker(lambda name: language_of(name) or _PROJECT_FILE.search(name))
+        self._walker = Walker(_is_watched)
+        self._walker_of_all = Walker(bool)
         self._db: sqlite3.Connection | None = None
         self._stored: dict[str, Stored] = {}
         self._data_version = -1
@@ -51,6 +52,11 @@ class Index:
             path = schema.location(self.workspace)
             advice = "Check that its disk is writable and has room; the file is safe to delete."
             raise Failure(f"[stale index] {path} could not be refreshed: {error}. {advice}") from error
+
+    def all_paths(self, roots: list[Root]) -> list[str]:
+        """Every file that is not ignored, source or not."""
+        found = self._walker_of_all.sweep([root.path for root in roots]).stamps
+        return [self._relative(path) for path in found if _is_text(path)]
 
     def discard(self) -> None:
         """Throw the index away, so that the next answer builds it anew."""
@@ -141,3 +147,7 @@ class Index:
 
 def _is_text(path: str) -> bool:
     return not any("\ud800" <= letter <= "\udfff" for letter in path)
+
+
+def _is_watched(name: str) -> bool:
+    return bool(language_of(name) or suffix_of(name) in OTHER_SUFFIXES or _PROJECT_FILE.search(name))

@@ -6,13 +6,16 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from ..languages.facts import Item
 
 KEPT_SECONDS = 30 * 86400
 KEPT_ROWS = 200_000
+_CLOCK_LAG_SECONDS = 0.02  # a file system stamps with a coarser clock than ours
 
 
 class State(NamedTuple):
@@ -54,17 +57,35 @@ def compare(path: str, before: Iterable[Item], after: Iterable[Item]) -> Iterato
         yield from _paired(path, key, old.get(key, []), new.get(key, []))
 
 
-def record(db: sqlite3.Connection, changes: Iterable[Change]) -> None:
+def record(db: sqlite3.Connection, changes: Iterable[Change], path_on_disk: str) -> None:
     now = time.time()
-    rows = [(now, c.path, c.qualified, c.kind, json.dumps(c.before), json.dumps(c.after)) for c in changes]
+    made_at = min(now, _last_changed(path_on_disk) + _CLOCK_LAG_SECONDS)
+    rows = [
+        (made_at, c.path, c.qualified, c.kind, json.dumps(c.before), json.dumps(c.after)) for c in changes
+    ]
     if rows:
         db.executemany("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
         expired = "id <= (SELECT max(id) FROM journal) - ? OR id < (SELECT min(id) FROM journal WHERE at > ?)"
         db.execute(f"DELETE FROM journal WHERE {expired}", (KEPT_ROWS, now - KEPT_SECONDS))
 
 
+def _last_changed(path: str) -> float:
+    """A change may be noticed hours after it was made. A deletion leaves its time on the folder above."""
+    for each in (Path(path), *Path(path).parents):
+        with suppress(OSError):
+            status = each.stat()
+            return max(status.st_mtime, status.st_ctime)
+    return time.time()
+
+
+def start(db: sqlite3.Connection) -> float:
+    """The time before which the journal knows nothing."""
+    (first_indexed,) = db.execute("SELECT min(since) FROM roots").fetchone()
+    return max(float(first_indexed or 0), time.time() - KEPT_SECONDS)
+
+
 def since(db: sqlite3.Connection, moment: float) -> list[Change]:
-    """The net changes noticed after a moment: an edit that was taken back is none."""
+    """The net changes made after a moment: an edit that was taken back is none."""
     # Per item, the states that it had at that moment and has lost, and those that it has gained.
     lost: defaultdict[tuple[str, str, str], list[State]] = defaultdict(list)
     gained: defaultdict[tuple[str, str, str], list[State]] = defaultdict(list)
@@ -84,7 +105,7 @@ def _states(items: Iterable[Item]) -> dict[tuple[str, str], list[State]]:
     parents = {item.parent for item in items}
     states = defaultdict(list)
     for item in items:
-        if item.visibility != "local" and item.kind != "namespace":
+        if item.visibility != "local" and item.kind != "namespace" and (item.kind != "impl" or item.bases):
             holds_members = item.number in parents and item.kind not in ("function", "method", "constructor")
             digest = "" if holds_members else item.digest
             state = State(item.line, item.visibility, item.signature, zlib.crc32(item.doc.encode()), digest)

@@ -132,7 +132,7 @@ class Refresh:
         query = "SELECT * FROM items WHERE id BETWEEN ? AND ?"
         old_rows = self._db.execute(query, schema.id_range(current.id)) if current else ()
         before, after = ([Item(*schema.item_fields(row)) for row in side] for side in (old_rows, new_rows))
-        journal.record(self._db, journal.compare(path, before, after))
+        journal.record(self._db, journal.compare(path, before, after), os.path.join(self._base, path))
 
     def _delete_facts(self, file_id: int) -> None:
         for table in schema.FACT_COLUMNS:

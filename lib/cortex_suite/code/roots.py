@@ -41,6 +41,15 @@ class Sources:
 
         return [root for folder in self.discover_in for root in discover(folder) or [Root.at(folder)]]
 
+    def moved(self, old_top: str, new_top: str) -> "Sources":
+        """The same request, made of another checkout."""
+
+        def move(folder: str) -> str:
+            path = os.path.realpath(folder)
+            return new_top + path[len(old_top) :] if is_within(path, old_top) else path
+
+        return replace(self, folders=[*map(move, self.folders)], discover_in=[*map(move, self.discover_in)])
+
     def roots(self, workspace: Workspace) -> tuple[list[Root], list[str]]:
         """The roots that exist, in order of precedence, and a note for each that was left out."""
         roots = [Root.at(folder) for folder in self.folders]

@@ -13,7 +13,7 @@ from typing import Any
 from ..bridges.halves import Half
 from ..core import database, git
 from ..core.workspace import Workspace, cache_folder
-from ..languages.facts import Call, Chain, Import, Item
+from ..languages.facts import VALUE_KINDS, Call, Chain, Import, Item
 from ..launch import PACKAGE
 
 # A fact's id is its file's id followed by its number in the file, so a file's facts are one range of keys.
@@ -26,10 +26,13 @@ _SCHEMA = (
         stamp INTEGER NOT NULL, hash BLOB NOT NULL, skipped TEXT, error_line INTEGER, generated INTEGER)""",
     """CREATE TABLE items (id INTEGER PRIMARY KEY, parent, name TEXT COLLATE NOCASE, kind, owner, namespace,
         line, first_line, last_line, signature, doc, visibility, type, generics, bases, traits, parameters,
-        value, digest, extends)""",
+        value, digest, extends, alias_of)""",
     "CREATE INDEX items_by_name ON items (name)",
     # `extends` is the bare name of the type that an item, written outside that type, adds to.
     "CREATE INDEX items_by_extended ON items (extends) WHERE extends IS NOT NULL",
+    # `alias_of` is the last name in the value of a variable that is only another name for something.
+    "CREATE INDEX items_by_aliased ON items (alias_of) WHERE alias_of IS NOT NULL",
+    "CREATE INDEX items_with_bases ON items (bases) WHERE bases != ''",
     "CREATE TABLE imports (id INTEGER PRIMARY KEY, module, name, alias, line, parent, exported)",
     "CREATE INDEX imports_by_name ON imports (name)",
     "CREATE TABLE calls (id INTEGER PRIMARY KEY, name TEXT, line, caller, receiver, form, arguments)",
@@ -46,7 +49,7 @@ _SCHEMA = (
 # Table -> the columns that hold one file's facts, after the id.
 FACT_COLUMNS = {
     "items": "parent, name, kind, owner, namespace, line, first_line, last_line, signature, doc, visibility, "
-    "type, generics, bases, traits, parameters, value, digest, extends",
+    "type, generics, bases, traits, parameters, value, digest, extends, alias_of",
     "imports": "module, name, alias, line, parent, exported",
     "calls": "name, line, caller, receiver, form, arguments",
     "halves": "role, method, path, line, item",
@@ -71,11 +74,12 @@ class Parsed:
 
 
 def item_row(item: Item, extends: str | None) -> Row:
+    is_alias = item.kind in VALUE_KINDS and item.value and item.value[-1].isidentifier()
     return (
         *(item.number, item.parent, item.name, item.kind, item.owner, item.namespace),
         *(item.line, item.first_line, item.last_line, item.signature, item.doc, item.visibility),
         *(item.type, item.generics, *map("\t".join, (item.bases, item.traits, item.parameters, item.value))),
-        *(item.digest, extends),
+        *(item.digest, extends, item.value[-1] if is_alias else None),
     )
 
 

@@ -3,15 +3,16 @@
 import os
 import re
 import sqlite3
+from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from ..bridges.halves import Half
 from ..core import words
 from ..core.workspace import Workspace
-from ..languages import family_of
+from ..languages import OTHER_SUFFIXES, family_of, suffix_of
 from ..languages.facts import Call, Import, Item, Unreadable
 from . import journal, schema
 from .roots import Root
@@ -20,8 +21,13 @@ from .schema import FILE_SHIFT, NUMBER_MASK
 
 _CACHED_FILES = 1024
 _CACHED_NAMES = 8192
+_CACHED_TEXTS = 64
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e|[^/]+\.(?:Unit)?Tests?)/")
 _TEST_FILE = re.compile(r"^(?:test[_-]|tests\.py|conftest\.py)|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$")
+
+
+def is_test_path(path: str) -> bool:
+    return bool(_TEST_FOLDER.search(path) or _TEST_FILE.search(path.rpartition("/")[2]))
 
 
 @dataclass(eq=False)
@@ -43,7 +49,7 @@ class SourceFile:
 
     @cached_property
     def is_test(self) -> bool:
-        return bool(_TEST_FOLDER.search(self.path) or _TEST_FILE.search(self.path.rpartition("/")[2]))
+        return is_test_path(self.path)
 
 
 @dataclass(slots=True, eq=False)
@@ -64,6 +70,11 @@ class Symbol(Item):
     def is_test(self) -> bool:
         """Rust keeps its tests in a module of the file that they test."""
         return self.file.is_test or (self.file.language == "rust" and "test" in self.namespace)
+
+    @property
+    def confidence(self) -> str:
+        """Rust declares every type. Elsewhere an empty type means that the source declares none."""
+        return "resolved" if self.file.language == "rust" else "name_resolved"
 
     @property
     def shape(self) -> tuple[str, ...]:
@@ -106,6 +117,7 @@ class Snapshot:
         self._project_paths = project_paths
         self.named = lru_cache(_CACHED_NAMES)(self._named)
         self.children = lru_cache(_CACHED_NAMES)(self._children)
+        self.lines_of = lru_cache(_CACHED_TEXTS)(self._lines_of)
         self.items_in = lru_cache(_CACHED_FILES)(self._items_in)
         self.imports_in = lru_cache(_CACHED_FILES)(self._imports_in)
 
@@ -131,9 +143,22 @@ class Snapshot:
     def calls_in(self, file: SourceFile) -> list[Site]:
         return [Site(file, schema.call_from(row)) for row in self._rows_of("calls", file)]
 
-    def lines_of(self, file: SourceFile) -> list[str]:
-        content = read_source(os.path.join(self.workspace.root, file.path))
-        return [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
+    def line_at(self, file: SourceFile, line: int) -> str:
+        return "".join(self.lines_of(file)[line - 1 : line])
+
+    def _lines_of(self, file: SourceFile) -> list[str]:
+        return self.lines_at(file.path)
+
+    def lines_at(self, path: str) -> list[str]:
+        """Of any text file. One that has vanished since the refresh has none."""
+        try:
+            content = read_source(os.path.join(self.workspace.root, path))
+        except Unreadable:
+            return []
+        return [line.decode("utf-8", "replace") for line in content.removeprefix(BOM_UTF8).splitlines()]
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.workspace.root, path))
 
     def item(self, file: SourceFile, number: int | None) -> Symbol | None:
         return None if number is None else self.items_in(file)[number]
@@ -163,8 +188,12 @@ class Snapshot:
         """Impl blocks, and members written outside their type, that may belong to a type of this name."""
         return self._symbols("extends = ?", type_name)
 
+    def holding(self, name: str) -> list[Symbol]:
+        """The variables that were given something of this name as it is: `short = module.long_name`."""
+        return self._symbols("alias_of = ?", name)
+
     def with_base_like(self, name: str) -> list[Symbol]:
-        return self._symbols("bases != '' AND instr(bases, ?)", name)
+        return self._symbols("id IN (SELECT id FROM items WHERE bases != '' AND instr(bases, ?))", name)
 
     def of_kinds(self, *kinds: str) -> list[Symbol]:
         return self._symbols(f"kind IN ({', '.join('?' * len(kinds))})", *kinds)
@@ -192,22 +221,24 @@ class Snapshot:
     def exported_imports(self) -> list[tuple[SourceFile, Import]]:
         return [(file, Import(*row[1:])) for file, row in self._rows("imports", "exported")]
 
+    def other_languages(self) -> Counter[str]:
+        """By suffix, the source files that we cannot read."""
+        return Counter(
+            suffix for path in self._project_paths if (suffix := suffix_of(path)) in OTHER_SUFFIXES
+        )
+
     def project_files(self, ending: str) -> dict[str, str]:
         """The text of the manifests and compiler settings whose path ends so."""
-        texts = {}
-        for path in self._project_paths:
-            if path.endswith(ending):
-                with suppress(Unreadable):
-                    texts[path] = read_source(os.path.join(self.workspace.root, path)).decode(
-                        "utf-8-sig", "replace"
-                    )
-        return texts
+        return {path: "\n".join(self.lines_at(path)) for path in self._project_paths if path.endswith(ending)}
 
     def calls_named(self, name: str) -> list[Site]:
         return [Site(file, schema.call_from(row)) for file, row in self._rows("calls", "name = ?", name)]
 
     def halves(self) -> list[tuple[SourceFile, Half]]:
         return [(file, Half(*row[1:])) for file, row in self._rows("halves", "1")]
+
+    def journal_start(self) -> float:
+        return journal.start(self._db)
 
     def changes_since(self, moment: float) -> list[journal.Change]:
         return journal.since(self._db, moment)
@@ -229,6 +260,19 @@ class Snapshot:
     def rows_with_term(self, term: str) -> int:
         row = self._db.execute("SELECT doc FROM search_terms WHERE term = ?", (term,)).fetchone()
         return row[0] if row else 0
+
+    def files_with(self, word: str) -> list[SourceFile]:
+        """A superset of the files that hold an identifier."""
+        terms = words.terms(word)[-1:]
+        rows = (
+            self._db.execute(
+                "SELECT rowid FROM search WHERE search MATCH ?", (f"body: {words.any_of(terms)}",)
+            )
+            if terms
+            else ()
+        )
+        found = {file for (row_id,) in rows if (file := self._by_id.get(row_id >> FILE_SHIFT))}
+        return sorted(found, key=lambda file: file.path)
 
     def matches(
         self, terms: list[str], weights: list[float]

@@ -57,7 +57,9 @@ class Program:
         self.flag("--json", "print the uncut data as JSON")
 
     def takes_toolsets(self) -> None:
-        self.option("--tools", default="core", metavar="SET,…", help="the tools to list: core (default), all")
+        self.option(
+            "--tools", default="core", metavar="SET,…", help="to list: core (default), code, graph, all"
+        )
 
     def main(self) -> NoReturn:
         """Run the chosen command. Expected failures end as one line on stderr, never a traceback."""

@@ -3,7 +3,7 @@
 import json
 import keyword
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .budget import clip, fit
@@ -30,7 +30,9 @@ class Param:
     type: str = "string"  # its JSON Schema type; an array holds strings
     required: bool = False
     choices: tuple[str, ...] = ()
+    synonyms: Mapping[str, str] = field(default_factory=dict)  # other spellings of the choices
     minimum: int = 1
+    listed: bool = True  # one that an agent has no use for is accepted, but left out of the schema
 
     def schema(self) -> Data:
         schema: Data = {"type": self.type}
@@ -49,7 +51,10 @@ class Param:
             raise Misuse(f"`{name}` must be {_EXPECTED[self.type]}, not {_shown(given)}.")
         if isinstance(value, str):
             value = value.encode("utf-8", "replace").decode()  # JSON can spell half a surrogate pair
-            if self.choices and (value := value.lower()) not in self.choices:
+            if (
+                self.choices
+                and (value := self.synonyms.get(value.lower(), value.lower())) not in self.choices
+            ):
                 raise Misuse(f"`{name}` must be one of {', '.join(self.choices)}, not {_shown(given)}.")
         if type(value) is int and not self.minimum <= value < 2**63:
             raise Misuse(f"`{name}` must be {self.minimum} or more (and below 2^63), not {_shown(given)}.")
@@ -71,6 +76,7 @@ class Param:
 COMMON_PARAMS = {
     "format": Param("json gives the uncut data", choices=("text", "json")),
     "max_chars": Param("Budget of the text", "integer", minimum=MIN_CHARS),
+    "worktree": Param("A folder in another worktree of this repository, to answer about that"),
 }
 
 
@@ -85,13 +91,18 @@ class Operation:
     default_chars: int | None = None
 
     def schema(self) -> Data:
-        schema: Data = {"type": "object", "properties": {n: p.schema() for n, p in self.params.items()}}
+        schema: Data = {
+            "type": "object",
+            "properties": {n: p.schema() for n, p in self.params.items() if p.listed},
+        }
         if required := [name for name, param in self.params.items() if param.required]:
             schema["required"] = required
         return schema
 
     def usage(self) -> str:
-        names = (name if param.required else f"{name}?" for name, param in self.params.items())
+        names = (
+            name if param.required else f"{name}?" for name, param in self.params.items() if param.listed
+        )
         return f"{self.name}({', '.join(names)})"
 
     def checked(self, arguments: Mapping[str, object]) -> Data:

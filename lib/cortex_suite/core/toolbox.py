@@ -13,6 +13,8 @@ class Context(Protocol):
 
     def max_chars(self) -> int: ...
 
+    def in_worktree(self, folder: str) -> "Context": ...
+
 
 class UnknownTool(Misuse):
     pass
@@ -48,6 +50,7 @@ class Toolbox:
     def find(self, name: str) -> Operation:
         if name == self._more.name:
             return self._more
+        name = name.removeprefix("cortex_")  # as the observation memory spells its tools
         if name not in self.operations:
             advice = did_you_mean(name, self.operations) or f" There are: {', '.join(self.operations)}."
             raise UnknownTool(f"No tool `{name[:80]}`.{advice}")
@@ -61,7 +64,8 @@ class Toolbox:
         if operation is self._more and checked.keys() == {"tool", "arguments"}:
             return self.call(checked["tool"], {**common, **checked["arguments"]})
         budget = common.get("max_chars") or operation.default_chars or self.context.max_chars()
-        data = operation.run(self.context, **python_arguments(checked))
+        context = self.context.in_worktree(common["worktree"]) if "worktree" in common else self.context
+        data = operation.run(context, **python_arguments(checked))
         return to_json(data) if common.get("format") == "json" else to_text(operation.render, data, budget)
 
     def _describe(self, _context: Context, tool: str = "", arguments: Data | None = None) -> Data:

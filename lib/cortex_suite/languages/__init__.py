@@ -18,6 +18,27 @@ SUFFIXES: dict[str, tuple[str, str]] = {
 
 LANGUAGES = tuple(dict.fromkeys(language for language, _ in SUFFIXES.values()))
 
+# Source that we do not read, counted so that an empty answer is not taken for "none".
+OTHER_SUFFIXES = frozenset(
+    {
+        ".kt",
+        ".swift",
+        ".scala",
+        ".dart",
+        ".lua",
+        ".ex",
+        ".erl",
+        ".m",
+        ".mm",
+        ".zig",
+        ".hs",
+        ".clj",
+        ".fs",
+        ".vb",
+    }
+    | {".pl", ".r", ".jl", ".groovy", ".ml", ".cu", ".pyx", ".astro"}
+)
+
 
 def suffix_of(path: str) -> str:
     return path[path.rfind(".") :].lower()

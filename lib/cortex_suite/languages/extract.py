@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from . import SUFFIXES, family_of, suffix_of
 from .comments import is_licence
-from .facts import CALLABLE_KINDS, UNKNOWN, Facts, Unreadable
+from .facts import CALLABLE_KINDS, UNKNOWN, Facts, Mention, Unreadable
+from .mentions import WATCHED
 from .text import clip
 
 LONG_LINE = 5000
@@ -32,6 +33,14 @@ def extract(path: str, content: bytes) -> Facts:
         return _finish(import_module(f"{__package__}.{module}").read(b"\n".join(lines) + b"\n", suffix))
     except RecursionError:
         raise Unreadable("nested too deeply") from None
+
+
+def mentions_in(path: str, content: bytes, word: str) -> list[Mention]:
+    token = WATCHED.set(word.encode())
+    try:
+        return extract(path, content).mentions
+    finally:
+        WATCHED.reset(token)
 
 
 def _finish(facts: Facts) -> Facts:

@@ -96,13 +96,23 @@ class Call:
     node: Node | None = None  # for the bridges; never stored
 
 
+@dataclass(frozen=True, slots=True)
+class Mention:
+    line: int
+    role: str  # expression, comment, string, or other: a type, a key, a parameter's name
+    chain: Chain
+
+
 @dataclass(slots=True)
 class Facts:
     language: str
     items: list[Item] = field(default_factory=list)
     imports: list[Import] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
-    error_line: int | None = None  # where the parser first had to recover, and facts may have been lost
+    error_line: int | None = None  # where the parser first had to recover
+    mentions: list[Mention] = field(
+        default_factory=list
+    )  # only of a word that was asked for, and facts may have been lost
 
 
 class Unreadable(Exception):

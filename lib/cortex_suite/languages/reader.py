@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
-from . import comments
+from . import comments, mentions
 from .facts import (
     CALLABLE_KINDS,
     LOCAL,
@@ -108,12 +108,18 @@ class Reader:
         self.applied_to: dict[int, Node | None] = {}
         self.docstrings: list[Node] = []  # so far, in a language whose docs stand inside what they describe
         self.macro_depth = 0  # how many macros' arguments are being read as code
+        self._watched = mentions.WATCHED.get()
+        self._ending_in_watched: dict[int, tuple[Node, Chain]] = {}
         self._nesting = 0
         self._chain_depth = 0
 
     def read_tree(self, root: Node) -> Facts:
         self.facts.error_line = first_error_line(root)
         self.walk(root)
+        if self._watched:
+            self.facts.mentions = list(
+                mentions.find(root, self.source, self._watched, self._ending_in_watched)
+            )
         return self.facts
 
     # Walking
@@ -128,6 +134,8 @@ class Reader:
         while pending:
             node = pending.pop()
             node_type = node.type
+            if self._watched:
+                self._note_if_watched(node)
             if node_type in leaves:
                 continue
             if node_type in handlers:
@@ -137,6 +145,24 @@ class Reader:
                 observers[node_type](self, node)
             pending += node.named_children[::-1]
         self._nesting -= 1
+
+    def _note_if_watched(self, node: Node) -> None:
+        is_expression = node.type in self.rules.chains and not self.macro_depth
+        if is_expression and self.source.endswith(self._watched, node.start_byte, node.end_byte):
+            # Of the expressions that end here, such as `a or b.c`, `b.c` and `c`, the member access is meant.
+            last = node.children[-1] if node.child_count else node
+            is_access = node.child_count > 1 and node.children[-2].type in (
+                ".",
+                "?.",
+                "->",
+                "?->",
+                "::",
+                "&.",
+            )
+            if (is_access and last.child_count == 0) or node.end_byte - node.start_byte <= len(
+                self._watched
+            ) + 1:
+                self._ending_in_watched.setdefault(node.end_byte, (node, self.chain(node)))
 
     def inside(self, item: Item | None = None) -> _Inside:
         """Open the scope of an item, or with no item that of a block or closure."""

@@ -47,10 +47,7 @@ def render(data: Data, room: int) -> str:
     statuses = Counter(call["status"] for call in calls)
     tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     lines = [f"{counted(len(routes), 'route')}, {counted(len(calls), 'call')}" + f" ({tally})" * bool(tally)]
-    if not (routes and calls):
-        lines.append(
-            "Read so far: Flask and Express routes, and fetch calls. Both sides must be under a root."
-        )
+    lines.append("Only Flask and Express routes, and fetch calls outside of HTML, are read.")
 
     def end(half: Data) -> str:
         return f"{half['method']} {half['path']}  {place(half)}" + f" {half['item']}" * bool(half["item"])

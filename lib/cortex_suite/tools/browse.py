@@ -57,6 +57,8 @@ def list_items(
 
     def answer(catalog: Catalog) -> Data:
         where = catalog.filter(language, origin, directory)
+        if directory:
+            files_at(catalog, directory)  # or the error says why there are none
         found = catalog.snapshot.of_kinds(*(_KIND_GROUPS[kind] if kind else _TOP_LEVEL_KINDS))
         found = [each for each in found if where.admits(each.file) and each.visibility != "local"]
         shown = catalog.listed(each for each in found if kind or each.kind in TYPE_KINDS or not each.owner)
@@ -200,8 +202,8 @@ def get_source(
     max_lines: int = 150,
 ) -> Data:
     """The numbered source of an item, or of some lines of a file."""
-    if not (name or file):
-        raise Misuse("Give `name`, or `file` and perhaps `lines`.")
+    if not file and (lines or not name):
+        raise Misuse("Give `name`, or `file` and perhaps `lines`: `lines` are those of a file.")
 
     def answer(catalog: Catalog) -> Data:
         spans: list[tuple[SourceFile, int, int, str]] = []

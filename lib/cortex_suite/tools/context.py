@@ -1,18 +1,20 @@
 """What operations work on: one workspace, its index and its knowledge, each opened when first needed."""
 
+import os
 import sys
-import time
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..code.roots import Sources
-from ..core import settings
+from ..core import git, settings, workspace
+from ..core.errors import Misuse
 from ..core.operations import Data
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
     from ..code.catalog import Catalog
+    from ..code.graph.calls import CallGraph
     from ..code.index import Index
     from ..code.snapshot import Snapshot
     from ..memory.knowledge import Knowledge
@@ -21,11 +23,13 @@ _FILES_WORTH_PROGRESS = 100
 
 
 class Context:
-    def __init__(self, workspace: Workspace, sources: Sources | None = None) -> None:
-        self.workspace = workspace
-        self.started = time.time()
+    def __init__(self, place: Workspace, sources: Sources | None = None) -> None:
+        self.workspace = place
+        self.session_start: float | None = None  # set by a server
         self._sources = sources or Sources()
+        self._worktrees: dict[str, Context] = {}
         self._catalog: Catalog | None = None
+        self._graph: CallGraph | None = None
 
     @cached_property
     def index(self) -> "Index":
@@ -42,6 +46,22 @@ class Context:
     def max_chars(self) -> int:
         return int(settings.get(self.workspace, "max_chars"))
 
+    def in_worktree(self, folder: str) -> "Context":
+        """An agent can move into a worktree while its servers stay where they were started."""
+        ours = git.top_level(self.workspace.root)
+        theirs = git.top_level(os.path.realpath(os.path.join(self.workspace.root, folder.replace("\0", ""))))
+        if not (ours and theirs) or git.common_directory(ours) != git.common_directory(theirs):
+            raise Misuse(f"{folder} is no worktree of {self.workspace.root}: start the agent there.")
+        if ours == theirs:
+            return self
+        if theirs not in self._worktrees:
+            there = Context(
+                workspace.find(theirs + self.workspace.root[len(ours) :]), self._sources.moved(ours, theirs)
+            )
+            there.session_start = self.session_start
+            self._worktrees[theirs] = there
+        return self._worktrees[theirs]
+
     def from_code(self, answer: Callable[["Catalog"], Data]) -> Data:
         """Answer from the code as it is on disk now, with a note for each root that had to be left out."""
         from ..code.catalog import Catalog
@@ -53,6 +73,13 @@ class Context:
             return data | {"notes": [*data.get("notes", ()), *snapshot.notes]}
 
         return self.index.read(with_notes)
+
+    def graph_of(self, catalog: "Catalog") -> "CallGraph":
+        from ..code.graph.calls import CallGraph
+
+        if self._graph is None or self._graph.catalog is not catalog:
+            self._graph = CallGraph(catalog)
+        return self._graph
 
     def from_knowledge(self, answer: Callable[["Knowledge"], Data]) -> Data:
         """Stores are closed after each answer, so one that was restored or replaced is seen at once."""

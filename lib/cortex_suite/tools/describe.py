@@ -9,7 +9,10 @@ from ..core.budget import clip, fit
 from ..core.operations import Data, Param
 from ..languages import LANGUAGES
 
-LANGUAGE = Param(choices=LANGUAGES)
+LANGUAGE = Param(
+    choices=LANGUAGES,
+    synonyms={"c": "cpp", "c++": "cpp", "c#": "csharp", "js": "javascript", "ts": "typescript"},
+)
 ORIGIN = Param("Package")
 NAME = Param("Such as Cart, Cart.total or cart.py:total", required=True)
 SUMMARY_CHARS = 110
@@ -33,9 +36,9 @@ def item_data(symbol: Symbol, catalog: Catalog) -> Data:
         "doc": symbol.doc or declaration.doc,
         "type": symbol.type,
         "generics": symbol.generics,
+        "static": "static" in declaration.traits,
         "bases": list(symbol.bases),
-        # Rust declares every type. Elsewhere an empty type means that the source declares none.
-        "confidence": "resolved" if symbol.file.language == "rust" else "name_resolved",
+        "confidence": symbol.confidence,
     }
 
 
@@ -51,12 +54,18 @@ def parse_notes(files: Iterable[SourceFile]) -> list[str]:
 
 
 def nothing_named(catalog: Catalog, name: str, hints: list[str]) -> Data:
-    files = len(catalog.snapshot.files)
+    files, place = len(catalog.snapshot.files), catalog.snapshot.workspace
+    under = "" if place.is_set_up else f" (read from {place.root})"
     return {
         "items": [],
-        "missing": f"No item `{clip(name, 120)}` in {files:,} indexed files.",
+        "missing": f"No item `{clip(name, 120)}` in {files:,} indexed files{under}.",
         "notes": hints,
     }
+
+
+def some(names: list[str], limit: int = 12) -> str:
+    rest = len(names) - limit
+    return ", ".join(names[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def place(item: Data) -> str:
@@ -68,7 +77,11 @@ def provenance(item: Data) -> str:
 
 
 def title(item: Data) -> str:
-    return f"{item['kind']} {item['qualified']}"
+    return (
+        item["signature"]
+        if item["kind"] == "impl" and "signature" in item
+        else f"{item['kind']} {item['qualified']}"
+    )
 
 
 def summary(doc: str) -> str:
@@ -82,7 +95,8 @@ def with_summary(text: str, item: Data) -> str:
 
 
 def signature(item: Data, limit: int = 240) -> str:
-    return clip(item["signature"] or title(item), limit)
+    is_unmarked = item["static"] and item["language"] == "ruby" and "self." not in item["signature"]
+    return clip(item["signature"] or title(item), limit) + " (class method)" * is_unmarked
 
 
 def item_line(item: Data) -> str:

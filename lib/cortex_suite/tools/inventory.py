@@ -52,7 +52,8 @@ def _render_check(data: Data, room: int) -> str:
     if data["private_items"]:
         lines.append(f"{data['private_items']:,} more are not public: --include-private shows them.")
     lines.append(f"{len(data['skipped']):,} skipped, {len(data['parse_errors']):,} parsed only in part")
-    details = [f"  skipped {each['file']}: {each['reason']}" for each in data["skipped"]]
+    details = [f"  not read: {count:,} {suffix} files" for suffix, count in data["other_languages"].items()]
+    details += [f"  skipped {each['file']}: {each['reason']}" for each in data["skipped"]]
     details += [f"  [parse error] near {each['file']}:{each['line']}" for each in data["parse_errors"]]
     rest = [f"  … {len(details) - _NAMED_FILES:,} more: --json lists all."] * (len(details) > _NAMED_FILES)
     return fit(lines + details[:_NAMED_FILES] + rest, room)
@@ -72,7 +73,9 @@ def selfcheck(context: Context) -> Data:
             listed, hidden = listed + len(shown), hidden + len(items) - len(shown)
             for each in shown:
                 if each.kind in TYPE_KINDS | CALLABLE_KINDS and not (each.owner or each.is_test):
-                    weight = (1 + snapshot.count_uses(each.name)) * (10 if each.kind in TYPE_KINDS else 1)
+                    weight = (1 + snapshot.count_uses(each.name)) * (
+                        1 + min(10, len(snapshot.children(file, each.number)))
+                    )
                     candidates[each.name] = 0 if each.name in candidates else weight
         files = snapshot.files.values()
         return {
@@ -82,6 +85,7 @@ def selfcheck(context: Context) -> Data:
             "private_items": hidden,
             "languages": dict(Counter(file.language for file in files).most_common()),
             "skipped": _skipped(catalog),
+            "other_languages": dict(snapshot.other_languages()),
             "parse_errors": [
                 {"file": file.path, "line": file.error_line} for file in files if file.error_line
             ],

@@ -1,6 +1,7 @@
 """Tools that answer about one named item."""
 
 import re
+from bisect import bisect_left
 from itertools import groupby
 
 from ..code.catalog import Catalog, Filter
@@ -15,12 +16,12 @@ from .describe import LANGUAGE, NAME, ORIGIN, item_data, items_data, member_line
 _DETAILED_NAMESAKES = 12
 _ALL_IN_FULL_CHARS = 3000
 _DOC_CHARS = 1200
-_LISTED_NAMES = 12
 _GROUPS = {
     "variants": {"variant"},
     "fields": {"field", "property", "const", "variable"},
     "methods": CALLABLE_KINDS,
 }
+_MEMBER_GROUPS = (*_GROUPS, "types")
 
 
 def details(symbol: Symbol, catalog: Catalog) -> Data:
@@ -43,7 +44,9 @@ def details(symbol: Symbol, catalog: Catalog) -> Data:
             }
         )
         seen.update(names)
-    subtypes = items_data(catalog.listed(catalog.subtypes(symbol)), catalog)
+    subtypes = items_data(
+        (e for e in catalog.subtypes(symbol) if e.kind == "impl" or catalog.is_listed(e)), catalog
+    )
     return data | {"traits": catalog.traits_of(symbol), "inherited": inherited, "subtypes": subtypes}
 
 
@@ -55,47 +58,49 @@ def _member_data(member: Symbol, catalog: Catalog) -> Data:
 def _render_details(item: Data, room: int) -> str:
     extent = f"-{item['end_line']}" if item["end_line"] > item["line"] else ""
     access = f" · {item['visibility']}" if item["visibility"] != "public" else ""
-    head = [f"{title(item)} · {provenance(item)}{extent}{access}", item["signature"]]
+    head = [f"{title(item)} · {provenance(item)}{extent}{access}", describe.signature(item, _DOC_CHARS)]
     head.append(clip(item["doc"], min(_DOC_CHARS, room // 4)))
     if unwritten := [trait for trait in item.get("traits", ()) if trait not in item["signature"]]:
         head.append(f"Traits: {', '.join(unwritten)}")
     tail = [
-        f"From {base['qualified']} ({describe.place(base)}): {_some(base['members'])}"
+        f"From {base['qualified']} ({describe.place(base)}): {describe.some(base['members'])}"
         for base in item.get("inherited", ())
         if base["members"]
     ]
     if subtypes := item.get("subtypes"):
-        tail.append(f"Subtypes: {_some([each['qualified'] for each in subtypes])}")
+        names = [each["type"] if each["kind"] == "impl" else each["qualified"] for each in subtypes]
+        tail.append(f"Subtypes: {describe.some(names)}")
 
-    # Every member is worth more than any member's doc, and its name more than another's signature.
-    groups = [(name.capitalize(), item[name]) for name in (*_GROUPS, "types") if item[name]]
-    text = ""
-    for brevity in range(4):
-        body = [
-            line for name, members in groups for line in (f"{name}:", *_member_lines(members, item, brevity))
-        ]
-        text = "\n".join(filter(None, head + body + tail))
-        if len(text) <= room:
-            break
-    return fit(text.split("\n"), room, "lines", f"ask for {item['name']}.MEMBER, or raise max_chars")
+    # Every member's name is worth more than any signature, and every signature more than any doc.
+    members = [each for group in _MEMBER_GROUPS for each in item[group]]
+    first_overloads = {each["name"]: each for each in reversed(members)}
+    members.sort(key=lambda each: (each["visibility"] != "public", first_overloads[each["name"]] is not each))
+
+    def rendered(in_full: int, *, with_docs: bool = False) -> str:
+        chosen = {id(each) for each in members[:in_full]}
+        body = [line for group in _MEMBER_GROUPS for line in _group_lines(item, group, chosen, with_docs)]
+        cut = len(members) - in_full
+        note = f"{counted(cut, 'signature')} left out: ask for {item['name']}.MEMBER, or raise max_chars."
+        return "\n".join(filter(None, [*head, *body, *tail, note * bool(cut)]))
+
+    if len(text := rendered(len(members), with_docs=True)) > room:
+        too_many = bisect_left(range(len(members) + 1), True, key=lambda count: len(rendered(count)) > room)
+        text = rendered(max(0, too_many - 1))
+    return fit(text.split("\n"), room, "lines", "raise max_chars")
 
 
-def _member_lines(members: list[Data], holder: Data, brevity: int) -> list[str]:
-    """Brevity 0 has docs, 1 signatures, 2 only the names of what is not public, 3 only names."""
-    named_only = [
-        each for each in members if brevity > 2 or (brevity == 2 and each["visibility"] != "public")
-    ]
-    lines = []
-    for member in (each for each in members if each not in named_only):
+def _group_lines(holder: Data, group: str, in_full: set[int], with_docs: bool) -> list[str]:
+    lines = [f"{group.capitalize()}:"] * bool(holder[group])
+    for member in (each for each in holder[group] if id(each) in in_full):
         line = member_line(member, holder) + (f" → {member['defined_at']}" if "defined_at" in member else "")
-        lines.append(line if brevity else describe.with_summary(line, member))
-    names = list(dict.fromkeys(each["name"] for each in named_only))
-    return lines + [f"  {', '.join(names[start : start + 10])}" for start in range(0, len(names), 10)]
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - _LISTED_NAMES
-    return ", ".join(names[:_LISTED_NAMES]) + (f" and {rest:,} more" if rest > 0 else "")
+        lines.append(describe.with_summary(line, member) if with_docs else line)
+    rest = [each for each in holder[group] if id(each) not in in_full]
+    for label, is_public in (("also", True), ("not public", False)):
+        names = list(
+            dict.fromkeys(each["name"] for each in rest if (each["visibility"] == "public") == is_public)
+        )
+        lines += [f"  {label}: {', '.join(names[start : start + 25])}" for start in range(0, len(names), 25)]
+    return lines
 
 
 def _render_item(data: Data, room: int) -> str:
@@ -106,9 +111,15 @@ def _render_item(data: Data, room: int) -> str:
         in_full = "\n\n".join(_render_details(each, room) for each in items)
         if not others or len(in_full) <= min(room, _ALL_IN_FULL_CHARS):
             return in_full
-    lines = [f"  {title(each)} · {provenance(each)}" for each in others]
-    heading = f"{counted(len(others), 'namesake')} (choose with Type.name, or `file`):"
-    namesakes = fit([heading, *lines], room // 3, "namesakes", "filter by file, origin or language")
+    lines = [
+        member_line(each, first)
+        if (each["qualified"], each["file"]) == (first["qualified"], first["file"])
+        else f"  {title(each)} · {provenance(each)}"
+        for each in others
+    ]
+    heading = f"{counted(len(others), 'namesake')} (choose with Type.name, file:name or file:line):"
+    share = max(room // 3, room - len(_render_details(first, room)) - 2)
+    namesakes = fit([heading, *lines], share, "namesakes", "filter by file, origin or language")
     return f"{_render_details(first, room - len(namesakes) - 2)}\n\n{namesakes}"
 
 
@@ -127,16 +138,28 @@ def look_up(catalog: Catalog, name: str, where: Filter, kinds: frozenset[str] | 
     return {"items": items, "notes": describe.parse_notes([merged[0].file])}
 
 
-@operation(_render_item, name=NAME, language=LANGUAGE, origin=ORIGIN, file=Param())
+@operation(
+    _render_item,
+    name=NAME,
+    language=LANGUAGE,
+    origin=ORIGIN,
+    file=Param(),
+    scope=Param("As origin", listed=False),
+    resend=Param("Accepted; an item is always sent", "boolean", listed=False),
+)
 def get_item(
     context: Context,
     name: str,
     language: str | None = None,
     origin: str | None = None,
     file: str | None = None,
+    scope: str | None = None,
+    resend: bool = False,
 ) -> Data:
     """A type's or function's signature, doc, members from all files, bases, subtypes and namesakes."""
-    return context.from_code(lambda catalog: look_up(catalog, name, catalog.filter(language, origin, file)))
+    return context.from_code(
+        lambda catalog: look_up(catalog, name, catalog.filter(language, origin or scope, file))
+    )
 
 
 def _render_variants(data: Data, room: int) -> str:
@@ -144,7 +167,7 @@ def _render_variants(data: Data, room: int) -> str:
     for enum in data["items"][:_DETAILED_NAMESAKES]:
         lines.append(f"{title(enum)} · {provenance(enum)}")
         lines += [describe.with_summary(member_line(each, enum), each) for each in enum["variants"]]
-        lines += [] if enum["variants"] else [f"  no variants: {describe.signature(enum, 600)}"]
+        lines += [] if enum["variants"] else [f"  not an enum: {describe.signature(enum, 600)}"]
     return data.get("missing") or fit(lines, room)
 
 
@@ -176,8 +199,10 @@ def _render_traits(data: Data, room: int) -> str:
         ]
         if ancestors := [f"{each['qualified']} ({describe.place(each)})" for each in item["inherited"]]:
             lines.append(f"Ours, with those inherited: {', '.join(ancestors)}")
+        if item["blanket_impls"]:
+            lines.append(f"If it meets their bounds: {describe.some(item['blanket_impls'], 5)}")
         if item["lacks"]:
-            lines.append(f"Indexed, and not among them: {_some(item['lacks'])}")
+            lines.append(f"Not declared for it: {describe.some(item['lacks'])}")
         if item["subtypes"]:
             lines += [
                 "Implemented or extended by:",
@@ -199,6 +224,15 @@ def get_trait_implementations(context: Context, type_name: str) -> Data:
                 for each in others:
                     types = {(subtype.file.path, subtype.line) for subtype in catalog.subtypes(each)}
                     item["traits"] += [each.qualified] * ((item["file"], item["line"]) in types)
+            blankets = [
+                s
+                for each in others
+                for s in catalog.subtypes(each)
+                if s.kind == "impl" and s.name in s.generics
+            ]
+            item["blanket_impls"] = [
+                f"{each.signature} ({each.place})" for each in blankets if each.type == each.name
+            ]
             has = {item["qualified"], *item["traits"], *(each["qualified"] for each in item["inherited"])}
             item["lacks"] = (
                 [] if item["kind"] in ("trait", "interface") else sorted({e.qualified for e in others} - has)
@@ -289,5 +323,5 @@ def _ownership(method: Symbol) -> Data:
         receiver = "consumes self" if not taken[1] else "borrows self mutably" if taken[2] else "borrows self"
     elif method.file.family == "go" and (taken := re.match(r"func \(([^)]*)\)", method.signature)):
         receiver = "pointer receiver" if "*" in taken[1] else "value receiver"
-    borrows = method.file.family in ("rust", "cpp") and re.search(r"&|'(?!static)\w", method.type)
+    borrows = method.file.family in ("rust", "cpp") and re.search(r"&(?!'static)|'(?!static)\w", method.type)
     return {"receiver": receiver, "borrowing": "the result borrows" if borrows else ""}

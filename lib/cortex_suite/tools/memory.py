@@ -5,8 +5,9 @@ from ..core.errors import Misuse
 from ..core.operations import Data, Param, operation
 from ..memory.entries import Content, Entry, now, timestamp
 from ..memory.kinds import KINDS
-from ..memory.knowledge import Knowledge, Saved
+from ..memory.knowledge import Knowledge
 from ..memory.search import search
+from ..memory.secrets import MASK
 from .context import Context
 
 MAX_EXPANDED = 12
@@ -76,11 +77,17 @@ def recall(context: Context, topic: str, kind: str | None = None, limit: int = 8
         stores, number = knowledge.stores(), topic.strip().removeprefix("#")
         is_id = topic.strip().startswith("#") and number.isdecimal() and len(number) < 19
         by_id = [entry for store in stores if is_id and (entry := store.entry(int(number)))]
+        if is_id and not by_id and not search(stores, topic, 1):
+            raise Misuse(f"There is no entry {topic.strip()}.")
         found = [entry for entry in by_id if entry.content.status == "active"] or search(
             stores, topic, limit, kind
         )
         stored = sum(sum(store.counts().values()) for store in stores)
-        return {"entries": [entry_data(entry) for entry in found], "stored": stored}
+        return {
+            "entries": [entry_data(entry) for entry in found],
+            "stored": stored,
+            "notes": knowledge.loss_notes(),
+        }
 
     return context.from_knowledge(answer)
 
@@ -102,6 +109,7 @@ def listing(context: Context, kind: str, hint: str, *, expand_all: bool = False,
             "others": [] if expand_all else [{"id": e.id, "title": e.content.heading} for e in changed],
             "unchanged": len(others) - len(changed),
             "as_of": as_of,
+            "notes": knowledge.loss_notes(),
         }
 
     return context.from_knowledge(answer)
@@ -134,9 +142,14 @@ def list_patterns(context: Context, hint: str, detail: str = "standard", since: 
 
 def save(context: Context, record: Data, source: str, *, personal: bool = False) -> Data:
     def answer(knowledge: Knowledge) -> Data:
-        saved: Saved = knowledge.save(Content.of(record), source, personal=personal)
+        notes = knowledge.loss_notes()
+        saved = knowledge.save(Content.of(record), source, personal=personal)
         namesakes = [entry.id for entry in saved.namesakes]
-        return {"outcome": saved.outcome, "entry": entry_data(saved.entry), "same_title": namesakes}
+        entry = entry_data(saved.entry)
+        notes += [f"What looked like a secret is stored as {MASK}."] * (
+            MASK in str(entry) and MASK not in str(record)
+        )
+        return {"outcome": saved.outcome, "entry": entry, "same_title": namesakes, "notes": notes}
 
     return context.from_knowledge(answer)
 
@@ -163,6 +176,11 @@ def render_saved(data: Data, _room: int) -> str:
 )
 def remember(context: Context, scope: str = "project", **record: object) -> Data:
     """Record a lesson for later sessions. A trap is shown to any agent whose edit walks into it."""
+    if "key" in record and "kind" not in record:  # then it revises whatever has that key
+        earlier = context.from_knowledge(
+            lambda knowledge: knowledge.keyed(str(record["key"]), personal=scope == "personal")
+        )
+        record = earlier | record
     kind = record.setdefault("kind", "trap" if {"wrong", "correct"} & record.keys() else "note")
     if kind == "trap" and "correct" not in record:
         raise Misuse("A trap needs `correct`: what to write instead.")

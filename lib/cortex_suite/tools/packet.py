@@ -1,7 +1,6 @@
 """One packet about a task: enough of the API to start on it."""
 
 from ..code.catalog import Catalog, Filter
-from ..code.links.values import Named, Scope, Want
 from ..code.relevance import Hit, relevant
 from ..code.snapshot import Symbol
 from ..core import words
@@ -34,17 +33,9 @@ def chosen(hits: list[Hit], limit: int) -> list[Symbol]:
     return (first + rest)[:limit]
 
 
-def types_in_signature(catalog: Catalog, symbol: Symbol) -> list[Symbol]:
-    """Our own types that an item's declaration names."""
-    found = []
-    for name in dict.fromkeys(words.words(symbol.signature)):
-        is_a_type_somewhere = name != symbol.name and any(
-            e.kind in TYPE_KINDS for e in catalog.snapshot.named(name)
-        )
-        meant = catalog.resolver.lookup(name, Scope.of(symbol), Want.TYPE) if is_a_type_somewhere else None
-        if isinstance(meant, Named) and meant.symbols[0].kind in TYPE_KINDS:
-            found.append(meant.symbols[0])
-    return catalog.listed(found)
+def nothing_matches(catalog: Catalog, hint: str) -> Data:
+    missing = f"Nothing in {len(catalog.snapshot.files):,} indexed files matches those words."
+    return {"items": [], "missing": missing, "notes": catalog.why_not_found(hint, Filter())}
 
 
 def _telling_members(catalog: Catalog, symbol: Symbol, terms: set[str], limit: int) -> Data:
@@ -97,15 +88,14 @@ def get_api_context(context: Context, hint: str, origin: str | None = None) -> D
     def answer(catalog: Catalog) -> Data:
         symbols = chosen(relevant(catalog, hint, catalog.filter(origin=origin)), MAX_ITEMS)
         if not symbols:
-            missing = f"Nothing in {len(catalog.snapshot.files):,} indexed files matches those words."
-            return {"items": [], "missing": missing, "notes": catalog.why_not_found(hint, Filter())}
+            return nothing_matches(catalog, hint)
         terms = set(words.query_terms(hint))
         items = [
             item_data(each, catalog)
             | _telling_members(catalog, each, terms, _MEMBERS[rank] if rank < len(_MEMBERS) else 0)
             for rank, each in enumerate(symbols)
         ]
-        named = dict.fromkeys(each for symbol in symbols[:5] for each in types_in_signature(catalog, symbol))
+        named = dict.fromkeys(each for symbol in symbols[:5] for each in catalog.types_in_signature(symbol))
         related = [each for each in named if each not in symbols][:_MAX_RELATED]
         return {"items": items, "related_types": items_data(related, catalog)}
 

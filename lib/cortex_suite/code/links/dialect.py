@@ -32,6 +32,16 @@ class Dialect:
     def member_of_module(self, module: Module, name: str, want: Want) -> Value | None:
         raise NotImplementedError
 
+    def file_imported(self, each: Import, scope: Scope) -> SourceFile | None:
+        """The file that an import loads, or takes its name from."""
+        found = self.resolver.imported(each, scope, Want.TYPE) if each.name else None
+        found = (
+            found
+            if isinstance(found, Named) or not each.name
+            else self.resolver.imported(each, scope, Want.CALLED)
+        )
+        return found.symbols[0].file if isinstance(found, Named) else None
+
     def free_name(self, name: str, scope: Scope, want: Want) -> Value | None:
         """None for a name of the language itself."""
         return self.declared_in(scope, None, name, want)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...languages.facts import Import
 from ..snapshot import SourceFile, Symbol
+from . import written_types
 from .dialect import Dialect
 from .values import External, Module, Scope, Value, Want
 
@@ -64,3 +65,30 @@ class Go(Dialect):
             if match := re.search(r'^module[ \t]+"?([^\s"]+)', text, re.MULTILINE):
                 found.append((match[1], posixpath.dirname(path)))
         return sorted(found, key=lambda module: -len(module[0]))
+
+
+def method_type(method: Symbol) -> list[list[str]]:
+    """The types that a method takes and gives, without their names and packages."""
+    signature = method.signature
+    start = signature.find(f"{method.name}(", signature.find(")") if signature.startswith("func (") else 0)
+    start += len(method.name)
+    end = written_types.closing(signature, start)
+    results = signature[end + 1 :].strip()
+    return [
+        _types_of(signature[start + 1 : end]),
+        _types_of(results[1:-1] if results.startswith("(") else results),
+    ]
+
+
+def _types_of(parameters: str) -> list[str]:
+    pieces = [
+        re.sub(r"\b\w+\.(?=\w)", "", each).replace("interface{}", "any")
+        for each in written_types.split(parameters, ",")
+    ]
+    named = [re.match(r"(?!chan )\w+ (.+)", each) for each in pieces]
+    if not any(named):
+        return pieces
+    types: list[str] = []
+    for match in reversed(named):  # in `a, b int` the type comes with the last name
+        types.insert(0, match[1] if match else "".join(types[:1]))
+    return types

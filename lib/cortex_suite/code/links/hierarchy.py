@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from ..snapshot import Symbol
+from . import written_types
 from .dialect import nearest
 from .values import UNKNOWN, External, Instance, Named, Scope, Value, Want
 
@@ -75,6 +76,8 @@ class Hierarchy:
         """The type that an item is a member of, or that an impl block adds to."""
         holder = self._snapshot.parent_of(symbol)
         if symbol.kind == "impl":
+            if symbol.name in written_types.type_parameters(symbol.generics):
+                return None  # a blanket impl
             found = self._resolver.type_of(
                 symbol.type or symbol.name, Scope(symbol.file, holder, symbol.line)
             )

@@ -30,6 +30,9 @@ class JavaScript(Dialect):
             return self.resolver.find(module, _DEFAULT, want) or module
         return self.resolver.member(module, each.name, want) if each.name else module
 
+    def file_imported(self, each: Import, scope: Scope) -> SourceFile | None:
+        return self.paths.file_of(each.module, scope.file) if each.module else None
+
     def declared_in(self, scope: Scope, holder: Symbol | None, name: str, want: Want) -> Value | None:
         number = holder.number if holder else None
         own = [

@@ -20,6 +20,11 @@ class Python(Dialect):
             return External(each.name or each.module)
         return self.resolver.member(module, each.name, want) if each.name else module
 
+    def file_imported(self, each: Import, scope: Scope) -> SourceFile | None:
+        module = self.module_named(each.module, scope.file)
+        submodule = self._module_at(posixpath.join(module.path, each.name)) if module and each.name else None
+        return self.file_of(submodule or module) if module else None
+
     def declared_in(self, scope: Scope, holder: Symbol | None, name: str, want: Want) -> Value | None:
         if found := super().declared_in(scope, holder, name, want):
             return found

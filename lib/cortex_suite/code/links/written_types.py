@@ -75,12 +75,12 @@ def _parse(text: str, depth: int) -> Written:
         return compound(ARRAY, [text.removesuffix("[]") if text.endswith("[]") else text.strip(".")])
     if text.startswith("typeof "):
         return compound("type", [text.removeprefix("typeof ")])
-    if text.startswith("(") and _closing(text, 0) == len(text) - 1:
+    if text.startswith("(") and closing(text, 0) == len(text) - 1:
         pieces = split(text[1:-1], ",")
         return _parse(pieces[0], depth + 1) if len(pieces) == 1 else compound(TUPLE, pieces)
     if text.startswith(("[", "map[")):  # Go's `[]T` and `map[K]V`; Rust's `[T; 4]`; a tuple
         start = text.index("[")
-        inside, rest = text[start + 1 : _closing(text, start)], text[_closing(text, start) + 1 :]
+        inside, rest = text[start + 1 : closing(text, start)], text[closing(text, start) + 1 :]
         if rest:
             return compound(MAP, [inside, rest]) if start else compound(ARRAY, [rest])
         return compound(TUPLE if len(split(inside, ",")) > 1 else ARRAY, split(inside.partition(";")[0], ","))
@@ -91,14 +91,14 @@ def _parse(text: str, depth: int) -> Written:
     path, rest = tuple(_SEPARATOR.split(name_match[0])), text[name_match.end() :].strip()
     if not rest:
         return Written(path)
-    if rest[0] in "<[" and _closing(rest, 0) == len(rest) - 1:
+    if rest[0] in "<[" and closing(rest, 0) == len(rest) - 1:
         return Written(path, compound("", split(rest[1:-1], ",")).arguments)
     if rest[0].isalpha() or rest[0] == "*":  # Go's named result `err error`, and C's `unsigned int`
         return NAMELESS if rest.startswith(("is ", "extends ")) else _parse(rest, depth + 1)
     return NAMELESS
 
 
-def _closing(text: str, opening: int) -> int:
+def closing(text: str, opening: int) -> int:
     depth = 0
     for position in range(opening, len(text)):
         if text[position - 1 : position + 1] not in ("->", "=>"):

@@ -109,7 +109,8 @@ def merge(readings: list[Facts]) -> Facts:
             if call.caller is not None:
                 call.caller = numbers[_identity(facts.items[call.caller])]
             calls.setdefault((call.name, call.node and call.node.byte_range), call)
-    return Facts("csharp", items, list(imports.values()), list(calls.values()), readings[0].error_line)
+    mentions = list(dict.fromkeys(each for facts in readings for each in facts.mentions))
+    return Facts("csharp", items, [*imports.values()], [*calls.values()], readings[0].error_line, mentions)
 
 
 def _identity(item: Item) -> Hashable:

@@ -1,0 +1,220 @@
+"""What changed since a time or a git ref, item by item, and which callers a breaking change leaves behind."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ...core import git
+from ...core.errors import Misuse
+from ...languages import family_of, language_of
+from ...languages.facts import LOCAL, Item, Unreadable
+from .. import journal
+from ..journal import Change, State
+from ..links import written_types
+from ..links.values import UNKNOWN, External, Instance, Module, Named, Scope, Want
+from ..refresh import is_under
+from ..snapshot import Site, Snapshot, Symbol
+from .calls import UNKNOWN_RECEIVER, CallGraph, Use
+
+GRAVEST_FIRST = ("removed", "renamed", "moved", "signature", "added", "body", "doc")
+
+
+@dataclass(frozen=True)
+class Difference:
+    what: str
+    old: Change | None  # the side that has `before`
+    new: Change | None  # the side that has `after`
+
+    @property
+    def latest(self) -> Change:
+        latest = self.new or self.old
+        assert latest
+        return latest
+
+    @property
+    def is_breaking(self) -> bool:
+        before, after = self.old and self.old.before, self.new and self.new.after
+        if self.what == "signature" and before and after:
+            return not _still_takes_the_old_calls(before, after)
+        return self.what in ("removed", "renamed", "moved")
+
+
+def since_ref(snapshot: Snapshot, ref: str) -> list[Change]:
+    from ...languages.extract import extract
+
+    root = snapshot.workspace.root
+    commit = git.run(
+        root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref.replace(chr(0), '')}^{{commit}}"
+    )
+    if not commit:
+        raise Misuse(
+            f"Git knows no {ref[:60]!r} here: give session, a time, an age such as 90m, or a git ref."
+        )
+    revision = commit.decode().strip()
+    differing = (
+        git.run(root, "diff", "--name-only", "--no-renames", "--relative", "-z", revision, "--") or b""
+    )
+    untracked = git.run(root, "ls-files", "-z", "--others", "--exclude-standard") or b""
+    folders = [snapshot.workspace.relative(each.path) for each in snapshot.roots]
+    changes: list[Change] = []
+    for path in sorted(set((differing + untracked).decode("utf-8", "replace").split("\0"))):
+        file = snapshot.files.get(path)
+        is_gone = (
+            language_of(path) and any(is_under(path, each) for each in folders) and not snapshot.exists(path)
+        )
+        if file or is_gone:
+            content = git.run(root, "cat-file", "blob", f"{revision}:./{path}")
+            try:
+                before: list[Item] = extract(path, content).items if content else []
+            except Unreadable:
+                before = []
+            changes += journal.compare(path, before, snapshot.items_in(file) if file else ())
+    return changes
+
+
+def differences(changes: list[Change]) -> list[Difference]:
+    """Pair what vanished with what appeared, and let a type speak for the members that went with it."""
+    found = [Difference(each.what, each, each) for each in changes if each.before and each.after]
+    added: defaultdict[tuple[str, str], list[Change]] = defaultdict(list)
+    for each in changes:
+        if not each.before:
+            added[each.qualified, each.kind].append(each)
+    unmoved = []
+    for each in (each for each in changes if not each.after):
+        arrivals = [other for other in added[each.qualified, each.kind] if other.path != each.path]
+        if arrivals:
+            added[each.qualified, each.kind].remove(arrivals[0])
+            found.append(Difference("moved", each, arrivals[0]))
+        else:
+            unmoved.append(each)
+
+    by_outline: defaultdict[tuple[str, ...], list[Change]] = defaultdict(list)
+    for each in (each for group in added.values() for each in group):
+        by_outline[_outline(each)].append(each)
+    for each in unmoved:
+        twins = by_outline[_outline(each)]
+        is_renamed = (
+            len(twins) == 1 and twins[0].after and each.before and twins[0].after.digest == each.before.digest
+        )
+        found.append(
+            Difference("renamed", each, twins.pop()) if is_renamed else Difference("removed", each, None)
+        )
+    found += [Difference("added", None, each) for group in by_outline.values() for each in group]
+
+    wholes = {(side.path, side.qualified) for d in found if d.old != d.new for side in (d.old, d.new) if side}
+
+    def went_with_its_type(each: Difference) -> bool:
+        before, after = each.old and each.old.before, each.new and each.new.after
+        is_altered = bool(before and after and before.differs_from(after))
+        return not is_altered and (each.latest.path, each.latest.qualified.rpartition(".")[0]) in wholes
+
+    found = [each for each in found if not went_with_its_type(each)]
+    return sorted(
+        found,
+        key=lambda d: (not d.is_breaking, GRAVEST_FIRST.index(d.what), d.latest.path, d.latest.qualified),
+    )
+
+
+def _outline(change: Change) -> tuple[str, ...]:
+    """All that a renamed item keeps of its declaration."""
+    owner, _, name = change.qualified.rpartition(".")
+    state = change.after or change.before
+    return (change.path, owner, change.kind, state.signature.replace(name, "", 1) if state else "")
+
+
+def current(snapshot: Snapshot, difference: Difference) -> list[Symbol]:
+    new = difference.new
+    file = snapshot.files.get(new.path) if new else None
+    if not (new and new.after and file):
+        return []
+    namesakes = [
+        each for each in snapshot.items_in(file) if (each.qualified, each.kind) == (new.qualified, new.kind)
+    ]
+    return [each for each in namesakes if each.signature == new.after.signature] or namesakes
+
+
+def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str, str]]) -> list[Use]:
+    """For a new signature, the callers that were not edited; else the uses that now lead nowhere."""
+    if difference.what == "signature":
+        symbols = current(graph.snapshot, difference)
+        callers = graph.callers(symbols) if symbols else []
+        return [
+            use for use in callers if not (use.holder and (use.file.path, use.holder.qualified) in edited)
+        ]
+    assert difference.old
+    owner, _, name = difference.old.qualified.rpartition(".")
+    snapshot, resolver = graph.snapshot, graph.catalog.resolver
+    family = family_of(language_of(difference.old.path) or "")
+    uses, names = [], {name}
+    for file, each in snapshot.imports_of(name) if not owner else ():
+        holder = snapshot.item(file, each.parent)
+        imported = resolver.imported(each, Scope(file, holder), Want.CALLED)
+        if file.family == family and (
+            imported in (None, UNKNOWN) or _names_file(each.module, difference.old.path, imported)
+        ):
+            uses.append(Use(file, each.line, holder, "import"))
+            names.add(each.alias)
+    importers = {use.file for use in uses}
+    for site, linked in (each for spelling in names for each in graph.linked_sites(spelling)):
+        if site.file.family == family and not linked.candidates and site.call.receiver != LOCAL:
+            is_imported = site.file in importers and not site.call.receiver
+            doubt = "" if is_imported else _dangles(graph, site, owner) if site.call.name == name else None
+            if doubt is not None:
+                uses.append(
+                    Use(site.file, site.call.line, snapshot.item(site.file, site.call.caller), "call", doubt)
+                )
+    return sorted(set(uses), key=lambda use: (bool(use.doubt), use.file.is_test, use.file.path, use.line))
+
+
+def _names_file(module: str, path: str, imported: object) -> bool:
+    """An import of a module that is gone looks like one of a library."""
+    steps = set(re.split(r"[./\\:]+", path.rpartition(".")[0]))
+    return (
+        isinstance(imported, External)
+        and bool(module)
+        and set(re.split(r"[./\\:]+", module)) - {"", "crate"} <= steps
+    )
+
+
+def _dangles(graph: CallGraph, site: Site, owner: str) -> str | None:
+    """None if the call was never meant for the lost item; else the doubt, if any."""
+    resolver = graph.catalog.resolver
+    scope = Scope(site.file, graph.snapshot.item(site.file, site.call.caller), site.call.line)
+    if not site.call.receiver:
+        is_from_elsewhere = any(each.alias == site.call.name for each in graph.snapshot.imports_in(site.file))
+        can_be_bare = not owner or resolver.dialects[site.file.family].implicit_members
+        return "" if can_be_bare and not is_from_elsewhere else None
+    receiver = resolver.settled(resolver.evaluate(site.call.receiver, scope))
+    if isinstance(receiver, Named):
+        receiver = Instance(receiver.symbols[0])
+    if isinstance(receiver, Instance):
+        lineage = [receiver.type, *resolver.hierarchy.ancestors(receiver.type)]
+        return "" if any(each.qualified == owner for each in lineage) else None
+    if isinstance(receiver, Module):
+        return None if owner else ""
+    return UNKNOWN_RECEIVER if receiver == UNKNOWN and owner else None
+
+
+def _still_takes_the_old_calls(before: State, after: State) -> bool:
+    """Only optional parameters were added, or a value changed."""
+    if before.visibility != after.visibility and after.visibility != "public":
+        return False
+    old, new = (_pieces(state.signature) for state in (before, after))
+    if old is None or new is None:
+        return before.signature.partition(" = ")[0] == after.signature.partition(" = ")[0]
+    kept, extra = new[0][: len(old[0])], new[0][len(old[0]) :]
+    are_kept = len(kept) == len(old[0]) and all(
+        now.partition("=")[0].strip() == then.partition("=")[0].strip() and ("=" in now or "=" not in then)
+        for then, now in zip(old[0], kept, strict=True)
+    )
+    return are_kept and old[1] == new[1] and all(re.search(r"=|\?:|^\*|\.\.\.", each) for each in extra)
+
+
+def _pieces(signature: str) -> tuple[list[str], str] | None:
+    """A callable's parameters, and all that stands around them."""
+    bare = re.sub(r"@[\w.]+(?:\([^()]*\))? |^func \([^()]*\)", "", signature)
+    start = bare.find("(")
+    if start < 0 or (" = " in bare[:start] and "=>" not in bare):
+        return None
+    end = written_types.closing(bare, start)
+    return written_types.split(bare[start + 1 : end], ","), bare[:start] + bare[end:]

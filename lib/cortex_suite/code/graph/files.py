@@ -1,0 +1,85 @@
+"""Which file leans on which. Tests are left out: they lean on everything and nothing leans on them."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...languages.facts import TYPE_KINDS, Import
+from ..catalog import Catalog
+from ..links.calls import link
+from ..links.dialect import closeness
+from ..links.values import Instance, Scope
+from ..snapshot import SourceFile
+
+# In the others a file can use another that it does not import.
+_IMPORT_ALL_THEY_USE = ("python", "javascript", "cpp")
+
+
+@dataclass
+class FileGraph:
+    # Every file, with how many imports or calls lead from it to each other file.
+    edges: dict[str, Counter[str]] = field(default_factory=dict)
+    # The line of each import that runs as a file is loaded. Only these can make a harmful cycle.
+    eager: dict[str, dict[str, int]] = field(default_factory=dict)
+
+
+def file_graph(catalog: Catalog) -> FileGraph:
+    snapshot, graph = catalog.snapshot, FileGraph()
+    files = [file for file in snapshot.files.values() if not file.is_test]
+    by_name = defaultdict(list)
+    for file in files:
+        graph.edges[file.path], graph.eager[file.path] = Counter(), {}
+        by_name[posixpath.basename(file.path)].append(file)
+    for file in files:
+        for each in snapshot.imports_in(file):
+            holder = snapshot.item(file, each.parent)
+            dialect = catalog.resolver.dialects[file.family]
+            target = dialect.file_imported(each, Scope(file, holder)) or _by_path(each, file, by_name)
+            if (
+                target
+                and target is not file
+                and target.path in graph.edges
+                and not (holder and holder.is_test)
+            ):
+                graph.edges[file.path][target.path] += 1
+                if holder is None and not _is_for_types_only(catalog, file, each):
+                    graph.eager[file.path].setdefault(target.path, each.line)
+        if file.family not in _IMPORT_ALL_THEY_USE:
+            used = (target.path for target in _used_files(catalog, file) if target is not file)
+            graph.edges[file.path].update(path for path in used if path in graph.edges)
+    return graph
+
+
+def _by_path(each: Import, importer: SourceFile, by_name: dict[str, list[SourceFile]]) -> SourceFile | None:
+    """An `#include` or a `require`: the nearest file whose path ends so."""
+    if importer.family not in ("cpp", "ruby", "php") or each.name:
+        return None
+    written = each.module.strip("<>")
+    written += ".rb" * (importer.family == "ruby" and not written.endswith(".rb"))
+    namesakes = by_name.get(posixpath.basename(written), [])
+    beside = posixpath.normpath(posixpath.join(importer.folder, written))
+    found = [file for file in namesakes if file.path == beside and not each.module.startswith("<")]
+    found = found or [file for file in namesakes if f"/{file.path}".endswith(f"/{written}")]
+    return max(found, key=lambda file: closeness(file.path, importer.path), default=None)
+
+
+def _is_for_types_only(catalog: Catalog, file: SourceFile, each: Import) -> bool:
+    """TypeScript's `import type`, and Python's imports under `if TYPE_CHECKING:`, are gone at run time."""
+    if file.language not in ("typescript", "python"):
+        return False
+    lines = catalog.snapshot.lines_of(file)
+    statement = next((line for line in reversed(lines[: each.line]) if line[:1].isalpha()), "")
+    return statement.startswith(("import type", "export type")) or "TYPE_CHECKING:" in statement
+
+
+def _used_files(catalog: Catalog, file: SourceFile) -> Iterator[SourceFile]:
+    snapshot = catalog.snapshot
+    for site in snapshot.calls_in(file):
+        holder = snapshot.item(file, site.call.caller)
+        if not (holder and holder.is_test) and (target := link(catalog.resolver, site).target):
+            yield target.file
+    for each in snapshot.items_in(file):
+        bases = catalog.hierarchy.bases(Instance(each)) if each.kind in TYPE_KINDS else []
+        yield from (base.type.file for base in bases if isinstance(base, Instance))
+        yield from (named.file for named in catalog.types_in_signature(each) if not each.is_test)

@@ -1,0 +1,99 @@
+"""Every use of an item. Calls and imports are in the index; other mentions are read from the files that
+have the word, since storing every identifier would triple the index."""
+
+import os
+from dataclasses import dataclass, field, replace
+
+from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS, UNKNOWN, Mention, Unreadable
+from ..catalog import Filter
+from ..links import values
+from ..links.values import Named, Scope, Value, Want
+from ..rows import read_source
+from ..snapshot import SourceFile, Symbol
+from .calls import UNKNOWN_RECEIVER, CallGraph, Use
+
+MAX_FILES_READ = 150
+
+
+@dataclass
+class References:
+    uses: list[Use] = field(default_factory=list)
+    unread: list[SourceFile] = field(default_factory=list)  # searched for calls and imports only
+
+
+def references(graph: CallGraph, symbols: list[Symbol], where: Filter) -> References:
+    snapshot, first = graph.snapshot, symbols[0]
+    found = References([use for use in graph.callers(symbols) if where.admits(use.file)])
+    for name in sorted(
+        graph.spellings(first) - {"new", "Self", "constructor", "__construct", "default"} | {first.name}
+    ):
+        word = name.lstrip("@#$")
+        files = [
+            file
+            for file in snapshot.files_with(word)
+            if file.family == first.file.family and where.admits(file)
+        ]
+        files = [first.file] if first.visibility == "local" else sorted(files, key=lambda file: file.is_test)
+        settled = {(site.file, site.call.line) for site, _ in graph.linked_sites(name)}
+        settled |= {(each.file, each.line) for each in snapshot.named(name) if each.kind != "impl"}
+        for file, each in snapshot.imports_of(name):
+            holder = snapshot.item(file, each.parent)
+            imported = graph.catalog.resolver.imported(each, Scope(file, holder), _want(first))
+            if where.admits(file) and _means(imported, symbols):
+                found.uses.append(Use(file, each.line, holder, "import"))
+                settled.add((file, each.line))
+        for file in files[:MAX_FILES_READ]:
+            mentions = (each for each in _mentions(graph, file, word) if (file, each.line) not in settled)
+            found.uses += filter(None, (_use(graph, file, each, symbols) for each in mentions))
+        found.unread += files[MAX_FILES_READ:]
+    surest = {
+        (use.file.path, use.line): use
+        for use in sorted(found.uses, key=lambda use: (not use.doubt, use.how != "comment"))
+    }
+    found.uses = [surest[place] for place in sorted(surest)]
+    return found
+
+
+def _mentions(graph: CallGraph, file: SourceFile, word: str) -> list[Mention]:
+    from ...languages.extract import mentions_in
+
+    try:
+        return mentions_in(
+            file.path, read_source(os.path.join(graph.snapshot.workspace.root, file.path)), word
+        )
+    except Unreadable:
+        return []  # changed since the refresh a moment ago; the next answer will say so
+
+
+def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Symbol]) -> Use | None:
+    holder, first = graph.catalog.at_line(file, mention.line), symbols[0]
+    use = Use(file, mention.line, holder, "use")
+    resolver, scope = graph.catalog.resolver, Scope(file, holder, mention.line)
+    is_annotation = mention.role == "string" and file.family == "python" and first.kind in TYPE_KINDS
+    if mention.role in ("comment", "string") and not (
+        is_annotation and holder and holder.line == mention.line
+    ):
+        return replace(use, how=mention.role)
+    value = (
+        resolver.evaluate(mention.chain, scope, _want(first)) if mention.chain != UNKNOWN else values.UNKNOWN
+    )
+    if not isinstance(value, Named) and first.kind in CALLABLE_KINDS and value != values.UNKNOWN:
+        value = resolver.evaluate(mention.chain, scope, Want.VALUE)
+    if _means(value, symbols):
+        # A bare word that is no expression may as well be a parameter's name, or a key.
+        is_sure = mention.role == "expression" or first.kind in TYPE_KINDS or not first.name.islower()
+        return use if is_sure or len(mention.chain) > 1 else replace(use, doubt="or only the same word")
+    if value == values.UNKNOWN and first.owner:
+        return replace(use, doubt=UNKNOWN_RECEIVER)
+    is_key = mention.role == "other" and first.kind in ("field", "property") and not isinstance(value, Named)
+    return replace(use, doubt="or only the same word") if is_key else None
+
+
+def _want(symbol: Symbol) -> Want:
+    if symbol.kind in CALLABLE_KINDS:
+        return Want.MACRO if symbol.kind == "macro" else Want.CALLED
+    return Want.TYPE if symbol.kind in TYPE_KINDS else Want.VALUE
+
+
+def _means(value: Value | None, symbols: list[Symbol]) -> bool:
+    return isinstance(value, Named) and not set(symbols).isdisjoint(value.symbols)

@@ -1,0 +1,48 @@
+"""Where one word stands in a file, and what it is there. Asked for when needed; never stored."""
+
+import re
+from collections.abc import Iterator
+from contextvars import ContextVar
+
+from tree_sitter import Node
+
+from .facts import SELF, UNKNOWN, Chain, Mention
+
+# The word to look out for. Readers are made deep inside each language, which need not know of this.
+WATCHED: ContextVar[bytes] = ContextVar("watched", default=b"")
+
+_QUALIFIERS = re.compile(rb"(?:[\w$]+(?:\.|::|->|\\))+$")
+_SEPARATOR = re.compile(rb"\.|::|->|\\")
+_SEPARATORS = (b".", b"::", b"->", b"\\")
+_OWN_OBJECT = ("self", "Self", "this", "$this")
+_LOOK_BEHIND = 200
+
+
+def find(
+    root: Node, source: bytes, word: bytes, expressions: dict[int, tuple[Node, Chain]]
+) -> Iterator[Mention]:
+    """`expressions` has those that the walk saw end in the word, by their end."""
+    name, line, counted_to = word.decode(), 1, 0
+    for match in re.finditer(rb"(?<![\w\x80-\xff])" + re.escape(word) + rb"(?![\w\x80-\xff])", source):
+        start, end = match.span()
+        line, counted_to = line + source.count(b"\n", counted_to, start), start
+        token = root.named_descendant_for_byte_range(start, end)
+        if end in expressions:
+            node, chain = expressions[end]
+            is_bare = node.start_byte >= start - 1
+            if any(step.lstrip("@#$") == name for step in chain[-2:]) or (chain == UNKNOWN and not is_bare):
+                yield Mention(line, "expression", chain)  # else it is a local variable
+        elif token and "comment" in token.type:
+            yield Mention(line, "comment", (name,))
+        elif token and any(kind in token.type for kind in ("string", "heredoc", "text")):
+            yield Mention(line, "string", (name,))
+        else:
+            yield Mention(line, "other", _as_written(source[max(0, start - _LOOK_BEHIND) : start], name))
+
+
+def _as_written(before: bytes, name: str) -> Chain:
+    qualifiers = _QUALIFIERS.search(before)
+    if not qualifiers:
+        return UNKNOWN if before.endswith(_SEPARATORS) and not before.endswith(b"...") else (name,)
+    first, *rest = (step.decode() for step in _SEPARATOR.split(qualifiers[0])[:-1])
+    return (SELF if first in _OWN_OBJECT else first, *rest, name)

@@ -1,0 +1,135 @@
+"""grep, with each match placed in its enclosing item."""
+
+import re
+from itertools import groupby
+from subprocess import TimeoutExpired
+
+from ..code import grep
+from ..code.catalog import Catalog
+from ..code.ignore import glob_matcher
+from ..code.rows import MAX_FILE_BYTES
+from ..code.snapshot import is_test_path
+from ..core.budget import clip, counted, fit
+from ..core.errors import Failure, Misuse
+from ..core.operations import Data, Param, operation
+from .context import Context
+from .describe import ORIGIN
+
+_LINE_CHARS = 160
+_FLAG = Param(type="boolean")
+
+
+def _around_match(line: str, expression: re.Pattern[str] | None) -> str:
+    """A long line is cut around what matched."""
+    match = expression.search(line[:2000]) if expression and len(line) > _LINE_CHARS else None
+    start = max(0, match.start() - _LINE_CHARS // 3) if match else 0
+    return "…" * bool(start) + clip(line[start:].strip(), _LINE_CHARS)
+
+
+def _render_matches(data: Data, room: int) -> str:
+    files, matches = data["files"], data["matches"]
+    total = sum(each["count"] for each in files)
+    lines = [f"{counted(total, 'match', 'matches')} in {len(files):,} of {counted(data['searched'], 'file')}"]
+    if data["output"] != "lines":
+        lines += [
+            each["file"] + f" {each['count']}" * (data["output"] == "count")
+            for each in files[: data["limit"]]
+        ]
+        lines += [f"… {len(files) - data['limit']:,} more: raise limit."] * (len(files) > data["limit"])
+        return fit(lines, room, "files", "narrow with path or glob")
+    for path, in_file in groupby(matches, key=lambda match: match["file"]):
+        lines.append(path)
+        for item, group in groupby(in_file, key=lambda match: match["item"]):
+            found = list(group)
+            shown = found[:1] if data["collapse"] else found
+            texts = {number: f"{number}- {text}" for match in shown for number, text in match["context"]}
+            texts |= {match["line"]: f"{match['line']}: {match['text']}" for match in shown}
+            rows = [texts[number] for number in sorted(texts)]
+            rows[-1] += f"  (+{len(found) - 1})" * (len(found) > len(shown))
+            label = f"[{item}] " * bool(item)
+            lines += (
+                [f" {label}{rows[0]}"]
+                if len(rows) == 1
+                else [f" {label}".rstrip(), *(f"  {row}" for row in rows)]
+            )
+    lines += [f"… {total - len(matches):,} more: raise limit, or narrow with path or glob."] * (
+        total > len(matches)
+    )
+    return fit(list(filter(None, lines)), room, "lines", "narrow with path or glob")
+
+
+@operation(
+    _render_matches,
+    pattern=Param("A regular expression", required=True),
+    path=Param(),
+    glob=Param(),
+    ignore_case=_FLAG,
+    word=_FLAG,
+    fixed=_FLAG,
+    context=Param(type="integer", minimum=0),
+    output=Param(choices=("lines", "files", "count")),
+    limit=Param(type="integer"),
+    collapse=Param("One line an item", "boolean", listed=False),
+    origin=Param(ORIGIN.about, listed=False),
+)
+def search_code(
+    workspace: Context,
+    pattern: str,
+    path: str | None = None,
+    glob: str = "*",
+    ignore_case: bool = False,
+    word: bool = False,
+    fixed: bool = False,
+    context: int = 0,
+    output: str = "lines",
+    limit: int = 80,
+    collapse: bool = False,
+    origin: str | None = None,
+) -> Data:
+    """grep over all files that are not ignored, grouped by enclosing item, tests last."""
+    source = re.escape(pattern) if fixed else pattern
+    source, flags = rf"(?<!\w)(?:{source})(?!\w)" if word else source, re.IGNORECASE * ignore_case
+    try:
+        expression = re.compile(source, flags)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise Misuse(
+            f"The pattern is no regular expression ({error}): escape it, or pass fixed: true."
+        ) from None
+
+    def answer(catalog: Catalog) -> Data:
+        snapshot, where, is_wanted = (
+            catalog.snapshot,
+            catalog.filter(origin=origin, path=path),
+            glob_matcher(glob),
+        )
+        roots = [root for root in snapshot.roots if where.admits_root(root)]
+        paths = [
+            each for each in workspace.index.all_paths(roots) if where.admits_path(each) and is_wanted(each)
+        ]
+        paths = [each for each in paths if not snapshot.skipped.get(each, "").startswith("build output")]
+        paths.sort(key=lambda each: (each not in snapshot.files, is_test_path(each), each))
+        try:
+            found = grep.matching_lines(snapshot.workspace.root, paths, source, flags, MAX_FILE_BYTES)
+        except TimeoutExpired:
+            raise Failure(
+                f"The search took over {grep.SECONDS} s: simplify the pattern, or narrow the path."
+            ) from None
+
+        matches: list[Data] = []
+        for name, numbers in found.items():
+            numbers = numbers[: limit - len(matches)] if output == "lines" else []
+            file, lines = snapshot.files.get(name), snapshot.lines_at(name) if numbers else []
+            for number in (each for each in numbers if each <= len(lines)):
+                item = catalog.at_line(file, number) if file else None
+                near = range(max(1, number - context), min(len(lines), number + context) + 1)
+                matches.append(
+                    {"file": name, "line": number, "item": item.qualified if item else None}
+                    | {"text": _around_match(lines[number - 1], expression)}
+                    | {"context": [(n, _around_match(lines[n - 1], None)) for n in near if n != number]}
+                )
+        files = [{"file": name, "count": len(numbers)} for name, numbers in found.items()]
+        layout = {"output": output, "limit": limit, "collapse": collapse}
+        notes = [] if found else catalog.blind_spots()
+        return {"matches": matches, "files": files, "searched": len(paths), "notes": notes} | layout
+
+    return workspace.from_code(answer)
