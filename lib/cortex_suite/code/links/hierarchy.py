@@ -1,6 +1,7 @@
 """Types across files: where a member belongs, what a type has, and what it derives from."""
 
-from functools import cache
+import re
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _MAX_LINEAGE = 64
 _MIXIN_KINDS = ("module", "trait")
+_MARKER_TRAITS = ("Sized", "Send", "Sync", "Unpin")
 
 
 class Hierarchy:
@@ -39,13 +41,15 @@ class Hierarchy:
             symbol.file.family,
             symbol.generics.count(","),
         )
-        return [
+        parts = [
             each
             for each in self._snapshot.named(symbol.name)
             if (each.qualified, each.namespace, each.kind, each.file.family, each.generics.count(","))
             == identity
             and (each.file is symbol.file or (spans_files and each.traits == symbol.traits))
         ]
+        # The first stands for the whole: `Door.cs` rather than `Door.Async.cs`.
+        return sorted(parts, key=lambda each: not each.file.path.endswith(f"{symbol.name}.cs"))
 
     def blocks(self, symbol: Symbol) -> list[Symbol]:
         """Its parts, and the impl blocks that add to it."""
@@ -127,7 +131,45 @@ class Hierarchy:
         ancestors: list[Value] = []
         for base in self.bases(instance):
             ancestors += self.lineage(base) if isinstance(base, Instance) else [base]
+        if instance.type.file.family == "rust":
+            ancestors += self._given_by_blanket_impls([instance, *ancestors])
         return [instance, *reversed(dict.fromkeys(reversed(ancestors)))][:_MAX_LINEAGE]
+
+    def _given_by_blanket_impls(self, lineage: list[Value]) -> list[Value]:
+        """`impl<R: Read> ReadExt for R` gives its trait to all that have the bound.
+
+        Where the bound is a library's, so may be a rival trait, and only the caller's imports would tell.
+        """
+        given: list[Value] = []
+        for ancestor in lineage:
+            if isinstance(ancestor, External) and ancestor.name in self._blanket_impls:
+                given.append(UNKNOWN)
+            elif isinstance(ancestor, Instance):
+                for block, bound in self._blanket_impls.get(ancestor.type.name, ()):
+                    required = self._resolver.base_of(bound, Scope.of(block))
+                    if isinstance(required, Instance) and required.type == ancestor.type:
+                        given.append(self._resolver.base_of(block.bases[0], Scope.of(block)))
+        return [each for each in given if not isinstance(each, External) and each not in lineage]
+
+    @cached_property
+    def _blanket_impls(self) -> dict[str, list[tuple[Symbol, str]]]:
+        """By the name of the trait that it requires: each block, and that trait as it is written."""
+        blocks: dict[str, list[tuple[Symbol, str]]] = {}
+        for block in self._snapshot.of_kinds("impl"):
+            bounds = _bounds_of_blanket(block) if block.bases else []
+            if len(bounds) == 1 and (path := written_types.parse(bounds[0]).path):
+                blocks.setdefault(path[-1], []).append((block, bounds[0]))
+        return blocks
 
     def ancestors(self, symbol: Symbol) -> list[Symbol]:
         return [each.type for each in self.lineage(Instance(symbol))[1:] if isinstance(each, Instance)]
+
+
+def _bounds_of_blanket(block: Symbol) -> list[str]:
+    """The traits that an impl for a bare type parameter asks of it."""
+    parameters = written_types.type_parameters(block.generics)
+    if block.type not in parameters:
+        return []
+    clause = re.search(rf"\bwhere\b.*?\b{re.escape(block.type)}: ([^,]+)", block.signature)
+    bounds = written_types.split(f"{parameters[block.type]} + {clause[1] if clause else ''}", "+")
+    return [each for each in bounds if not each.startswith(("?", "'")) and each not in _MARKER_TRAITS]

@@ -3,16 +3,19 @@
 A Module's path is the dotted namespace.
 """
 
+import posixpath
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from ...languages.facts import Import
 from ..snapshot import SourceFile, Symbol
-from .dialect import Dialect, nearest
-from .values import External, Module, Named, Scope, Value, Want
+from .dialect import Dialect, closeness, nearest
+from .values import UNKNOWN, External, Module, Named, Scope, Value, Want
 
 _ROOT_STEPS = ("", "\\", "::", "global")
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tpp")
+_RUBY_KERNEL = re.compile(r"require(?:_relative)?|raise|puts|print|warn|format|sleep|loop|lambda|proc|exit")
 
 
 class Namespaces(Dialect):
@@ -62,14 +65,16 @@ class Namespaces(Dialect):
     def _in_namespace(self, namespace: str, name: str, want: Want, user: SourceFile | None) -> Value | None:
         found = [
             each
-            for each in self.snapshot.named(name)
-            if each.file.family == self.family
-            and ".".join(filter(None, (each.namespace, self.scope_owner(each)))) == namespace
+            for each in self._namesakes(name)
+            if ".".join(filter(None, (each.namespace, self.scope_owner(each)))) == namespace
             and self.is_seen(each, user)
         ]
         inner = f"{namespace}.{name}" if namespace else name
         is_namespace = want is not Want.CALLED and inner in self._namespaces
         return self.named(found, want) or (Module(self.family, inner) if is_namespace else None)
+
+    def _namesakes(self, name: str) -> list[Symbol]:
+        return [each for each in self.snapshot.named(name) if each.file.family == self.family]
 
     def scope_owner(self, symbol: Symbol) -> str:
         return symbol.owner
@@ -82,8 +87,7 @@ class Namespaces(Dialect):
 
     @cached_property
     def _namespaces(self) -> set[str]:
-        declared = [each.split(".") for each in self.snapshot.namespaces(self.family)]
-        return {".".join(steps[: length + 1]) for steps in declared for length in range(len(steps))}
+        return _with_outer(self.snapshot.namespaces(self.family))
 
 
 class Java(Namespaces):
@@ -95,11 +99,13 @@ class Java(Namespaces):
 
 class CSharp(Namespaces):
     def imports_of(self, file: SourceFile) -> list[Import]:
-        return self.snapshot.imports_in(file) + self._global_usings
+        # A global using holds for one project only, and the nearest is the likeliest to be in this one.
+        usings = sorted(self._global_usings, key=lambda using: -closeness(using[0].path, file.path))
+        return self.snapshot.imports_in(file) + [each for _, each in usings]
 
     @cached_property
-    def _global_usings(self) -> list[Import]:
-        return [each for file, each in self.snapshot.exported_imports() if file.family == self.family]
+    def _global_usings(self) -> list[tuple[SourceFile, Import]]:
+        return [(file, each) for file, each in self.snapshot.exported_imports() if file.family == self.family]
 
 
 class Cpp(Namespaces):
@@ -110,6 +116,31 @@ class Cpp(Namespaces):
             if not isinstance(found, External):
                 return found
         return External(steps[-1])
+
+    def free_name(self, name: str, scope: Scope, want: Want) -> Value | None:
+        found = super().free_name(name, scope, want)
+        if found or want is not Want.CALLED:
+            return found
+        # An argument's namespace is searched too, and so is one that an included header opens.
+        functions = (each for each in self._namesakes(name) if each.kind == "function")
+        return (
+            UNKNOWN if any(each.namespace and self.is_seen(each, scope.file) for each in functions) else None
+        )
+
+    def named(self, symbols: Iterable[Symbol], want: Want) -> Named | None:
+        """A header that nothing includes, such as a template for new ports, yields to its namesakes."""
+        symbols = list(symbols)
+        in_use = [each for each in symbols if self._is_compiled(each.file)] if len(symbols) > 1 else []
+        return super().named(in_use, want) or super().named(symbols, want)
+
+    def _is_compiled(self, file: SourceFile) -> bool:
+        return not file.path.endswith(_HEADER_SUFFIXES) or posixpath.basename(file.path) in self._included
+
+    @cached_property
+    def _included(self) -> set[str]:
+        """The last part of each included path."""
+        imports = (each for file, each in self.snapshot.imports_of("") if file.family == self.family)
+        return {posixpath.basename(each.module.strip("<>")) for each in imports}
 
     def imports_of(self, file: SourceFile) -> list[Import]:
         return [each for each in self.snapshot.imports_in(file) if not re.search(r"[./<]", each.module)]
@@ -152,3 +183,22 @@ class Ruby(Namespaces):
 
     def imports_of(self, file: SourceFile) -> list[Import]:
         return []  # `require` loads a file, whose constants every other file then sees
+
+    def free_name(self, name: str, scope: Scope, want: Want) -> Value | None:
+        found = super().free_name(name, scope, want)
+        if found or want is not Want.CALLED or _RUBY_KERNEL.fullmatch(name):
+            return found
+        # A block can be run on any object, and a module mixed into any class.
+        return UNKNOWN if self._namesakes(name) else None
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        """A library's modules that we add to, as in `class Minitest::Test`."""
+        types = self.snapshot.of_kinds("class", "module")
+        return _with_outer({each.owner for each in types if each.file.family == self.family and each.owner})
+
+
+def _with_outer(namespaces: set[str]) -> set[str]:
+    """`a.b` implies `a`."""
+    paths = (each.split(".") for each in namespaces)
+    return {".".join(steps[: length + 1]) for steps in paths for length in range(len(steps))}

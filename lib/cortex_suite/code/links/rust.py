@@ -7,7 +7,7 @@ from functools import cached_property
 from ...languages.facts import Import
 from ..snapshot import SourceFile, Symbol
 from .dialect import Dialect, nearest
-from .values import External, Module, Scope, Value, Want
+from .values import External, Module, Named, Scope, Value, Want
 
 _FOLDER_OWNERS = ("mod.rs", "lib.rs", "main.rs")
 
@@ -34,6 +34,14 @@ class Rust(Dialect):
         if want is Want.MACRO:  # `macro_rules!` is seen by what follows it, with no `use`
             return self.named(nearest(self._macros(name, self._crate_of(here)), scope.file), want)
         return self._crates.get(name) if want is not Want.CALLED else None
+
+    def declared_in(self, scope: Scope, holder: Symbol | None, name: str, want: Want) -> Value | None:
+        found = super().declared_in(scope, holder, name, want)
+        if want is Want.VALUE and isinstance(found, Named) and found.symbols[0].kind == "function":
+            # A function has no members, so `task::spawn` beside `fn task` means a module of that name.
+            module = self.resolver.lookup(name, scope, Want.TYPE)
+            return module if isinstance(module, Module) else found
+        return found
 
     def member_of_module(self, module: Module, name: str, want: Want) -> Value | None:
         if name in ("self", "super", "crate"):

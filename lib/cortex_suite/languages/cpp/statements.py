@@ -1,5 +1,7 @@
 """Function bodies: the scopes that they open and the variables that they bind."""
 
+import re
+
 from tree_sitter import Node
 
 from ..facts import ELEMENT, UNKNOWN, Chain, instance_of
@@ -8,6 +10,8 @@ from ..reader import Reader, scoped
 from .declarators import base_type, full_type, is_deduced, parameters_of, unwrap
 from .expressions import add_construction
 from .rules import rules
+
+_ARRAY_SIZE = re.compile(r"\[[^\[\]]+\]")
 
 
 def bind_parameters(reader: Reader, function: Node | None) -> None:
@@ -41,7 +45,8 @@ def _bind(reader: Reader, declaration: Node, node: Node | None, held: Chain) -> 
         for part in declarator.name.named_children:
             reader.bind(reader.text(part), UNKNOWN)
         return
-    declared = full_type(reader, base_type(reader, declaration), declarator)
+    # Left in, the size of `Node rows[MAX]` would be taken for a type argument.
+    declared = _ARRAY_SIZE.sub("[]", full_type(reader, base_type(reader, declaration), declarator))
     reader.bind(reader.text(declarator.name), held if is_deduced(declared) else instance_of(declared))
 
 

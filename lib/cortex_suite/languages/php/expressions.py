@@ -46,7 +46,8 @@ def _block(reader: Reader, node: Node) -> None:
 
 def _either(before: Chain, after: Chain) -> Chain:
     """A `?Door` that is given a `Door` is still what it was declared to be."""
-    is_filled_in = before == instance_of("?" + after[0].removeprefix(":")) and len(after) == 1
+    given = after[0].removeprefix(":")
+    is_filled_in = len(after) == 1 and before in (instance_of(f"?{given}"), instance_of(f"{given}|null"))
     return before if is_filled_in else agreed(before, after)
 
 
@@ -130,13 +131,18 @@ def _catch(reader: Reader, node: Node) -> None:
 def _closure(reader: Reader, node: Node) -> None:
     function = reader.scope.item
     returned = function.value if function else ()
-    captured = [variable_in(each) for each in parts(child_of_type(node, "anonymous_function_use_clause"))]
+    listed = parts(child_of_type(node, "anonymous_function_use_clause"))
+    captured = [variable_in(each) for each in listed]
+    by_reference = [reader.text(variable_in(each)) for each in listed if each.type == "by_ref"]
     with reader.inside():
         if node.type == "anonymous_function":  # unlike an arrow function, it sees only what it lists
             reader.scope.locals = {reader.text(variable): reader.chain(variable) for variable in captured}
             reader.scope.outer = None
         bind_parameters(reader, node)
         reader.walk(node.child_by_field_name("body"))
+        assigned = {name: reader.local(name) for name in by_reference}
+    for name, chain in assigned.items():
+        reader.bind(name, chain)
     if function:
         function.value = returned  # what the closure returns is not what the function does
 

@@ -37,7 +37,8 @@ def _require(reader: Reader, call: Node, directive: str) -> None:
 
 
 def _mix_in(reader: Reader, call: Node, _directive: str) -> None:
-    if holder := _type_being_defined(reader):
+    in_block = reader.scope.outer is not None  # such as `describe`'s, which is run on another class
+    if (holder := _type_being_defined(reader)) and not in_block:
         modules = (each for each in arguments_of(call) if each.type in ("constant", "scope_resolution"))
         holder.bases += tuple(map(reader.flat, modules))
 
