@@ -2,7 +2,9 @@ from facts import calls, imports, item, kinds, read, visibilities
 
 
 def test_classes_with_decorators_and_parameter_properties():
-    facts = read("a.ts", """
+    facts = read(
+        "a.ts",
+        """
         /** Sells. */
         @Injectable()
         export abstract class Shop<
@@ -15,7 +17,8 @@ def test_classes_with_decorators_and_parameter_properties():
           async find(id: string): Promise<T> {}
           abstract close(): void
         }
-    """)
+    """,
+    )
     assert visibilities(facts) == {
         "Shop": "public",
         "Shop.limit": "protected",
@@ -42,7 +45,9 @@ def test_classes_with_decorators_and_parameter_properties():
 
 
 def test_interfaces_aliases_and_enums():
-    facts = read("a.ts", """
+    facts = read(
+        "a.ts",
+        """
         export interface Store<T> extends Reader<T> {
           size?: number
           get(key: { id(): string }): T
@@ -50,7 +55,8 @@ def test_interfaces_aliases_and_enums():
         type Props = Base & { title: string; close(): void }
         type Id = string | number
         const enum Colour { Red = "r", Green }
-    """)
+    """,
+    )
     assert kinds(facts) == [
         "interface Store",
         "field Store.size",
@@ -70,20 +76,26 @@ def test_interfaces_aliases_and_enums():
 
 
 def test_overload_signatures_are_declarations():
-    facts = read("a.ts", """
+    facts = read(
+        "a.ts",
+        """
         export function parse(text: string): Doc
         export function parse(text: unknown) {}
         class A { run(): void; run(fast?: boolean) {} }
-    """)
+    """,
+    )
     assert [each.traits for each in facts.items] == [("declaration",), (), (), ("declaration",), ()]
 
 
 def test_namespaces_and_ambient_declarations():
-    facts = read("a.d.ts", """
+    facts = read(
+        "a.d.ts",
+        """
         export namespace Shop.Till { export const open = true; const hidden = 1 }
         declare module "plugin" { function use(): void }
         declare global { interface Window {} }
-    """)
+    """,
+    )
     assert [(each.namespace, each.qualified, each.visibility) for each in facts.items] == [
         ("", "Shop.Till", "public"),
         ("Shop.Till", "open", "public"),
@@ -95,18 +107,23 @@ def test_namespaces_and_ambient_declarations():
 
 
 def test_imports_of_types_and_of_commonjs_modules():
-    facts = read("a.ts", """
+    facts = read(
+        "a.ts",
+        """
         import type { A } from "./a"
         import b = require("./b")
         export type * from "./c"
         export = b
-    """)
+    """,
+    )
     assert imports(facts) == [("./a", "A", "A"), ("./b", "", "b"), ("./c", "", "*"), ("", "b", "default")]
     assert facts.error_line is None
 
 
 def test_calls_carry_declared_types():
-    facts = read("a.ts", """
+    facts = read(
+        "a.ts",
+        """
         class A extends B {
           async run({ db }: Deps, raw: unknown, ...steps: Step[]) {
             super.run()
@@ -121,7 +138,8 @@ def test_calls_carry_declared_types():
             on(function () { this.lost() })
           }
         }
-    """)
+    """,
+    )
     assert calls(facts) - {"Map", "on"} == {
         "<super> run",
         ":Deps db open",
@@ -137,13 +155,16 @@ def test_calls_carry_declared_types():
 
 
 def test_valid_source_that_the_grammar_rejects_is_read_as_written():
-    facts = read("a.ts", """
+    facts = read(
+        "a.ts",
+        """
         interface Get {
           <K>(key: K): Value<K>
           // with a default
           <K>(key: K, fallback: string): string
         }
         declare const box: import("./box").Box<string, {}>
-    """)
-    assert (kinds(facts), facts.error_line) == (["interface Get", "const box"], None)
+    """,
+    )
+    assert (kinds(facts), facts.error_line) == (["interface Get", *["method Get.()"] * 2, "const box"], None)
     assert item(facts, "box").type == 'import("./box").Box<string, {}>'

@@ -18,6 +18,7 @@ SELF = "<self>"  # the enclosing type, or an instance of it: self, this, Self, c
 SUPER = "<super>"  # its bases
 CALL = "()"  # the result of calling what came before
 ELEMENT = "[]"  # what indexing it, or looping over it, yields
+CALLBACK = "<callback>"  # then two steps: which argument of that call it is, and which of its parameters
 UNKNOWN: Chain = ("?",)
 LOCAL: Chain = ("<local>",)  # the receiver of a bare call whose name is a local variable or a parameter
 
@@ -64,7 +65,7 @@ class Item:
     # Where overloading exists: each parameter's type, ending in "=" if optional, "..." if variadic.
     parameters: tuple[str, ...] = ()
     value: Chain = ()  # with no declared type: what it is initialised with, or what it returns
-    digest: str = ""  # of its text, whitespace and docstrings aside
+    digest: str = ""  # of its text, less its name, whitespace and docstrings
 
     @property
     def qualified(self) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...languages.facts import CALLABLE_KINDS, LOCAL, TYPE_KINDS
+from ...languages.facts import CALLABLE_KINDS, LOCAL, SELF, SUPER, TYPE_KINDS
 from ..snapshot import Site, Symbol
 from . import overloads
 from .dialect import nearest
@@ -49,7 +49,7 @@ def link(resolver: Resolver, site: Site) -> Link:
 
 def _callee(resolver: Resolver, site: Site, scope: Scope) -> Value:
     call, family = site.call, site.file.family
-    want = _WANTS.get(call.form, Want.CALLED)
+    want = Want.CALLED if family == "javascript" else _WANTS.get(call.form, Want.CALLED)
     if call.form == "decorator" and family in ("java", "csharp", "php"):
         names = [call.name + "Attribute"] * (family == "csharp") + [call.name]
         found = (resolver.evaluate((*call.receiver, name), scope, Want.TYPE) for name in names)
@@ -61,7 +61,7 @@ def _callee(resolver: Resolver, site: Site, scope: Scope) -> Value:
         return callee
     # With no constructor of its own, the class is still what is called.
     if (family == "ruby" and call.name == "new") or call.name in _CONSTRUCTORS:
-        if call.receiver == ("<super>",) and (own := resolver.own_type(scope)):
+        if call.receiver == (SUPER,) and (own := resolver.own_type(scope)):
             made = next(iter(resolver.hierarchy.bases(own)), UNKNOWN)
         else:
             made = resolver.settled(resolver.evaluate(call.receiver, scope))
@@ -110,11 +110,8 @@ def _chosen(resolver: Resolver, symbols: list[Symbol], site: Site, scope: Scope)
         symbols = _overloads_meant(resolver, symbols, site, scope)
     elif dialect.family == "rust":  # an inherent method comes before a trait's
         symbols = [each for each in symbols if not _implements_trait(resolver, each)] or symbols
-    elif dialect.family == "ruby" and site.call.receiver[-1:] in ((), ("<self>",), ("()",)):
-        is_static = scope.item is not None and (
-            scope.item.kind in TYPE_KINDS or "static" in scope.item.traits
-        )
-        is_static = is_static and site.call.receiver[-1:] != ("()",)
+    elif dialect.family in ("ruby", "javascript") and len(symbols) > 1:
+        is_static = _is_on_the_class(resolver, site, scope)
         symbols = [each for each in symbols if ("static" in each.traits) == is_static] or symbols
     symbols = [each for each in symbols if "declaration" not in each.traits] or symbols[:1]
     if len(symbols) > 1 and not dialect.has_overloads:
@@ -124,6 +121,12 @@ def _chosen(resolver: Resolver, symbols: list[Symbol], site: Site, scope: Scope)
                 symbols[-1:] if symbols[0].kind in CALLABLE_KINDS else symbols[:1]
             )  # the last `def` stands
     return Link("resolved" if len(symbols) == 1 else "ambiguous", tuple(symbols))
+
+
+def _is_on_the_class(resolver: Resolver, site: Site, scope: Scope) -> bool:
+    if site.call.receiver in ((), (SELF,), (SUPER,)):
+        return scope.item is not None and (scope.item.kind in TYPE_KINDS or "static" in scope.item.traits)
+    return isinstance(resolver.settled(resolver.evaluate(site.call.receiver, scope)), Named)
 
 
 def _overloads_meant(resolver: Resolver, symbols: list[Symbol], site: Site, scope: Scope) -> list[Symbol]:

@@ -77,7 +77,7 @@ class Dialect:
         fitting = [each for each in symbols if self._fits(each, want)]
         best = [each for each in fitting if (each.kind in TYPE_KINDS) == (want is Want.TYPE)]
         if want is Want.CALLED:
-            best = [each for each in fitting if each.kind in CALLABLE_KINDS or each.kind == "class"]
+            best = [each for each in fitting if each.kind in CALLABLE_KINDS or each.kind == "class"] or best
         return Named(tuple(best or fitting)) if fitting else None
 
     def _fits(self, symbol: Symbol, want: Want) -> bool:

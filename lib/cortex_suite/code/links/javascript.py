@@ -43,14 +43,21 @@ class JavaScript(Dialect):
             for each in self.snapshot.imports_in(scope.file)
             if each.parent == number and not each.exported
         ]
-        # What is local to the file's anonymous callbacks has no holder: take the last one before the use.
-        in_callbacks = [each for each in own if each.visibility == "local" and not holder]
-        earlier = [each for each in in_callbacks if each.line <= scope.line]
-        outside = [each for each in own if each not in in_callbacks]
+        # Anonymous callbacks are no items, so their namesakes share a holder: take the last before the use.
+        local = [each for each in own if each.visibility == "local"]
+        nearest_local = [each for each in local if each.line <= scope.line][-1:] or local[:1]
+        same_item = [
+            each
+            for each in local
+            if nearest_local and (each == nearest_local[0] or "declaration" in each.traits)
+        ]
+        is_in_reach = holder is not None or any(each.line <= scope.line for each in local)
         return (
-            self.named(earlier[-1:] or outside, want)
+            self.named(
+                same_item if local and is_in_reach else [each for each in own if each not in local], want
+            )
             or self.through_imports(imports, Scope(scope.file, holder), name, want)
-            or self.named(in_callbacks[:1], want)
+            or self.named(same_item, want)
         )
 
     def free_name(self, name: str, scope: Scope, want: Want) -> Value | None:

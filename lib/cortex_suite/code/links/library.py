@@ -1,7 +1,7 @@
 """What we know of the standard containers and wrappers: enough to follow our own types through them."""
 
 from .values import UNKNOWN, External, Value
-from .written_types import ARRAY, MAP, TUPLE
+from .written_types import ARRAY, FUNCTION, MAP, TUPLE
 
 
 def _names(text: str) -> frozenset[str]:
@@ -85,9 +85,12 @@ def member_of(owner: External, name: str, family: str, *, is_called: bool) -> Va
             is_optional = family == "rust" and name not in _GIVE_ONE_IN_RUST_UNWRAPPED
             return External("Option", (one,)) if is_optional else one
     if owner.name in PRIMITIVES and name not in ("parse", "into", "try_into"):
-        return External(owner.name if is_called else name)
+        is_a_limit = not (is_called or owner.is_instance)  # `Long.MAX_VALUE`
+        return External(owner.name, is_instance=is_a_limit)
     if not is_called:
-        return UNKNOWN if owner.arguments else External(name)
+        # `os.path` is the library's, but `request.user` may well be ours.
+        is_open = owner.arguments or (owner.is_instance and family in ("python", "javascript", "php", "ruby"))
+        return UNKNOWN if is_open else External(name)
     if name == "new" and not (owner.name in _TRANSPARENT or owner.name in _COLLECTIONS):
         return owner
     return result_of(External(name), family)
@@ -95,8 +98,10 @@ def member_of(owner: External, name: str, family: str, *, is_called: bool) -> Va
 
 def result_of(callee: External, family: str) -> Value:
     """A library's function may hand back one of our values; its class makes one of its own."""
+    if callee.name == FUNCTION:
+        return callee.arguments[-1] if callee.arguments else UNKNOWN
     is_class = (
         callee.name[:1].isupper() and family not in ("go", "csharp") and callee.name not in ("Some", "Ok")
     )
     is_builtin = callee.name in PRIMITIVES or callee.name in _COLLECTIONS or callee.name == "open"
-    return External(callee.name) if is_class or is_builtin else UNKNOWN
+    return External(callee.name, is_instance=True) if is_class or is_builtin else UNKNOWN

@@ -81,7 +81,7 @@ def _slack(overload: Symbol, arguments: list[Value]) -> int:
 
 def _fit(resolver: "Resolver", argument: Value, parameter: Value, family: str) -> float:
     no_unless_converted = _NO if family == "java" else _PERHAPS  # C++ and C# have conversions of their own
-    if not isinstance(argument, Instance | External):
+    if not (isinstance(argument, Instance) or (isinstance(argument, External) and argument.is_instance)):
         return _PERHAPS
     if not isinstance(parameter, Instance | External) or _name(parameter) in ANYTHING:
         return _AS_ANYTHING
@@ -103,6 +103,10 @@ def _fit(resolver: "Resolver", argument: Value, parameter: Value, family: str) -
         return no_unless_converted
     if isinstance(parameter, Instance):
         return no_unless_converted
+    if given == wanted and argument.name.lower() == "string":
+        return _EXACTLY
+    if given == wanted and argument.name != parameter.name:
+        return _CONVERTED - 0.5  # boxing, which comes after widening
     if given == wanted:
         return _EXACTLY if given != ARRAY or argument == parameter else _PERHAPS
     if given in _BY_WIDTH and wanted in _BY_WIDTH:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import ParamSpec, TypeVar
 
-from ...languages.facts import CALL, CALLABLE_KINDS, ELEMENT, SELF, SUPER, TYPE_KINDS, Chain, Import
+from ...languages.facts import CALL, CALLABLE_KINDS, CALLBACK, ELEMENT, SELF, SUPER, TYPE_KINDS, Chain, Import
 from ..snapshot import Snapshot, Symbol
-from . import library, namespaces, written_types
+from . import callbacks, library, namespaces, written_types
 from .dialect import Dialect
 from .go import Go
 from .hierarchy import Hierarchy
@@ -15,7 +16,7 @@ from .javascript import JavaScript
 from .python import Python
 from .rust import Rust
 from .values import UNKNOWN, External, Instance, Module, Named, Scope, Value, Want
-from .written_types import INTERSECTION, TUPLE, UNION, Written
+from .written_types import FUNCTION, INTERSECTION, TUPLE, UNION, Written
 
 DIALECTS: dict[str, type[Dialect]] = {
     "python": Python,
@@ -30,6 +31,7 @@ DIALECTS: dict[str, type[Dialect]] = {
 }
 
 _MAX_DEPTH = 32  # of questions that wait on each other, well within the interpreter's stack
+_HAVE_BODIES = CALLABLE_KINDS | {"property"}
 _OWN_TYPE = frozenset({"Self", "self", "static", "this", "$this"})
 _GIVE_THEIR_RECEIVER = frozenset(
     {"clone", "to_owned", "as_ref", "as_mut", "borrow", "borrow_mut", "__enter__"}
@@ -49,6 +51,7 @@ class Resolver:
         self.find = self.remembered(self._find, None)
         self.imported = self.remembered(self._imported, None)
         self._content_of = self.remembered(self._content, UNKNOWN)
+        self._callback_parameter = self.remembered(partial(callbacks.parameter, self), UNKNOWN)
         self._free_name = self.remembered(self._name_outside, None)
 
     def remembered(
@@ -100,6 +103,9 @@ class Resolver:
             step, position = steps[position], position + 1
             if step == CALL:
                 value = self._called(value, family)
+            elif step == CALLBACK:
+                argument, parameter = map(int, steps[position : position + 2])
+                value, position = self._callback_parameter(value, argument, parameter), position + 2
             elif step == ELEMENT:
                 value = self._element(self.settled(value), family)
             else:
@@ -123,6 +129,8 @@ class Resolver:
             return owner
         if isinstance(owner, Named) and owner.symbols[0].kind in TYPE_KINDS:
             owner = Instance(owner.symbols[0])
+        if name in ("toString", "ToString") and is_called:
+            return External("string", is_instance=True)
         if isinstance(owner, Instance):
             owner = self._missing(owner)
         elif isinstance(owner, Module):
@@ -159,7 +167,7 @@ class Resolver:
             content = self.settled(callee)
             return self._called(content, family) if content != callee else UNKNOWN
         if isinstance(callee, Instance) and family in ("python", "javascript"):
-            operator = self.find(callee, "__call__", Want.CALLED)
+            operator = self.find(callee, "__call__" if family == "python" else CALL, Want.CALLED)
             return self._called(operator, family) if operator else callee if family == "python" else UNKNOWN
         return library.result_of(callee, family) if isinstance(callee, External) else UNKNOWN
 
@@ -183,6 +191,8 @@ class Resolver:
         scope = Scope.of(symbol, receiver)
         if symbol.kind == "variant" and (enum := self.hierarchy.owner_of(symbol)):
             return Instance(enum)
+        if symbol.type and f"(self: {symbol.type}" in symbol.signature:  # Python's `self: T` giving T
+            return self.own_type(scope) or UNKNOWN
         declared = self.type_of(symbol.type, scope) if symbol.type else UNKNOWN
         if isinstance(declared, External) and declared.name == TUPLE and symbol.file.family == "go":
             return declared.arguments[0] if declared.arguments else UNKNOWN
@@ -201,11 +211,9 @@ class Resolver:
             found: Value | None = None
             if want is Want.TYPE and (found := self._type_parameter(name, holder, scope)):
                 return found
-            if holder.kind in CALLABLE_KINDS or (
-                holder.kind == "namespace" and dialect.family == "javascript"
-            ):
+            if holder.kind in _HAVE_BODIES or (holder.kind == "namespace" and dialect.family == "javascript"):
                 found = dialect.declared_in(scope, holder, name, want)
-            elif holder.kind in TYPE_KINDS and dialect.implicit_members:
+            elif _is_type(holder) and dialect.implicit_members:
                 found = self.find(self._as_seen(holder, scope), name, want)
             elif holder.kind in TYPE_KINDS and dialect.family == "python" and self._is_in_body(scope, holder):
                 found = dialect.declared_in(scope, holder, name, want)
@@ -249,7 +257,7 @@ class Resolver:
         for holder in self._holders(scope.item):
             if holder.kind == "impl":
                 return Instance(self.hierarchy.owner_of(holder) or holder)
-            if holder.kind in TYPE_KINDS:
+            if _is_type(holder):
                 return Instance(holder)
         return None
 
@@ -340,26 +348,30 @@ class Resolver:
         return self._applied(named, tuple(self._written(each, scope) for each in parsed.arguments), scope)
 
     def _written(self, written: Written, scope: Scope) -> Value:
-        if not written.path or written.path == (UNION,):
+        if not written.path:
             return UNKNOWN
         arguments = tuple(self._written(each, scope) for each in written.arguments)
         name = written.path[-1]
         if len(written.path) == 1 and name in _OWN_TYPE:
             return self.own_type(scope) or UNKNOWN
+        if name == UNION:  # of several kinds of callback, the first shows what they take
+            are_functions = all(map(_is_function, arguments))
+            return arguments[0] if arguments and are_functions else UNKNOWN
         if name == INTERSECTION:
-            return next((each for each in arguments if isinstance(each, Instance)), UNKNOWN)
+            telling = (each for each in arguments if isinstance(each, Instance) or _is_function(each))
+            return next(telling, UNKNOWN)
         if name == "Optional" and scope.file.family == "python" and arguments:
             return arguments[0]
         if name in ("type", "Type") and arguments and isinstance(arguments[0], Instance):
             return Named((arguments[0].type,))
         if not name[0].isalpha() and name[0] not in "_$":
-            return External(name, arguments)
+            return External(name, arguments, is_instance=True)
         path = (SELF, *written.path[1:]) if written.path[0] == "Self" else written.path
         return self._applied(self.evaluate(path, scope, Want.TYPE), arguments, scope)
 
     def _applied(self, named: Value, arguments: tuple[Value, ...], scope: Scope) -> Value:
         if isinstance(named, External):
-            return External(named.name, arguments or named.arguments)
+            return External(named.name, arguments or named.arguments, is_instance=True)
         if isinstance(named, Named):
             fitting = [each for each in named.symbols if len(_parameters(each)) == len(arguments)]
             symbol = (fitting or named.symbols)[0]
@@ -399,7 +411,17 @@ class Resolver:
 def _use(following: Chain, last: Want) -> Want:
     if not following:
         return last
-    return Want.CALLED if following[0] == CALL else Want.TYPE if last is Want.TYPE else Want.VALUE
+    return Want.CALLED if following[0] in (CALL, CALLBACK) else Want.TYPE if last is Want.TYPE else Want.VALUE
+
+
+def _is_type(symbol: Symbol) -> bool:
+    return symbol.kind in TYPE_KINDS or (
+        symbol.kind == "variant" and bool(symbol.bases)
+    )  # Java's, with a body
+
+
+def _is_function(value: Value) -> bool:
+    return isinstance(value, External) and value.name == FUNCTION
 
 
 def _parameters(symbol: Symbol) -> dict[str, str]:

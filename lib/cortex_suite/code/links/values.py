@@ -37,6 +37,7 @@ class External:
 
     name: str = ""
     arguments: tuple["Value", ...] = ()
+    is_instance: bool = False  # `name` is the type of a value, rather than what something is called
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 ARRAY, MAP, UNION, TUPLE, INTERSECTION = "[]", "map", "|", "()", "&"
+FUNCTION = "=>"  # its arguments are its parameters' types, and last its result's
 _MAX_CHARS = 500
 _MAX_DEPTH = 8
 
@@ -59,6 +60,16 @@ def type_parameters(generics: str) -> dict[str, str]:
     return parameters
 
 
+def parameters_at(text: str, opening: int) -> list[tuple[str, bool]]:
+    """The type of each TypeScript parameter in the brackets that open here, and whether it takes the rest."""
+    pieces = [
+        each
+        for each in split(text[opening + 1 : closing(text, opening)], ",")
+        if not each.startswith("this:")
+    ]
+    return [(":".join(split(each, ":")[1:]).partition(" = ")[0], each.startswith("...")) for each in pieces]
+
+
 def _parse(text: str, depth: int) -> Written:
     text = text.strip(" &*?!=^")
     if not text or depth > _MAX_DEPTH:
@@ -67,6 +78,9 @@ def _parse(text: str, depth: int) -> Written:
     def compound(name: str, pieces: list[str]) -> Written:
         return Written((name,), tuple(_parse(piece, depth + 1) for piece in pieces))
 
+    start = closing(text, 0) + 1 if text.startswith("<") else 0  # past a function's own type parameters
+    if text.startswith("(", start) and (result := text[closing(text, start) + 1 :].lstrip()).startswith("=>"):
+        return compound(FUNCTION, [*(written for written, _ in parameters_at(text, start)), result[2:]])
     for separator, name in (("|", UNION), ("&", INTERSECTION), ("+", INTERSECTION)):
         if separator in text and (pieces := split(text, separator)) != [text]:
             pieces = [piece for piece in pieces if piece not in _NOTHING]

@@ -1,10 +1,10 @@
 """Functions, classes, object literals and their members, whichever syntax gives them a name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from ..facts import ELEMENT, SELF, UNKNOWN, Chain, Item, instance_of
+from ..facts import CALL, SELF, UNKNOWN, Item, instance_of
 from ..nodes import child_of_type, first_part, parts
 from ..reader import Reader
 from ..text import short_decorator
@@ -112,8 +112,7 @@ def _function_expression(reader: Reader, node: Node) -> None:
     if name := node.child_by_field_name("name"):
         define_function(reader, Site(name, node, "local"), node)
     else:
-        iterated = reader.applied_to.get(node.start_byte)
-        _read_function(reader, node, None, None, (*reader.chain(iterated), ELEMENT) if iterated else UNKNOWN)
+        _read_function(reader, node, None, None)
 
 
 def define_function(reader: Reader, site: Site, node: Node) -> Item:
@@ -140,16 +139,16 @@ def define_function(reader: Reader, site: Site, node: Node) -> Item:
         _define_parameter_properties(reader, node, this)
     elif item.name[0].isupper() and not site.is_member:
         this = Holder(instance_of(item.name), item.qualified, item)  # `this` is of use only if it constructs
-    _read_function(reader, node, item, this, UNKNOWN)
+    _read_function(reader, node, item, this)
     return item
 
 
-def _read_function(reader: Reader, node: Node, item: Item | None, this: Holder | None, first: Chain) -> None:
+def _read_function(reader: Reader, node: Node, item: Item | None, this: Holder | None) -> None:
     body = node.child_by_field_name("body")
     with inside_frame(reader, item, this_holder(reader) if node.type == "arrow_function" else this) as frame:
         if item and node.type in FUNCTIONS and (own_name := reader.field(node, "name")):
             reader.bind(own_name, () if own_name == item.name and item.kind == "function" else UNKNOWN)
-        bind_parameters(reader, node, jsdoc.types_in(reader, item.doc) if item else {}, first)
+        bind_parameters(reader, node, jsdoc.types_in(reader, item.doc) if item else {})
         if body and body.type == "statement_block":
             read_statements(reader, body.named_children)
         elif body:
@@ -226,6 +225,8 @@ def read_members(reader: Reader, body: Node | None, holder: Holder | None) -> No
         name = _member_name(reader, member)
         if name and member.type in _METHODS:
             define_function(reader, member_site(name, member, holder), member)
+        elif member.type == "call_signature" and holder:
+            define_function(reader, replace(member_site(member, member, holder), called=CALL), member)
         elif name and member.type in _FIELDS:
             site = member_site(name, member, holder)
             site.is_static = child_of_type(member, "static") is not None
@@ -330,7 +331,7 @@ def _anonymous_method(reader: Reader, node: Node) -> None:
     if name := _member_name(reader, node):
         define_function(reader, member_site(name, node, None), node)
     else:
-        _read_function(reader, node, None, None, UNKNOWN)
+        _read_function(reader, node, None, None)
 
 
 @rules.handle("pair")

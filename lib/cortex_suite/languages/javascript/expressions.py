@@ -8,7 +8,7 @@ from ..reader import Reader, inner_chain, name_chain
 from . import jsdoc
 from .modules import import_inline, inline_alias, loaded_module
 from .scopes import this_holder
-from .syntax import is_nothing, name_of, path_of, rules
+from .syntax import FUNCTIONS, is_nothing, name_of, path_of, rules
 
 _LITERAL_TYPES = {
     **dict.fromkeys(["string", "template_string"], "string"),
@@ -17,7 +17,6 @@ _LITERAL_TYPES = {
     "regex": "RegExp",
     "array": "Array",
 }
-_ITERATORS = {"forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every"}
 # The grammar binds `await` more tightly than type arguments, so `await f<T>()` calls `await f`.
 _AROUND_CALLEES = ("parenthesized_expression", "non_null_expression", "await_expression")
 
@@ -60,6 +59,9 @@ def _add_call(reader: Reader, node: Node, callee: Node | None, form: str) -> Non
         callee = first_part(callee)
     if callee is None:
         return
+    for argument in parts(node.child_by_field_name("arguments")):
+        if argument.type in FUNCTIONS:
+            reader.applied_to[argument.start_byte] = node
     if callee.type == "identifier":
         reader.add_bare_call(node, callee, form)
     elif callee.type == "super":
@@ -67,10 +69,7 @@ def _add_call(reader: Reader, node: Node, callee: Node | None, form: str) -> Non
     elif callee.type == "member_expression":
         name = callee.child_by_field_name("property")
         if name and not name.is_missing:
-            receiver = callee.child_by_field_name("object")
-            call = reader.add_call(node, name, reader.chain(receiver), form)
-            if call.name in _ITERATORS and (callback := first_part(node.child_by_field_name("arguments"))):
-                reader.applied_to[callback.start_byte] = receiver
+            reader.add_call(node, name, reader.chain(callee.child_by_field_name("object")), form)
 
 
 # Chains

@@ -1,12 +1,12 @@
 """Local variables, parameters and `this`: where each is bound, and to what."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from ..facts import ELEMENT, UNKNOWN, Chain, Item, instance_of
+from ..facts import CALLBACK, ELEMENT, UNKNOWN, Chain, Item, instance_of
 from ..nodes import first_part, parts
 from ..reader import Reader, Scope
 from .syntax import (
@@ -21,6 +21,7 @@ from .syntax import (
     unwrapped,
 )
 
+_ITERATORS = {"forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every"}
 UNSET: Chain = (*UNKNOWN, "unset")  # a local that is declared but holds nothing yet; reads as UNKNOWN
 
 
@@ -107,24 +108,36 @@ def bind_pattern(reader: Reader, pattern: Node | None, chain: Chain, scope: Scop
         (scope or reader.scope).locals[reader.text(name)] = held
 
 
-def bind_parameters(reader: Reader, function: Node, documented: dict[str, str], first: Chain) -> None:
-    """`first` is what the function's context says of its first parameter."""
-    bind_pattern(reader, function.child_by_field_name("parameter"), first)
-    for parameter in parts(function.child_by_field_name("parameters")):
+def passed_to(reader: Reader, callback: Node) -> Callable[[int], Chain]:
+    """What the call that a function is passed to says of that function's parameter at each position."""
+    call = reader.applied_to.get(callback.start_byte)
+    if call is None:
+        return lambda _position: UNKNOWN
+    callee = reader.chain(call.child_by_field_name("function") or call.child_by_field_name("constructor"))
+    if callee[-1] in _ITERATORS and len(callee) > 1:
+        return lambda position: UNKNOWN if position else (*callee[:-1], ELEMENT)
+    argument = str(parts(call.child_by_field_name("arguments")).index(callback))
+    return lambda position: (*callee, CALLBACK, argument, str(position))
+
+
+def bind_parameters(reader: Reader, function: Node, documented: dict[str, str]) -> None:
+    from_context = passed_to(reader, function)
+    bind_pattern(reader, function.child_by_field_name("parameter"), from_context(0))
+    for position, parameter in enumerate(parts(function.child_by_field_name("parameters"))):
+        given = from_context(position)
         pattern = parameter.child_by_field_name("pattern") or parameter
         default = parameter.child_by_field_name("value") or parameter.child_by_field_name("right")
         if pattern.type == "assignment_pattern":
             pattern = pattern.child_by_field_name("left") or pattern
         if pattern.type == "rest_pattern":
-            pattern, first = first_part(pattern) or pattern, instance_of("Array")
+            pattern, given = first_part(pattern) or pattern, instance_of("Array")
         declared = annotation(reader, parameter) or documented.get(reader.text(pattern), "")
-        inferred = reader.chain(default) if default else first
+        inferred = reader.chain(default) if default else given
         chain = instance_of(declared) if declared else inferred
         if pattern.type == "this" and isinstance(reader.scope, Frame):
             reader.scope.this = Holder(chain)
         bind_pattern(reader, pattern, chain)
         reader.walk(parameter)
-        first = UNKNOWN
 
 
 def read_statements(reader: Reader, statements: list[Node]) -> None:
