@@ -93,17 +93,17 @@ class Refresh:
         # Parsing happens outside any transaction, and each batch is kept even if we are killed.
         while batch := list(islice(results, FILES_PER_COMMIT)):
             with Writing(self._db):
-                for parsed in batch:
-                    self._write(parsed, stamps[parsed.path])
+                self._insert_facts([(self._make_room(each, stamps[each.path]), each) for each in batch])
             done += len(batch)
             if progress:
                 progress(done, len(paths))
 
-    def _write(self, parsed: Parsed, stamp: int) -> None:
+    def _make_room(self, parsed: Parsed, stamp: int) -> int | None:
+        """Replace a file's own row and delete its old facts. Returns its id, or None to leave it be."""
         compared = self._stored.get(parsed.path)
         current = self._reread(parsed.path)
         if (current and current.hash) != (compared and compared.hash):
-            return  # another process got here first, perhaps with newer content
+            return None  # another process got here first, perhaps with newer content
         if current or any(is_under(parsed.path, root) for root in self._complete_roots):
             self._journal(parsed.path, current, parsed.rows.get("items", ()))
         if current:
@@ -112,13 +112,18 @@ class Refresh:
         insert = "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         file_id = self._db.execute(insert, (current and current.id, *values, parsed.generated)).lastrowid
         assert file_id is not None
-        for table, table_rows in parsed.rows.items():
-            columns = schema.FACT_COLUMNS[table]
-            marks = ", ?" * len(columns.split(","))
-            first_id = schema.id_range(file_id)[0]
-            insert = f"INSERT INTO {table} (rowid, {columns}) VALUES (?{marks})"
-            self._db.executemany(insert, [(first_id + row[0], *row[1:]) for row in table_rows])
         self._stored[parsed.path] = Stored(file_id, *values, parsed.generated)
+        return file_id
+
+    def _insert_facts(self, files: list[tuple[int | None, Parsed]]) -> None:
+        """A table at a time: any statement in between would make FTS5 write out a segment."""
+        first_ids = [(schema.id_range(file_id)[0], parsed) for file_id, parsed in files if file_id]
+        for table, columns in schema.FACT_COLUMNS.items():
+            insert = f"INSERT INTO {table} (rowid, {columns}) VALUES (?{', ?' * len(columns.split(','))})"
+            table_rows = (
+                (first + row[0], *row[1:]) for first, each in first_ids for row in each.rows.get(table, ())
+            )
+            self._db.executemany(insert, table_rows)
 
     def _remove(self, path: str) -> None:
         if current := self._reread(path):

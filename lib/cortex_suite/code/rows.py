@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from hashlib import blake2b
-from itertools import chain, groupby
+from itertools import groupby
 
 from ..bridges import halves_of
 from ..core import words
@@ -103,7 +103,7 @@ def _search_rows(path: str, content: bytes, items: list[Item]) -> list[Row]:
         start = end
 
     def body_of(number: int) -> str:
-        return _distinct_terms(b"\n".join(bodies[number]).decode("utf-8", "replace"))
+        return words.distinct_terms(b"\n".join(bodies[number]))
 
     place = _distinct_terms(path.rpartition(".")[0])
     rows: list[Row] = []
@@ -114,5 +114,4 @@ def _search_rows(path: str, content: bytes, items: list[Item]) -> list[Row]:
 
 
 def _distinct_terms(text: str) -> str:
-    distinct_words = dict.fromkeys(words.words(text))
-    return " ".join(dict.fromkeys(chain.from_iterable(map(words.terms_of_word, distinct_words))))
+    return words.distinct_terms(text.encode())

@@ -129,6 +129,7 @@ def open_index(path: str) -> sqlite3.Connection:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     db = database.connect(path)
     db.execute("PRAGMA synchronous = NORMAL")  # a power cut may lose the last batch, which is parsed again
+    db.execute("PRAGMA cache_size = -16000")  # KiB; a cold index inserts all over the indexes by name
     if not database.version_of(db):
         with database.Writing(db):
             if not database.version_of(db):

@@ -6,12 +6,14 @@ Terms are stored in full-text tables: a change to what they are needs a store mi
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 # Kana, the Han blocks and Hangul: written without spaces, or with particles glued on.
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]+|\b[cC](?:\+\+|#)|[^\W{_CJK}]+")
 _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _SPELLED_OUT = {"c++": "cpp", "c#": "csharp"}
+_ONLY_WORD_BYTES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "_" else ord(" ") for b in range(256))
 _VOWELS = frozenset("aeiouy")
 
 STOP_WORDS = frozenset(
@@ -30,6 +32,17 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     return [term for word in words(text) for term in terms_of_word(word)]
+
+
+def distinct_terms(content: bytes) -> str:
+    """The terms of UTF-8 text, each once. Splitting bytes is several times faster than `words`."""
+    pieces = dict.fromkeys(content.translate(_ONLY_WORD_BYTES).split())
+    return " ".join(dict.fromkeys(chain.from_iterable(map(_terms_of_piece, pieces))))
+
+
+@lru_cache(maxsize=1 << 16)
+def _terms_of_piece(piece: bytes) -> list[str]:
+    return terms(piece.decode("utf-8", "replace"))
 
 
 def query_terms(query: str) -> list[str]:
