@@ -36,7 +36,7 @@ def find(
             yield Mention(line, "comment", (name,))
         elif token and any(kind in token.type for kind in ("string", "heredoc", "text")):
             yield Mention(line, "string", (name,))
-        else:
+        elif not (token and _names_a_parameter(token)):
             yield Mention(line, "other", _as_written(source[max(0, start - _LOOK_BEHIND) : start], name))
 
 
@@ -46,3 +46,13 @@ def _as_written(before: bytes, name: str) -> Chain:
         return UNKNOWN if before.endswith(_SEPARATORS) and not before.endswith(b"...") else (name,)
     first, *rest = (step.decode() for step in _SEPARATOR.split(qualifiers[0])[:-1])
     return (SELF if first in _OWN_OBJECT else first, *rest, name)
+
+
+def _names_a_parameter(token: Node) -> bool:
+    holder = token.parent
+    while holder and holder.type.endswith(("declarator", "variable_name")):
+        holder = holder.parent
+    if holder is None or "param" not in holder.type or "type" in token.type:
+        return False
+    declared_type = holder.child_by_field_name("type")
+    return not (declared_type and declared_type.start_byte <= token.start_byte < declared_type.end_byte)

@@ -103,7 +103,7 @@ class Reader:
         self.facts = Facts(language)
         self.scope = Scope(None, None, "")
         self.assigned: dict[str, Item] = {}  # by qualified name: values that are declared by assignment
-        # By the offset of a callback or of the `.b` in `a?.b`: the expression that it is applied to.
+        # By the offset of a callback or of the `.b` in `a?.b`: the call or expression that it belongs to.
         # Asking such a node for its parent would descend from the root, once for each link of a chain.
         self.applied_to: dict[int, Node | None] = {}
         self.docstrings: list[Node] = []  # so far, in a language whose docs stand inside what they describe
@@ -247,7 +247,7 @@ class Reader:
             line=name.start_point[0] + 1,
             first_line=extent.start_point[0] + 1,
             last_line=extent.end_point[0] + (not text.endswith(b"\n")),
-            digest=digest(text),
+            digest=digest(text.replace(self.source[name.start_byte : name.end_byte], b"", name != extent)),
         )
         self.facts.items.append(item)
         return item

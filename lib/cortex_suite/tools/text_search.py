@@ -121,6 +121,7 @@ def search_code(
             file, lines = snapshot.files.get(name), snapshot.lines_at(name) if numbers else []
             for number in (each for each in numbers if each <= len(lines)):
                 item = catalog.at_line(file, number) if file else None
+                item = None if item and not item.owner and item.first_line == item.last_line else item
                 near = range(max(1, number - context), min(len(lines), number + context) + 1)
                 matches.append(
                     {"file": name, "line": number, "item": item.qualified if item else None}

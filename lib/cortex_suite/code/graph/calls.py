@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ...languages.facts import CALLABLE_KINDS, LOCAL, TYPE_KINDS
+from ...languages.facts import CALLABLE_KINDS, LOCAL, SUPER, TYPE_KINDS
 from ..catalog import Catalog
 from ..links.calls import Link, link
 from ..links.values import Instance, Named, Scope, Want
@@ -53,7 +53,7 @@ class CallGraph:
                 elif targets.intersection(linked.candidates):
                     doubt = "or a namesake"
                 elif base := next((each for each in linked.candidates if each in overridden), None):
-                    if site.call.receiver == ("<super>",):
+                    if site.call.receiver == (SUPER,):
                         continue
                     doubt = THROUGH + base.qualified
                 elif self._is_open(site, linked, first) and (can_hide or not site.call.receiver):

@@ -85,7 +85,7 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
         return use if is_sure or len(mention.chain) > 1 else replace(use, doubt="or only the same word")
     if value == values.UNKNOWN and first.owner:
         return replace(use, doubt=UNKNOWN_RECEIVER)
-    is_key = mention.role == "other" and first.kind in ("field", "property") and not isinstance(value, Named)
+    is_key = len(mention.chain) == 1 and first.kind in ("field", "property") and not isinstance(value, Named)
     return replace(use, doubt="or only the same word") if is_key else None
 
 

@@ -142,8 +142,9 @@ def _digest_without_docstrings(reader: Reader, item: Item, extent: Node) -> None
             break
         pieces.append(reader.source[docstring.end_byte : end])
         end = docstring.start_byte
-    if pieces:
-        item.digest = digest(b"".join([reader.source[extent.start_byte : end], *reversed(pieces)]))
+    code = b"".join(map(bytes.rstrip, [reader.source[extent.start_byte : end], *reversed(pieces)]))
+    # Here indentation is code: a statement that leaves an `if` has changed.
+    item.digest = digest(code.replace(item.name.encode(), b"", 1).replace(b"    ", b"\1"))
 
 
 # Variables and attributes

@@ -1,0 +1,100 @@
+import json
+import random
+
+import pytest
+
+from cortex_suite.code.graph import shapes
+
+
+@pytest.fixture
+def app(project):
+    return project.write("""
+        === main.py
+        from web import views
+        === web/views.py
+        from core import orders, stock
+        === core/orders.py
+        from core.stock import level, reserve
+        def place(): ...
+        === core/stock.py
+        from typing import TYPE_CHECKING
+        from core.orders import place
+        if TYPE_CHECKING:
+            from web import views
+        def level():
+            import web.views
+        def reserve(): ...
+        === tools/unused.py
+        def nobody(): ...
+        === tests/test_all.py
+        import main, tools.unused
+    """)
+
+
+def test_hubs_entry_points_orphans_and_the_edge_to_cut(app):
+    graph = json.loads(app.run("cortex", "graph", "--analyze", "--json"))
+    assert (graph["entry_points"], graph["orphans"]) == (["main.py"], ["tools/unused.py"])
+    assert {"file": "core/stock.py", "used_by": 2} in graph["hubs"]
+    (cycle,) = graph["cycles"]  # imports for types only, and those inside functions, make none
+    assert cycle["files"] == ["core/orders.py", "core/stock.py"]
+    assert cycle["cut"] == {"file": "core/stock.py", "line": 2, "imports": "core/orders.py", "files_left": 0}
+    assert "cut core/stock.py:2" in app.ask("detect_cycles")
+
+
+def test_focus_entry_and_mermaid(app):
+    def edges(*flags):
+        return {
+            (e["from"], e["to"]) for e in json.loads(app.run("cortex", "graph", "--json", *flags))["edges"]
+        }
+
+    assert (
+        edges("--entry", "main.py", "--depth", 1) == edges("--focus", "main") == {("main.py", "web/views.py")}
+    )
+    assert app.run("cortex", "graph", "--mermaid", "--focus", "main") == (
+        'graph LR\n  n0["main.py"]\n  n1["web/views.py"]\n  n0 -->|1| n1\n'
+    )
+    assert "has 'nowhere' in its path" in app.run("cortex", "graph", "--focus", "nowhere", status=2)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.c": '#include "inc/b.h"\n', "inc/b.h": "int b();"},
+        {"a.rb": "require_relative 'lib/b'", "lib/b.rb": "class B; end"},
+        {"a.go": "package a\nfunc f() { g() }", "b.go": "package a\nfunc g() {}"},
+        {"a.cs": "class A : B {}", "b.cs": "class B {}"},
+        {"main.rs": "mod b;\nuse b::B;", "b.rs": "pub struct B;"},
+    ],
+)
+def test_files_are_joined_in_languages_with_other_kinds_of_import(project, files):
+    for path, text in files.items():
+        project.put(path, text)
+    assert [[edge["from"], edge["to"]] for edge in project.data("analyze_architecture")["edges"]] == [
+        list(files)
+    ]
+
+
+def test_graphify_serve_answers_from_our_index(app):
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "detect_cycles"}}
+    lines = f"{json.dumps(call | {'method': 'tools/list', 'id': 0})}\n{json.dumps(call)}\n"
+    listing, answer = app.run(
+        "cortex", "graphify-serve", "--repo", ".", "--graph", "g.json", stdin=lines
+    ).splitlines()
+    assert "analyze_architecture" in listing and "1 import cycle" in answer
+
+
+def test_knots_are_the_nodes_that_reach_each_other():
+    chance, nodes = random.Random(5), "abcdefgh"
+    for _ in range(100):
+        edges = {node: {each for each in nodes if each != node and chance.random() < 0.2} for node in nodes}
+        reach = {node: set(targets) for node, targets in edges.items()}
+        for _ in nodes:
+            reach = {node: seen.union(*(reach[each] for each in seen)) for node, seen in reach.items()}
+        expected = {frozenset(each for each in reach[node] if node in reach[each]) for node in nodes}
+        assert set(map(frozenset, shapes.knots(edges))) == expected - {frozenset()}
+
+
+def test_two_cliques_with_one_bridge_are_two_communities():
+    edges = {node: [each for each in group if each != node] for group in ("abcd", "wxyz") for node in group}
+    edges["d"].append("w")
+    assert shapes.communities(edges) == [list("abcd"), list("wxyz")]

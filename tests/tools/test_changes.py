@@ -1,0 +1,114 @@
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from cortex_suite.core.errors import Misuse
+
+BEFORE = '''
+    === money.py
+    def tax(amount): return 1
+    def fee(amount): return 2
+    def tip(amount): return 3
+    def rounded(amount): return 4
+    def old_name(amount): return 5
+    def cut(amount):
+        """Take a share."""
+        return 6
+    def sum_up(): return 7
+    class Till:
+        def open(self): ...
+        def shut(self): ...
+    === cart.py
+    from money import Till, tax, fee, rounded, old_name
+    def total(till: Till, steps: list):
+        tax(1)
+        fee(1)
+        rounded(1)
+        old_name(1)
+        till.shut()
+        steps.shut()
+    def mended(): tax(1)
+'''
+AFTER = '''
+    === money.py
+    def tax(amount, region): return 1
+    def fee(amount, waived=False): return 2
+    def new_name(amount): return 5
+    def cut(amount):
+        """Take a fair share."""
+        return 6
+    def sum_up(): return 8
+    class Till:
+        def open(self): ...
+    === maths.py
+    def rounded(amount): return 4
+    class Fresh:
+        def member(self): ...
+'''
+
+
+@pytest.mark.parametrize("since", ["session", "5m", "a time", "HEAD"])
+def test_each_kind_of_change_and_the_callers_left_behind(project, since):
+    project.write(BEFORE).names()
+    project.context().session_start = time.time()
+    since = datetime.now(UTC).isoformat() if since == "a time" else since
+    if since == "HEAD":
+        project.commit()
+    project.write(AFTER).put(
+        "cart.py", project.read("cart.py").replace("mended(): tax(1)", "mended(): tax(1, 2)")
+    )
+    changes = project.data("get_delta", since=since)["changes"]
+    found = {
+        c["qualified"]: (c["change"], c["breaking"], [use["line"] for use in c["left_behind"]])
+        for c in changes
+    }
+    assert found == {
+        "tax": ("signature", True, [3]),
+        "fee": ("signature", False, []),
+        "tip": ("removed", True, []),
+        "rounded": ("moved", True, [1, 5]),
+        "new_name": ("renamed", True, [1, 6]),
+        "Till.shut": ("removed", True, [7]),
+        "cut": ("doc", False, []),
+        "sum_up": ("body", False, []),
+        "mended": ("body", False, []),
+        "Fresh": ("added", False, []),
+    }
+    text = project.ask("get_delta", since=since, exclude="maths.py")
+    assert "  - def tax(amount)\n  + def tax(amount, region)\n  BREAKING" in text and "Fresh" not in text
+
+
+@pytest.mark.parametrize(
+    ("gone", "files"),
+    [
+        ("b.ts", {"b.ts": "export function tally() {}", "a.ts": "import { tally } from './b'\ntally()"}),
+        ("p/b.py", {"p/b.py": "def tally(): ...", "a.py": "from p.b import tally\ntally()"}),
+        ("b.go", {"b.go": "package a\nfunc tally() {}", "a.go": "package a\nfunc f() { tally() }"}),
+    ],
+)
+def test_a_deleted_file_leaves_its_callers_behind(project, gone, files):
+    for path, text in files.items():
+        project.put(path, text)
+    project.commit()
+    (project.root / gone).unlink()
+    (change,) = project.data("get_delta", since="HEAD")["changes"]
+    assert change["left_behind"][-1]["line"] == 2
+    assert project.data("simulate_change")["risk"] == "high"
+
+
+def test_a_change_is_dated_when_it_was_made_not_when_it_was_noticed(project):
+    project.put("a.py", "def f(): return 1")
+    project.names()
+    file = project.put("a.py", "def f(): return 2")
+    project.context().session_start = file.stat().st_ctime + 0.03
+    while time.time() < project.context().session_start:
+        pass
+    assert project.ask("get_delta") == "No item changed since this session began."
+
+
+def test_what_the_journal_cannot_know_and_what_git_does_not_are_said(project):
+    project.put("a.py", "def f(): ...")
+    assert "The journal starts at" in project.ask("get_delta", since="2h")
+    with pytest.raises(Misuse, match="Git knows no '--output=x'"):
+        project.ask("get_delta", since="--output=x")

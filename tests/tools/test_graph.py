@@ -1,0 +1,202 @@
+import pytest
+
+
+@pytest.fixture
+def shop(project):
+    return project.write("""
+        === shop/money.py
+        RATE = 0.2
+        def tax(amount):
+            return amount * RATE
+        class Till:
+            def settle(self): ...
+        class CardTill(Till):
+            def settle(self):
+                return tax(1)
+        === shop/cart.py
+        from shop.money import Till, tax as levy
+        def total(till: Till):
+            # tax is added here
+            till.settle()
+            return levy(2)
+        def pick(): ...
+        def guess(tax):
+            pick().settle()
+            return map(levy, [tax])
+        === shop/web.py
+        from shop import cart
+        def checkout():
+            return cart.total(None)
+        === other/duty.py
+        def tax(): ...
+        def pay(): tax()
+        === tests/test_web.py
+        from shop.web import checkout
+        def test_checkout():
+            checkout()
+        def test_unrelated(): ...
+    """)
+
+
+def places(rows):
+    return [(row["file"], row["line"], row["how"], row["possible"]) for row in rows]
+
+
+def test_references_follow_aliases_and_leave_out_namesakes_locals_and_comments(shop):
+    found = shop.data("find_references", name="money.py:tax")
+    assert places(found["references"]) == [
+        ("shop/cart.py", 1, "import", None),
+        ("shop/cart.py", 5, "call", None),
+        ("shop/cart.py", 9, "use", None),
+        ("shop/money.py", 8, "call", None),
+    ]
+    assert found["in_text"] == 1
+    assert "# tax is added" in shop.ask("find_references", name="tax", file="money.py", include_comments=True)
+    assert "shop/money.py:3 [tax] return amount * RATE" in shop.ask("find_references", name="RATE")
+
+
+def test_what_stays_open_is_a_possible_caller(shop):
+    assert places(shop.data("find_references", name="CardTill.settle")["references"]) == [
+        ("shop/cart.py", 4, "call", "through Till.settle"),
+        ("shop/cart.py", 8, "call", "receiver unknown"),
+    ]
+    assert "pick().settle()" in shop.ask("query_graph", name="Till.settle", direction="callers")
+
+
+@pytest.mark.parametrize("tool", ["find_references", "query_graph"])
+def test_an_ambiguous_or_unknown_name_gets_the_candidates(shop, tool):
+    answer = shop.ask(tool, name="tax")
+    assert "can mean 2 items" in answer and "other/duty.py:1" in answer and "shop/money.py:2" in answer
+    assert "Near: checkout" in shop.ask(tool, name="chekout")
+
+
+USES_OF_A_TYPE_AND_A_FIELD = {
+    "a.rs": "struct Door { width: u8 }\nfn f(d: &Door) {\n d.width; }\nfn g(width: u8) { width; }",
+    "a.go": "package a; type Door struct{ width int }\nfunc f(d *Door) {\n _ = d.width }\nfunc g(width int) {}",
+    "a.ts": "class Door { width = 1 }\nfunction f(d: Door) {\n d.width }\nfunction g(width) { width }",
+    "A.java": "class Door { int width; }\nclass A { int f(Door d) {\n return d.width; }\n int g(int width) { return width; } }",  # noqa: E501
+    "a.cs": "class Door { int width; }\nclass A { int f(Door d) {\n return d.width; }\n int g(int width) => width; }",  # noqa: E501
+    "a.cpp": "struct Door { int width; };\nint f(Door* d) {\n return d->width; }\nint g(int width) { return width; }",  # noqa: E501
+    "a.php": "<?php class Door { public $width; }\nfunction f(Door $d) {\n $d->width; }\nfunction g($width) { $width; }",  # noqa: E501
+    "a.py": "class Door: width = 1\ndef f(d: Door):\n d.width\ndef g(width): width",
+}
+
+
+@pytest.mark.parametrize("path", USES_OF_A_TYPE_AND_A_FIELD)
+def test_uses_that_are_not_calls(project, path):
+    project.put(path, USES_OF_A_TYPE_AND_A_FIELD[path])
+    assert places(project.data("find_references", name="Door")["references"]) == [(path, 2, "use", None)]
+    assert places(project.data("find_references", name="Door.width")["references"]) == [
+        (path, 3, "use", None)
+    ]
+
+
+def test_a_default_export_is_found_under_the_names_that_it_is_given(project):
+    project.write("""
+        === pay.js
+        module.exports = function charge() {}
+        === a.js
+        const bill = require('./pay')
+        bill()
+        === b.mjs
+        import take from './pay.js'
+        take()
+    """)
+    callers = project.data("query_graph", name="charge", direction="callers")["callers"]
+    assert [(each["file"], each["line"]) for each in callers] == [("a.js", 2), ("b.mjs", 2)]
+
+
+def test_callers_callees_and_implementers_to_a_depth(shop):
+    callers = shop.data("query_graph", name="money.py:tax", direction="callers", depth=2)["callers"]
+    assert [(each["item"], each["distance"]) for each in callers] == [
+        ("total", 1),
+        ("CardTill.settle", 1),
+        ("checkout", 2),
+    ]
+    callees = shop.data("query_graph", name="checkout", direction="callees", depth=2)["callees"]
+    assert [(each["qualified"], each["distance"]) for each in callees] == [
+        ("total", 1),
+        ("Till.settle", 2),
+        ("tax", 2),
+    ]
+    assert "method CardTill.settle" in shop.ask("query_graph", name="Till.settle", direction="implementers")
+
+
+def test_a_dependency_path_in_either_direction(shop):
+    expected = "shop/web.py:3 checkout calls total\nshop/cart.py:5 total calls tax\nshop/money.py:2"
+    assert shop.ask("explain_dependency_path", **{"from": "checkout", "to": "money.py:tax"}) == expected
+    assert shop.ask("explain_dependency_path", **{"to": "checkout", "from": "money.py:tax"}).endswith(
+        expected
+    )
+    assert "No path within 4" in shop.ask("explain_dependency_path", **{"from": "pay", "to": "checkout"})
+
+
+@pytest.mark.parametrize("item", ["money.py:tax", "shop/money.py", ""])
+def test_impact_has_dependants_by_distance_and_the_tests_that_reach_it(shop, item):
+    shop.commit()
+    shop.put("shop/money.py", shop.read("shop/money.py").replace("amount * RATE", "0"))
+    found = shop.data("simulate_change", item=item, depth=2)
+    distances = {each["item"]: each["distance"] for each in found["dependants"]}
+    assert (distances["total"], distances["checkout"]) == (1, 2) and "pay" not in distances
+    assert [(each["item"], each["distance"]) for each in found["tests"]] == [("test_checkout", 3)]
+
+
+def test_a_cycle_and_a_hub_get_bounded_answers(project):
+    callers = "".join(f"def caller{n}():\n    hub()\n" for n in range(3000))
+    project.put("a.py", f"def hub():\n    caller0()\n{callers}")
+    for tool, arguments in {
+        "find_references": {"name": "hub"},
+        "query_graph": {"name": "hub", "depth": 99},
+        "simulate_change": {"item": "hub", "depth": 99},
+    }.items():
+        answer = project.ask(tool, **arguments)
+        assert len(answer) <= 8000 and "more lines" in answer and ("3,000" in answer), tool
+
+
+def test_search_groups_matches_by_item_and_reads_files_that_are_not_source(shop):
+    shop.put("settings.toml", "rate = 1\n")
+    shop.put(".gitignore", "*.log\n")
+    shop.put("old.log", "rate")
+    assert shop.ask("search_code", pattern="rate", ignore_case=True, word=True).split("\n") == [
+        "3 matches in 2 of 7 files",
+        "shop/money.py",
+        " 1: RATE = 0.2",
+        " [tax] 3: return amount * RATE",
+        "settings.toml",
+        " 1: rate = 1",
+    ]
+    found = shop.data("search_code", pattern="tax(", fixed=True, glob="*.{py,rs},!other/", output="count")
+    assert found["files"] == [{"file": "shop/money.py", "count": 2}]
+    assert "2- def checkout():" in shop.ask("search_code", pattern="cart.total", context=1)
+
+
+def test_a_bad_or_endless_pattern_is_refused(shop, monkeypatch):
+    assert "pass fixed: true" in shop.run("quartz-ctx", "call", "search_code", '{"pattern": "("}', status=2)
+    shop.put("a.txt", "a" * 60 + "!")
+    monkeypatch.setattr("cortex_suite.code.grep.SECONDS", 0.5)
+    with pytest.raises(Exception, match="simplify the pattern"):
+        shop.ask("search_code", pattern="(a+)+$")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "expected"),
+    [
+        ("semantic_search", '{"query": "checkout"}', "shop/web.py:2 def checkout()"),
+        ("find_related_types", '{"query": "settle"}', "class CardTill(Till)"),
+        ("get_item", '{"name": "Till", "resend": true}', "Subtypes: CardTill"),
+        ("get_syntax", '{"symbol_name": "Till"}', ":5 def settle(self)"),
+        (
+            "get_usage_examples",
+            '{"symbol_name": "checkout"}',
+            "tests/test_web.py:3 test_checkout\ncheckout()",
+        ),
+        ("get_helper", '{"symbol_name": "total", "intent": "settle"}', "return cart.total(None)"),
+        ("list_all", '{"kind": "struct", "detail": "full"}', "shop/money.py:4 class Till"),
+        ("cortex_get_code_symbols", '{"pattern": "check*"}', "def checkout()"),
+        ("cortex_get_blast_radius", '{"symbol": "total"}', "checkout calls total"),
+        ("cortex_get_code_graph", '{"project": "p"}', "Entry points: shop/web.py"),
+        ("cortex_ingest_code", "{}", "in 5 files"),
+    ],
+)
+def test_cortex_answers_other_systems_code_tools_from_the_same_index(shop, tool, arguments, expected):
+    assert expected in shop.run("cortex", "call", tool, arguments)
