@@ -80,4 +80,36 @@ test_links = cases(
             doors[0]->shut(); // -> Door.shut
         }
     """,
+    map_entries="""
+        === a.cpp
+        struct Door { void shut() {} };
+        void visit(std::map<int, Door*> named) {
+            for (auto& entry : named) entry.second->shut(); // -> Door.shut
+        }
+    """,
+    array_fields="""
+        === a.cpp
+        struct Door { void shut() {} };
+        struct House { Door* doors[MAX]; void visit() {
+            doors[0]->shut(); // -> Door.shut
+        } };
+    """,
+    fields_from_a_macro="""
+        === a.c
+        struct door { DOOR_FIELDS int width; };
+        void on_shut(void) {}
+        void shut(struct door* door) {
+            door->on_shut(); // -> unknown
+        }
+    """,
+    namesakes="""
+        === a.cpp
+        struct Stack { void clear() {} };
+        void sort() {}
+        template <typename T> void undo(std::vector<Stack> steps, T anything) {
+            steps.clear(); // -> external
+            std::sort(); // -> external
+            anything.clear(); // -> unknown
+        }
+    """,
 )

@@ -81,4 +81,11 @@ test_links = cases(
         === Use.cs
         new Door(); // -> Door @ Door.cs
     """,
+    namesakes="""
+        === Door.cs
+        class Door { void Clear(List<Door> steps, dynamic anything) {
+            steps.Clear(); // -> external
+            anything.Clear(); // -> unknown
+        } }
+    """,
 )

@@ -71,4 +71,12 @@ test_links = cases(
         @Traced // -> Traced
         class Door {}
     """,
+    namesakes="""
+        === Door.java
+        import java.util.List;
+        class Door { void clear(List<String> steps) {
+            steps.clear(); // -> external
+            lib.Source.pick().clear(); // -> unknown
+        } }
+    """,
 )

@@ -63,4 +63,31 @@ test_links = cases(
         import Gate from "./door";
         const view = <Gate />; // -> Door
     """,
+    members_mixed_into_a_function="""
+        === a.js
+        const proto = { init() {} };
+        function create() {
+          const app = function () {};
+          mixin(app, proto);
+          app.init(); // -> unknown
+        }
+    """,
+    variable_that_holds_a_library_value="""
+        === lib.js
+        exports.Router = require("router");
+        === a.js
+        var Router = require("./lib").Router;
+        new Router(); // -> external
+    """,
+    namesakes="""
+        === a.js
+        const path = require("path");
+        function join() {}
+        function settle() {}
+        function undo(pick) {
+          path.join("a"); // -> external
+          [].join(); // -> external
+          pick().settle(); // -> unknown
+        }
+    """,
 )

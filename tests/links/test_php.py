@@ -63,4 +63,13 @@ test_links = cases(
         visit(function (Door $door) use (&$seen) { $seen = $door; });
         $seen->shut(); // -> Door.shut
     """,
+    namesakes=r"""
+        === a.php
+        <?php
+        class Stack { function count(\ArrayObject $steps, $anything) {
+            count([]); // -> external
+            $steps->count(); // -> external
+            $anything->count(); // -> unknown
+        } }
+    """,
 )

@@ -63,4 +63,23 @@ test_links = cases(
         @traced  # -> traced
         def shut(): ...
     """,
+    dict_items="""
+        === a.py
+        class Door:
+            def shut(self): ...
+        def visit(named: dict[str, Door]):
+            for _, each in named.items():
+                each.shut()  # -> Door.shut
+    """,
+    namesakes="""
+        === a.py
+        import json
+        def pop(): ...
+        def loads(): ...
+        def settle(): ...
+        def undo(steps: list, pick):
+            steps.pop()  # -> external
+            json.loads("")  # -> external
+            pick().settle()  # -> unknown
+    """,
 )

@@ -78,4 +78,16 @@ test_links = cases(
           end
         end
     """,
+    namesakes="""
+        === a.rb
+        class Stack
+          def pop; end
+          def read; end
+          def undo(anything)
+            [].pop # -> external
+            File.read("a") # -> external
+            anything.pop # -> unknown
+          end
+        end
+    """,
 )

@@ -117,4 +117,12 @@ test_links = cases(
             }
         }
     """,
+    wrapper_around_a_container="""
+        === src/lib.rs
+        struct Door;
+        impl Door { fn shut(&self) {} }
+        fn visit(shared: Arc<Mutex<Door>>) {
+            shared.lock().unwrap().shut(); // -> Door.shut
+        }
+    """,
 )

@@ -76,4 +76,9 @@ test_links = cases(
           anything.pop(); // -> unknown
         }
     """,
+    namespaces="""
+        === a.ts
+        namespace Shop { export function shut() {} }
+        Shop.shut(); // -> shut
+    """,
 )

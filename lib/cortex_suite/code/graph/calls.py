@@ -48,7 +48,7 @@ class CallGraph:
         uses = []
         for name in {name for each in targets for name in self.spellings(each)}:
             for site, linked in self.linked_sites(name):
-                if linked.target in targets:
+                if linked.candidates and targets.issuperset(linked.candidates):
                     doubt = ""
                 elif targets.intersection(linked.candidates):
                     doubt = "or a namesake"

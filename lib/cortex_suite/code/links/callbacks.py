@@ -45,7 +45,7 @@ def _declared(resolver: "Resolver", function: Symbol, callee: Value, needed: int
     scope = Scope.of(function, callee.receiver if isinstance(callee, Named) else None)
     types: list[Value] = []
     for written, is_rest in written_types.parameters_at(signature, start)[: needed + 1] if start >= 0 else ():
-        value = resolver.type_of(written, scope)
+        value = resolver.types.of(written, scope)
         if is_rest and isinstance(value, External) and value.name in (ARRAY, TUPLE):
             types += value.arguments * (needed + 1 if value.name == ARRAY else 1)
         else:

@@ -91,7 +91,7 @@ def _added_from_outside(resolver: Resolver, site: Site, scope: Scope) -> list[Sy
         return [each for each in foreign if each.owner in names]
 
     def takes_receiver(method: Symbol) -> bool:
-        first = resolver.type_of(method.parameters[0], Scope.of(method), vague=True)
+        first = resolver.types.of(method.parameters[0], Scope.of(method), vague=True)
         name = first.type.name if isinstance(first, Instance) else getattr(first, "name", "object")
         return receiver != UNKNOWN and (name in names or name == "object")
 
@@ -136,7 +136,7 @@ def _overloads_meant(resolver: Resolver, symbols: list[Symbol], site: Site, scop
     if all("extension" in each.traits for each in symbols) and site.call.receiver[-1:] != (symbols[0].owner,):
         chains = (site.call.receiver, *chains)
     arguments = [
-        resolver.type_of(chain[0][1:], scope, vague=True)
+        resolver.types.of(chain[0][1:], scope, vague=True)
         if len(chain) == 1 and chain[0].startswith(":")
         else resolver.settled(resolver.evaluate(chain, scope))
         for chain in chains

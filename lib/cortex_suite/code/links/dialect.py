@@ -81,8 +81,10 @@ class Dialect:
         return Named(tuple(best or fitting)) if fitting else None
 
     def _fits(self, symbol: Symbol, want: Want) -> bool:
-        if symbol.kind in ("impl", "namespace") or "explicit" in symbol.traits:
+        if symbol.kind == "impl" or "explicit" in symbol.traits:
             return False
+        if symbol.kind == "namespace":  # TypeScript's are values; the others' are found as modules
+            return self.family == "javascript" and want is not Want.CALLED
         if symbol.kind == "constructor" and self.has_overloads:
             return False  # it bears its type's name, which means the type
         if want is Want.TYPE:

@@ -82,7 +82,7 @@ class Hierarchy:
         if symbol.kind == "impl":
             if symbol.name in written_types.type_parameters(symbol.generics):
                 return None  # a blanket impl
-            found = self._resolver.type_of(
+            found = self._resolver.types.of(
                 symbol.type or symbol.name, Scope(symbol.file, holder, symbol.line)
             )
             return (
@@ -117,7 +117,7 @@ class Hierarchy:
         found = []
         for block in self.blocks(instance.type):
             for written in block.bases:
-                base = self._resolver.base_of(written, Scope.of(block, instance))
+                base = self._resolver.types.base(written, Scope.of(block, instance))
                 if not (isinstance(base, Instance) and base.type in self.parts(instance.type)):
                     found.append(base)
         if instance.type.file.family == "ruby":
@@ -146,9 +146,9 @@ class Hierarchy:
                 given.append(UNKNOWN)
             elif isinstance(ancestor, Instance):
                 for block, bound in self._blanket_impls.get(ancestor.type.name, ()):
-                    required = self._resolver.base_of(bound, Scope.of(block))
+                    required = self._resolver.types.base(bound, Scope.of(block))
                     if isinstance(required, Instance) and required.type == ancestor.type:
-                        given.append(self._resolver.base_of(block.bases[0], Scope.of(block)))
+                        given.append(self._resolver.types.base(block.bases[0], Scope.of(block)))
         return [each for each in given if not isinstance(each, External) and each not in lineage]
 
     @cached_property

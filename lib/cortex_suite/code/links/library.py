@@ -73,8 +73,11 @@ def element_of(container: External, family: str) -> Value:
 
 def member_of(owner: External, name: str, family: str, *, is_called: bool) -> Value:
     """A member of something external, or with `is_called` what calling it gives."""
-    if owner.name == TUPLE and name.isdecimal() and int(name) < len(owner.arguments):
-        return owner.arguments[int(name)]
+    if name.isdecimal():
+        is_there = owner.name in (TUPLE, "tuple", "Tuple") and int(name) < len(owner.arguments)
+        return owner.arguments[int(name)] if is_there else UNKNOWN
+    if name in ("items", "entries") and owner.name in _MAPS:
+        return External(ARRAY, (External(TUPLE, owner.arguments),))
     if owner.arguments and (owner.name in _COLLECTIONS or owner.name in _TRANSPARENT):
         if name in _GIVE_THE_SAME:
             return owner

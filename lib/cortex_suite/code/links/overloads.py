@@ -30,7 +30,7 @@ def narrowed(resolver: "Resolver", overloads: list[Symbol], arguments: list[Valu
     fits: dict[Symbol, list[float]] = {}
     for each in overloads:
         if (parameters := _parameters_for(each, len(arguments))) is not None:
-            types = [resolver.type_of(written, Scope.of(each), vague=True) for written in parameters]
+            types = [resolver.types.of(written, Scope.of(each), vague=True) for written in parameters]
             fits[each] = [
                 _fit(resolver, *pair, each.file.family) for pair in zip(arguments, types, strict=True)
             ]

@@ -1,22 +1,21 @@
-"""Evaluates chains and written types. It never guesses: what the source does not declare is unknown."""
+"""Evaluates names and chains. It never guesses: what the source does not declare is unknown."""
 
-import re
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import ParamSpec, TypeVar
 
 from ...languages.facts import CALL, CALLABLE_KINDS, CALLBACK, ELEMENT, SELF, SUPER, TYPE_KINDS, Chain, Import
 from ..snapshot import Snapshot, Symbol
-from . import callbacks, library, namespaces, written_types
+from . import callbacks, library, namespaces
 from .dialect import Dialect
 from .go import Go
 from .hierarchy import Hierarchy
 from .javascript import JavaScript
 from .python import Python
 from .rust import Rust
+from .types import Types
 from .values import UNKNOWN, External, Instance, Module, Named, Scope, Value, Want
-from .written_types import FUNCTION, INTERSECTION, TUPLE, UNION, Written
+from .written_types import TUPLE
 
 DIALECTS: dict[str, type[Dialect]] = {
     "python": Python,
@@ -32,7 +31,7 @@ DIALECTS: dict[str, type[Dialect]] = {
 
 _MAX_DEPTH = 32  # of questions that wait on each other, well within the interpreter's stack
 _HAVE_BODIES = CALLABLE_KINDS | {"property"}
-_OWN_TYPE = frozenset({"Self", "self", "static", "this", "$this"})
+_MEMBERS_OF_FUNCTIONS = frozenset({"call", "apply", "bind"})
 _GIVE_THEIR_RECEIVER = frozenset(
     {"clone", "to_owned", "as_ref", "as_mut", "borrow", "borrow_mut", "__enter__"}
 )
@@ -48,11 +47,12 @@ class Resolver:
         self.dialects = {family: dialect(self, family) for family, dialect in DIALECTS.items()}
         self._depth = 0
         self.hierarchy = Hierarchy(self)
+        self.types = Types(self)
         self.find = self.remembered(self._find, None)
         self.imported = self.remembered(self._imported, None)
-        self._content_of = self.remembered(self._content, UNKNOWN)
+        self.content_of = self.remembered(self._content, UNKNOWN)
         self._callback_parameter = self.remembered(partial(callbacks.parameter, self), UNKNOWN)
-        self._free_name = self.remembered(self._name_outside, None)
+        self.free_name = self.remembered(self._name_outside, None)
 
     def remembered(
         self, question: Callable[_Arguments, _Result], meanwhile: _Result
@@ -90,7 +90,7 @@ class Resolver:
                 return self.follow(found or self._missing(own), rest[1:], want, scope.file.family)
             start = own or UNKNOWN
         elif first.startswith(":") and first != "::":
-            start = self.type_of(first[1:], scope)
+            start = self.types.of(first[1:], scope)
         elif first in ("?", "<local>"):
             start = UNKNOWN
         else:
@@ -108,13 +108,13 @@ class Resolver:
                 value, position = self._callback_parameter(value, argument, parameter), position + 2
             elif step == ELEMENT:
                 value = self._element(self.settled(value), family)
+            elif found := self.find(value, step, _use(steps[position:], want)):
+                value = found
+            elif position == len(steps) and want in (Want.CALLED, Want.MACRO):
+                value = External(step) if isinstance(self._foreign_owner(value, step), External) else UNKNOWN
             else:
-                use = _use(steps[position:], want)
                 is_called = steps[position : position + 1] == (CALL,)
-                if found := self.find(value, step, use):
-                    value = found
-                else:
-                    value, position = self._foreign(value, step, family, is_called), position + is_called
+                value, position = self._foreign(value, step, family, is_called), position + is_called
         return value
 
     def member(self, value: Value, name: str, want: Want) -> Value:
@@ -127,21 +127,31 @@ class Resolver:
             return self._called(owner, family)
         if isinstance(owner, Instance) and is_called and name in _GIVE_THEIR_RECEIVER:
             return owner
-        if isinstance(owner, Named) and owner.symbols[0].kind in TYPE_KINDS:
-            owner = Instance(owner.symbols[0])
         if name in ("toString", "ToString") and is_called:
             return External("string", is_instance=True)
-        if isinstance(owner, Instance):
-            owner = self._missing(owner)
-        elif isinstance(owner, Module):
-            owner = External() if isinstance(self.dialects[owner.family], namespaces.Namespaces) else UNKNOWN
-        elif isinstance(owner, Named):  # a function's own members, such as `call` and `bind`
-            owner = External()
+        if family == "cpp" and name in ("first", "second"):  # looping over a map was taken to give its values
+            return owner if name == "second" and isinstance(owner, Instance) else UNKNOWN
+        owner = self._foreign_owner(owner, name)
         return (
             library.member_of(owner, name, family, is_called=is_called)
             if isinstance(owner, External)
             else UNKNOWN
         )
+
+    def _foreign_owner(self, value: Value, name: str) -> Value:
+        """The library's thing that has this member, if it must be a library's."""
+        owner = self.settled(value)
+        while isinstance(owner, External) and (inner := library.held(owner, name)):
+            owner = inner
+        if isinstance(owner, Named) and owner.symbols[0].kind in TYPE_KINDS:
+            owner = Instance(owner.symbols[0])
+        if isinstance(owner, Instance):
+            return self._missing(owner)
+        if isinstance(owner, Module):
+            return External() if isinstance(self.dialects[owner.family], namespaces.Namespaces) else UNKNOWN
+        if isinstance(owner, Named):
+            return External() if name in _MEMBERS_OF_FUNCTIONS else UNKNOWN
+        return owner
 
     def _missing(self, instance: Instance) -> Value:
         """Whose a member is that the type and our part of its ancestry lack."""
@@ -149,7 +159,8 @@ class Resolver:
         foreign = [
             each for each in lineage if isinstance(each, External) and each.name not in library.ANYTHING
         ]
-        is_open = self.dialects[instance.type.file.family].is_dynamic or instance.type.kind == "impl"
+        family = instance.type.file.family  # in C, a macro can declare members
+        is_open = self.dialects[family].is_dynamic or family == "cpp" or instance.type.kind == "impl"
         return UNKNOWN if UNKNOWN in lineage or (is_open and not foreign) else next(iter(foreign), External())
 
     def _called(self, callee: Value, family: str) -> Value:
@@ -158,11 +169,11 @@ class Resolver:
         if isinstance(callee, Named):
             symbol = callee.symbols[0]
             if symbol.kind in TYPE_KINDS:
-                return self._instance(symbol, ())
+                return self.types.instance(symbol, ())
             if symbol.kind == "variant":
                 return self.settled(callee)
             if symbol.kind in CALLABLE_KINDS or (symbol.kind == "property" and family in ("ruby", "java")):
-                results = {self._content_of(each, callee.receiver) for each in callee.symbols}
+                results = {self.content_of(each, callee.receiver) for each in callee.symbols}
                 return results.pop() if len(results) == 1 else UNKNOWN
             content = self.settled(callee)
             return self._called(content, family) if content != callee else UNKNOWN
@@ -183,7 +194,7 @@ class Resolver:
         if isinstance(value, Named) and value.symbols[0].kind not in TYPE_KINDS | CALLABLE_KINDS | {
             "namespace"
         }:
-            return self._content_of(value.symbols[0], value.receiver)
+            return self.content_of(value.symbols[0], value.receiver)
         return value
 
     def _content(self, symbol: Symbol, receiver: Instance | None) -> Value:
@@ -193,7 +204,7 @@ class Resolver:
             return Instance(enum)
         if symbol.type and f"(self: {symbol.type}" in symbol.signature:  # Python's `self: T` giving T
             return self.own_type(scope) or UNKNOWN
-        declared = self.type_of(symbol.type, scope) if symbol.type else UNKNOWN
+        declared = self.types.of(symbol.type, scope) if symbol.type else UNKNOWN
         if isinstance(declared, External) and declared.name == TUPLE and symbol.file.family == "go":
             return declared.arguments[0] if declared.arguments else UNKNOWN
         is_vague = declared == UNKNOWN or (symbol.file.family == "php" and isinstance(declared, External))
@@ -209,12 +220,12 @@ class Resolver:
         dialect = self.dialects[scope.file.family]
         for holder in self._holders(scope.item):
             found: Value | None = None
-            if want is Want.TYPE and (found := self._type_parameter(name, holder, scope)):
+            if want is Want.TYPE and (found := self.types.parameter(name, holder, scope)):
                 return found
             if holder.kind in _HAVE_BODIES or (holder.kind == "namespace" and dialect.family == "javascript"):
                 found = dialect.declared_in(scope, holder, name, want)
             elif _is_type(holder) and dialect.implicit_members:
-                found = self.find(self._as_seen(holder, scope), name, want)
+                found = self.find(self.as_seen(holder, scope), name, want)
             elif holder.kind in TYPE_KINDS and dialect.family == "python" and self._is_in_body(scope, holder):
                 found = dialect.declared_in(scope, holder, name, want)
             if found:
@@ -223,7 +234,7 @@ class Resolver:
         outer = next((each for each in self._holders(scope.item) if each.kind == "namespace"), None)
         outer = outer or (self._outermost(scope.item) if scope.item and scope.item.namespace else None)
         line = scope.line if dialect.family == "javascript" else 0
-        return self._free_name(name, Scope(scope.file, outer, line), want) or External(name)
+        return self.free_name(name, Scope(scope.file, outer, line), want) or External(name)
 
     def _name_outside(self, name: str, scope: Scope, want: Want) -> Value | None:
         return self.dialects[scope.file.family].free_name(name, scope, want)
@@ -261,7 +272,7 @@ class Resolver:
                 return Instance(holder)
         return None
 
-    def _as_seen(self, holder: Symbol, scope: Scope) -> Instance:
+    def as_seen(self, holder: Symbol, scope: Scope) -> Instance:
         """The holder with the type arguments that the receiver gives it."""
         lineage = [scope.receiver, *self.hierarchy.lineage(scope.receiver)] if scope.receiver else []
         return next(
@@ -284,7 +295,7 @@ class Resolver:
             return None
         symbol = value.symbols[0]
         if symbol.kind in TYPE_KINDS:
-            as_instance = self._instance(symbol, ())
+            as_instance = self.types.instance(symbol, ())
             found = self.find(as_instance, name, want)
             return _static_first(found) if isinstance(found, Named) else found
         # In JavaScript an object, a function or a namespace can be given members, and so can Rust's variants.
@@ -311,7 +322,7 @@ class Resolver:
             and (target := self.find(receiver, "Target", Want.TYPE))
         ):
             return (
-                self.find(self._instance(target.symbols[0], ()), name, want)
+                self.find(self.types.instance(target.symbols[0], ()), name, want)
                 if isinstance(target, Named)
                 else None
             )
@@ -322,90 +333,6 @@ class Resolver:
         if instance.type.file.family == "ruby" and name not in members:  # `attr_accessor` gives a setter too
             return [each for each in members.get(name.removesuffix("="), ()) if each.kind == "property"]
         return members.get(name, [])
-
-    # Types
-
-    def type_of(self, written: str, scope: Scope, *, vague: bool = False) -> Value:
-        """A value of a written type. With `vague`, a type such as `Object` is given by name."""
-        value = self._written(written_types.parse(written), scope)
-        says_nothing = isinstance(value, External) and value.name in library.ANYTHING and not vague
-        return UNKNOWN if says_nothing else value
-
-    def base_of(self, written: str, scope: Scope) -> Value:
-        """A base is named from outside its type, whose own members are not known yet."""
-        assert scope.item
-        parsed = written_types.parse(written)
-        outside = Scope(scope.file, self.snapshot.parent_of(scope.item), scope.line)
-        if scope.item.namespace and outside.item is None:
-            found = (
-                self._free_name(parsed.path[0], Scope(scope.file, scope.item), Want.TYPE)
-                if parsed.path
-                else UNKNOWN
-            )
-            named = self.follow(found or External(parsed.path[0]), parsed.path[1:], Want.TYPE)
-        else:
-            named = self.evaluate(parsed.path, outside, Want.TYPE)
-        return self._applied(named, tuple(self._written(each, scope) for each in parsed.arguments), scope)
-
-    def _written(self, written: Written, scope: Scope) -> Value:
-        if not written.path:
-            return UNKNOWN
-        arguments = tuple(self._written(each, scope) for each in written.arguments)
-        name = written.path[-1]
-        if len(written.path) == 1 and name in _OWN_TYPE:
-            return self.own_type(scope) or UNKNOWN
-        if name == UNION:  # of several kinds of callback, the first shows what they take
-            are_functions = all(map(_is_function, arguments))
-            return arguments[0] if arguments and are_functions else UNKNOWN
-        if name == INTERSECTION:
-            telling = (each for each in arguments if isinstance(each, Instance) or _is_function(each))
-            return next(telling, UNKNOWN)
-        if name == "Optional" and scope.file.family == "python" and arguments:
-            return arguments[0]
-        if name in ("type", "Type") and arguments and isinstance(arguments[0], Instance):
-            return Named((arguments[0].type,))
-        if not name[0].isalpha() and name[0] not in "_$":
-            return External(name, arguments, is_instance=True)
-        path = (SELF, *written.path[1:]) if written.path[0] == "Self" else written.path
-        return self._applied(self.evaluate(path, scope, Want.TYPE), arguments, scope)
-
-    def _applied(self, named: Value, arguments: tuple[Value, ...], scope: Scope) -> Value:
-        if isinstance(named, External):
-            return External(named.name, arguments or named.arguments, is_instance=True)
-        if isinstance(named, Named):
-            fitting = [each for each in named.symbols if len(_parameters(each)) == len(arguments)]
-            symbol = (fitting or named.symbols)[0]
-            if symbol.kind in TYPE_KINDS or symbol.kind == "function":
-                return self._instance(symbol, arguments)
-            content = self.settled(named)  # `Alias = Door`, or a Rust variant
-            if isinstance(content, Named) and content != named:
-                return self._applied(content, arguments, scope)
-            return content if symbol.kind == "variant" else UNKNOWN
-        return named if isinstance(named, Instance) else UNKNOWN
-
-    def _instance(self, symbol: Symbol, arguments: tuple[Value, ...]) -> Value:
-        """A value of a type; an alias gives way to its target, unless it has members of its own."""
-        instance = Instance(self.hierarchy.parts(symbol)[0], tuple(map(_shallow, arguments)))
-        if symbol.kind != "type" or (symbol.file.family != "rust" and self.hierarchy.members(symbol)):
-            return instance
-        return self._content_of(symbol, instance if arguments else None) if symbol.type else UNKNOWN
-
-    def _type_parameter(self, name: str, holder: Symbol, scope: Scope) -> Value | None:
-        parameters = _parameters(holder)
-        if name not in parameters:
-            return None
-        owner = self.hierarchy.owner_of(holder) if holder.kind == "impl" else holder
-        arguments = self._as_seen(owner, scope).arguments if owner else ()
-        position = list(parameters).index(name)
-        if position < len(arguments) and arguments[position] != UNKNOWN:
-            return arguments[position]
-        clause = re.search(rf"\bwhere\b.*?\b{re.escape(name)}\s?: ?([^,{{]+)", holder.signature)
-        bound = parameters[name] or (clause[1] if clause else "")
-        path = written_types.parse(written_types.split(bound.replace("&", "+"), "+")[0]).path if bound else ()
-        if not path or path[0] in parameters:
-            return UNKNOWN
-        found = self._applied(self.evaluate(path, replace(scope, item=holder), Want.TYPE), (), scope)
-        return found if isinstance(found, Instance) else UNKNOWN
 
 
 def _use(following: Chain, last: Want) -> Want:
@@ -420,24 +347,7 @@ def _is_type(symbol: Symbol) -> bool:
     )  # Java's, with a body
 
 
-def _is_function(value: Value) -> bool:
-    return isinstance(value, External) and value.name == FUNCTION
-
-
-def _parameters(symbol: Symbol) -> dict[str, str]:
-    return written_types.type_parameters(symbol.generics) if symbol.generics else {}
-
-
 def _static_first(found: Named) -> Named:
     """Reached through the type itself, a class method is meant before an instance method of its name."""
     static = tuple(each for each in found.symbols if "static" in each.traits)
     return Named(static, found.receiver) if static and found.symbols[0].file.family == "ruby" else found
-
-
-def _shallow(value: Value, depth: int = 3) -> Value:
-    """Type arguments cut to a few levels, so that a type which nests itself cannot grow without end."""
-    if not isinstance(value, Instance | External) or not value.arguments:
-        return value
-    return replace(
-        value, arguments=tuple(_shallow(each, depth - 1) for each in value.arguments) if depth else ()
-    )

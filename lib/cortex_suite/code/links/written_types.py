@@ -14,6 +14,7 @@ _DECORATION = re.compile(
     r"|struct|class|enum|union|typename|volatile|readonly|final|static|inline|constexpr|ref|out|in|this)\s"
     r"|\bconst\b|[\"']"
 )
+_SIZED_ARRAY_OF_POINTERS = re.compile(r"\* ?\[\w+\]$")
 _PATH = re.compile(r"(?:\\|::)?[\w$]+(?:(?:\.|::|\\)[\w$]+)*")
 _SEPARATOR = re.compile(r"\.|::|\\")
 _NOTHING = frozenset({"None", "null", "undefined", "nil", "void", "false", "never"})
@@ -32,7 +33,7 @@ NAMELESS = Written(())
 @lru_cache(maxsize=1 << 14)
 def parse(text: str) -> Written:
     """References, pointers and "or nothing" are dropped, since they change no member."""
-    return _parse(_DECORATION.sub(" ", text[:_MAX_CHARS]), 0)
+    return _parse(_DECORATION.sub(" ", _SIZED_ARRAY_OF_POINTERS.sub("[]", text[:_MAX_CHARS])), 0)
 
 
 def split(text: str, separator: str) -> list[str]:

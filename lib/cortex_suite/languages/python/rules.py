@@ -241,9 +241,12 @@ def _targets_in(pattern: Node) -> list[Node]:
 
 
 def _bind_target(reader: Reader, target: Node | None, chain: Chain) -> None:
-    for part in _targets_in(target) if target else ():
+    targets = _targets_in(target) if target else []
+    is_flat = target is not None and targets == target.named_children
+    for position, part in enumerate(targets):
         if part.type == "identifier":
-            reader.bind(reader.text(part), chain if part == target else UNKNOWN)
+            unpacked = (*chain, str(position)) if is_flat else UNKNOWN
+            reader.bind(reader.text(part), chain if part == target else unpacked)
 
 
 def _bind_parameters(reader: Reader, function: Node, *, takes_self: bool = False) -> None:
