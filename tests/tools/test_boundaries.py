@@ -31,14 +31,14 @@ def test_flask_and_express_routes_join_fetch_calls(project):
     report = json.loads(project.run("boundaries", "--source", ".", "--json"))
     routes = [f"{route['method']} {route['path']} {route['item']}" for route in report["routes"]]
     assert routes == [
-        "GET /v2/boats/{} boat",
         "DELETE /v2/boats/{} boat",
+        "GET /v2/boats/{} boat",
         "GET /v2/boats/new blank",
         "POST /docks create",
         "GET /files/{} None",
     ]
     assert [(call["line"], call["status"], call["route"]) for call in report["calls"]] == [
-        (2, "matched", 0),
+        (2, "matched", 1),
         (3, "matched", 2),
         (4, "matched", 3),
         (5, "wrong_method", 3),
@@ -60,11 +60,8 @@ def test_other_ways_to_declare_a_literal_route(project):
         @app.route("/any", methods=METHODS)
         def anything(): ...
         app.add_url_rule("/added", "name", anything)
-        === fast.py
-        from fastapi import APIRouter
-        @router.get("/not/flask")
-        def other(): ...
         === s.js
+        const app = express()
         app.route('/book').get(show).post(save)
         app.put(['/a', '/u/:id?'], save)
     """)

@@ -1,33 +1,76 @@
-"""One half of a call across languages, and the one spelling of a path that both halves are given."""
+"""The halves of an HTTP call, and the one spelling of a path that both are given."""
 
 import re
 from dataclasses import dataclass
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
-ANY_METHOD = "ANY"  # a route that takes them all, or a call whose method cannot be known
+ANY_METHOD = "ANY"  # a route that takes them all, or a request whose method cannot be known
+HOLE = "\0"  # in a text, a part that is known only at run time
 PARAMETER = "{}"
-CATCH_ALL = "{*}"  # a parameter that may span several segments
+CATCH_ALL = "{*}"  # a parameter that takes the rest of the path
 
-_CATCH_ALL_SEGMENT = re.compile(r"<path:|\*")
-_PARAMETER_SEGMENT = re.compile(r"[<{]|^:")
+# Each way of writing a parameter, the longest first: (?P<n>…), {n:\d{2}}, <int:n>, [n], :n(\d+), *rest.
+_PARAMETER = re.compile(
+    r"\((?:[^()]|\([^()]*\))*\)[?+*]?|\{(?:[^{}]|\{[^{}]*\})*\}|<[^<>]*>|\[\[?[.\w]+\]\]?"
+    r"|:\w+(?:\((?:[^()]|\([^()]*\))*\)|\{[^{}]*\})?[?*+]?|\*+\w*|\0"
+)
+_TAKES_THE_REST = re.compile(r"^\*|^\{\*|^<path:|:path\}|\.\.\.|\.\.>|\.[*+]\)?[})]|^:\w+[*+]$")
+_OPTIONAL = re.compile(r"^:\w+(?:\(.*\))?[?*]$|^\{[^{}]*\?\}$|^\{\w+=|^\[\[")
 
 
-@dataclass(frozen=True, slots=True)
-class Half:
-    role: str  # route or call
-    method: str
-    path: str  # empty for a call whose path cannot be known
+@dataclass(frozen=True, order=True)
+class Place:
+    file: str
     line: int
-    item: int | None  # the number of the handler, or of the item that makes the call
 
 
-def route_path(*pieces: str) -> str:
-    """Prefixes and a path joined, with every framework's parameters spelled alike."""
-    segments = [segment for piece in pieces for segment in piece.split("/") if segment]
-    return "/" + "/".join(map(_route_segment, segments))
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str  # as `route_paths` spells it
+    place: Place
+    handler: Place | None = (
+        None  # a line of the function that serves it; None if that is where it is declared
+    )
+    is_described: bool = False  # by an OpenAPI file rather than by source
 
 
-def _route_segment(segment: str) -> str:
-    if _CATCH_ALL_SEGMENT.search(segment):
-        return CATCH_ALL
-    return PARAMETER if _PARAMETER_SEGMENT.search(segment) else segment
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str  # with HOLE for what is computed
+    place: Place  # where its path is spelled
+    has_base: bool = False  # its host, if any, comes from a constant or a client's setting
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Something that looks like a route, but that we could not understand."""
+
+    place: Place
+    reason: str
+
+
+def joined(*pieces: str) -> str:
+    """Prefixes and a path as one path. It ends in a slash if the last piece that says anything does."""
+    pieces = tuple(filter(None, pieces))
+    path = "/" + "/".join(filter(None, (piece.strip("/") for piece in pieces)))
+    return path + "/" * (bool(pieces) and pieces[-1].endswith("/") and path != "/")
+
+
+def route_paths(path: str) -> list[str]:
+    """A route's path with its parameters spelled alike; with optional ones at its end, also without them."""
+    optional_from = []
+
+    def spelled(match: re.Match[str]) -> str:
+        optional_from.append(bool(_OPTIONAL.search(match[0])))
+        return CATCH_ALL if _TAKES_THE_REST.search(match[0]) and match.end() >= len(path) - 1 else PARAMETER
+
+    paths = [_PARAMETER.sub(spelled, path)]
+    while (
+        optional_from
+        and optional_from.pop()
+        and paths[-1].rstrip("/").endswith(("/" + PARAMETER, "/" + CATCH_ALL))
+    ):
+        paths.append(paths[-1].rstrip("/").rpartition("/")[0] or "/")
+    return paths

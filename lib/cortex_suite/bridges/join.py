@@ -1,50 +1,147 @@
-"""Joins each call to the route that would serve it."""
+"""Joins each request to the route that would serve it."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 
-from .halves import ANY_METHOD, CATCH_ALL, PARAMETER, Half
+from .halves import ANY_METHOD, CATCH_ALL, HOLE, PARAMETER, Request, Route
 
-_HOST = re.compile(r"(?:[a-z]+:)?//([^/]*)")
-_OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\{\})(?::.*)?")
-
-
-def path_of(call: Half) -> str:
-    """The call's path with no host or base, and PARAMETER for each segment that is computed."""
-    host = _HOST.match(call.path)
-    path = call.path[host.end() :] if host else call.path.removeprefix(PARAMETER)
-    # `/users${query}` ends in something that is no part of the path.
-    segments = [segment.removesuffix(PARAMETER) or segment for segment in path.split("/")[-1:] if segment]
-    segments[:0] = filter(None, path.split("/")[:-1])
-    return "/" + "/".join(PARAMETER if PARAMETER in segment else segment for segment in segments)
+_HOST = re.compile(r"(?:[a-z\0]+:?)?//([^/]*)")
+_OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\0+)(?::.*)?")
+_COMPUTED = re.compile(r"\0+|\{[^{}/]*\}|(?<=/):\w+")  # a client's own placeholders too
+_MIN_LIKENESS = 0.6
 
 
-def join(call: Half, routes: Sequence[Half]) -> tuple[str, int | None]:
-    """The call's status, and the position of its route among `routes`."""
-    if not call.path:
-        return "dynamic", None
-    if (host := _HOST.match(call.path)) and not _OWN_HOST.fullmatch(host[1]):
-        return "external", None
-    segments = path_of(call).lower().split("/")
-    fits = [(fit, n) for n, route in enumerate(routes) if (fit := _fit(segments, route.path)) is not None]
-    positions = [n for _, n in sorted(fits)]
-    for position in positions:
-        methods = (call.method, routes[position].method)
+@dataclass(frozen=True)
+class Joined:
+    request: Request
+    path: str
+    status: str  # matched, no_route, wrong_method, external or dynamic
+    route: int | None = None
+    nearest: int | None = None  # for a request with no route, the route that it may have meant
+
+
+@dataclass(frozen=True)
+class _Target:
+    host: str
+    path: str
+    has_open_base: bool  # what comes before the path is known only at run time
+
+    @classmethod
+    def of(cls, request: Request) -> "_Target":
+        url = re.split(r"[?#]", request.url)[0]
+        host = _HOST.match(url)
+        rest = url[host.end() :] if host else url
+        is_open = not rest.startswith("/") or bool(host and host[1].endswith(HOLE))
+        rest = rest.lstrip(HOLE) if not host else rest
+        rest = re.sub(r"(?<=[^/\0])\0+$", "", rest)  # in `/users${query}` the hole is no part of the path
+        path = re.sub("//+", "/", "/" + _COMPUTED.sub(PARAMETER, rest.removeprefix("./")))
+        return cls("" if not host or _OWN_HOST.fullmatch(host[1]) else host[1], path, is_open)
+
+
+def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
+    patterns = [_segments(route.path) for route in routes]
+    targets = [_Target.of(request) for request in requests]
+    fitting = {target: _fitting(target, patterns) for target in set(targets)}
+
+    # A base URL is ours, whatever its host, when most of its paths are.
+    by_host: defaultdict[str, Counter[bool]] = defaultdict(Counter)
+    for request, target in zip(requests, targets, strict=True):
+        is_specific = any(patterns[n][-1:] != [CATCH_ALL] and patterns[n] for n in fitting[target])
+        by_host[target.host][is_specific and request.has_base] += 1
+    ours = {"", *(host for host, fits in by_host.items() if fits[True] >= fits[False])}
+
+    joined = []
+    for request, target in zip(requests, targets, strict=True):
+        if target.host not in ours:
+            joined.append(
+                Joined(request, f"//{target.host}{target.path}".replace(HOLE, PARAMETER), "external")
+            )
+        elif not target.path.replace(PARAMETER, "").strip("/") and HOLE in request.url:
+            joined.append(Joined(request, "", "dynamic"))
+        else:
+            joined.append(_best(request, target, fitting[target], routes, patterns))
+    return joined
+
+
+def _best(
+    request: Request, target: _Target, fits: list[int], routes: Sequence[Route], patterns: list[list[str]]
+) -> Joined:
+    for position in fits:
+        methods = (request.method, routes[position].method)
         if methods[0] == methods[1] or ANY_METHOD in methods or methods == ("HEAD", "GET"):
-            return "matched", position
-    return ("wrong_method", positions[0]) if positions else ("no_route", None)
+            return Joined(
+                request, _with_base(target, patterns[position], routes[position]), "matched", position
+            )
+    # A catch-all for another method, such as a page's fallback, says nothing of what was meant.
+    if specific := [n for n in fits if patterns[n] != [CATCH_ALL]]:
+        return Joined(
+            request,
+            _with_base(target, patterns[specific[0]], routes[specific[0]]),
+            "wrong_method",
+            specific[0],
+        )
+    segments = _segments(target.path)
+    if any(
+        _fit(segments, pattern, holes_fit_words=True) is not None
+        for pattern in patterns
+        if CATCH_ALL not in pattern
+    ):
+        return Joined(request, target.path, "dynamic")  # `/jobs/${action}` may well be `/jobs/stop`
+
+    def likeness(position: int) -> float:
+        path = (
+            routes[position].path[-len(target.path) - 4 :] if target.has_open_base else routes[position].path
+        )
+        return SequenceMatcher(None, target.path, path).ratio() + 0.05 * (
+            routes[position].method == request.method
+        )
+
+    nearest = max(range(len(routes)), key=likeness, default=None)
+    is_near = nearest is not None and likeness(nearest) >= _MIN_LIKENESS
+    return Joined(request, target.path, "no_route", nearest=nearest if is_near else None)
 
 
-def _fit(segments: list[str], route_path: str) -> list[int] | None:
-    """How loosely each segment fits, so that the most specific route sorts first; None if one does not."""
-    pattern = route_path.lower().split("/")
-    if pattern[-1] == CATCH_ALL and len(segments) >= len(pattern):
-        segments = segments[: len(pattern)]
+def _with_base(target: _Target, pattern: list[str], route: Route) -> str:
+    """The request's path, with the part that an open base stands for."""
+    missing = len(pattern) - len(_segments(target.path)) if CATCH_ALL not in pattern else 0
+    return "/".join(route.path.split("/")[: missing + 1]) + target.path if missing > 0 else target.path
+
+
+def _segments(path: str) -> list[str]:
+    return [segment for segment in path.lower().split("/") if segment]
+
+
+def _fitting(target: _Target, patterns: list[list[str]]) -> list[int]:
+    """The routes whose path fits, the most specific first."""
+    segments, ranked = _segments(target.path), []
+    for position, pattern in enumerate(patterns):
+        skipped = max(0, len(pattern) - len(segments)) if target.has_open_base and segments else 0
+        fit = _fit(segments, pattern[skipped:])
+        # A base stands for fixed segments, and what follows it must match by more than parameters.
+        is_a_base = not skipped or (PARAMETER not in pattern[:skipped] and (fit or [1])[0] == 0)
+        if fit is not None and is_a_base:
+            ranked.append((CATCH_ALL in pattern, skipped, fit, position))
+    return [position for *_, position in sorted(ranked)]
+
+
+def _fit(segments: list[str], pattern: list[str], *, holes_fit_words: bool = False) -> list[int] | None:
+    """How loosely each segment fits; None if one does not."""
+    if pattern and pattern[-1].endswith(CATCH_ALL) and len(segments) >= len(pattern) - 1:
+        segments, pattern = segments[: len(pattern) - 1], pattern[:-1]
     if len(segments) != len(pattern):
         return None
     looseness = []
     for segment, expected in zip(segments, pattern, strict=True):
-        if segment != expected and expected not in (PARAMETER, CATCH_ALL):
+        first, _, last = expected.partition(PARAMETER)
+        fits_around = (
+            PARAMETER in expected
+            and segment.startswith(first)
+            and segment.endswith(last.rpartition(PARAMETER)[2])
+        )
+        if segment != expected and not fits_around and not (holes_fit_words and PARAMETER in segment):
             return None
-        looseness.append(0 if segment == expected else 1 if expected == PARAMETER else 2)
+        looseness.append(0 if segment == expected else 1 if expected != PARAMETER else 2)
     return looseness

@@ -19,8 +19,11 @@ from .walk import Sweep, Walker
 
 _Answer = TypeVar("_Answer")
 _ATTEMPTS = 3
-# They decide what imports mean, so they are watched like source, though they yield no facts.
-_PROJECT_FILE = re.compile(r"(?:^|/)(?:package\.json|[jt]sconfig[\w.-]*\.json|go\.mod|Cargo\.toml)$")
+# They decide what imports and routes mean, so they are watched like source, though they yield no facts.
+_PROJECT_FILE = re.compile(
+    r"(?:^|/)(?:package\.json|[jt]sconfig[\w.-]*\.json|go\.mod|Cargo\.toml|application\.(?:properties|ya?ml))$"
+    r"|(?i:openapi|swagger|api-docs)[\w.-]*\.json$"
+)
 
 
 class Index:
@@ -129,7 +132,9 @@ class Index:
                 continue
             root = next((by_folder[folder] for folder in innermost_first if is_under(path, folder)), roots[0])
             files.append(
-                SourceFile(stored.id, path, stored.language, root, stored.error_line, stored.generated)
+                SourceFile(
+                    stored.id, path, stored.language, root, stored.error_line, stored.generated, stored.hash
+                )
             )
         return Snapshot(
             db, self.workspace, roots, files, dict(sorted(skipped.items())), notes, sorted(project_paths)

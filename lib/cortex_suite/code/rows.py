@@ -6,7 +6,6 @@ from collections import defaultdict
 from hashlib import blake2b
 from itertools import groupby
 
-from ..bridges import halves_of
 from ..core import words
 from ..core.errors import Failure
 from ..languages import language_of
@@ -76,7 +75,6 @@ def _rows(path: str, content: bytes, facts: Facts) -> dict[str, list[Row]]:
         "items": [schema.item_row(item, _extended_type(item, facts.items)) for item in facts.items],
         "imports": [schema.import_row(*numbered) for numbered in enumerate(facts.imports)],
         "calls": [schema.call_row(*numbered) for numbered in enumerate(facts.calls)],
-        "halves": [schema.half_row(*numbered) for numbered in enumerate(halves_of(facts))],
         "search": _search_rows(path, content, facts.items),
     }
 

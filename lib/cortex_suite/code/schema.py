@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..bridges.halves import Half
 from ..core import database, git
 from ..core.workspace import Workspace, cache_folder
 from ..languages.facts import VALUE_KINDS, Call, Chain, Import, Item
@@ -37,7 +36,6 @@ _SCHEMA = (
     "CREATE INDEX imports_by_name ON imports (name)",
     "CREATE TABLE calls (id INTEGER PRIMARY KEY, name TEXT, line, caller, receiver, form, arguments)",
     "CREATE INDEX calls_by_name ON calls (name)",
-    "CREATE TABLE halves (id INTEGER PRIMARY KEY, role, method, path, line, item)",
     "CREATE VIRTUAL TABLE search USING fts5 (name, about, body, place, tokenize = 'ascii')",
     "CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, 'row')",
     # Roots that have been indexed in full. A file that appears under one is a change; before, it is not.
@@ -52,7 +50,6 @@ FACT_COLUMNS = {
     "type, generics, bases, traits, parameters, value, digest, extends, alias_of",
     "imports": "module, name, alias, line, parent, exported",
     "calls": "name, line, caller, receiver, form, arguments",
-    "halves": "role, method, path, line, item",
     "search": "name, about, body, place",
 }
 
@@ -101,10 +98,6 @@ def call_from(row: Row) -> Call:
     _, name, line, caller, receiver, form, arguments = row
     chains = tuple(map(_split, arguments.split("\n"))) if arguments else ()
     return Call(name, line, caller, _split(receiver), form, chains)
-
-
-def half_row(number: int, half: Half) -> Row:
-    return (number, half.role, half.method, half.path, half.line, half.item)
 
 
 def _split(text: str) -> Chain:
@@ -156,7 +149,7 @@ def _remove_disused_siblings(path: Path) -> None:
 def _extractor_version() -> str:
     """A checksum of the code that decides what is in the index, so no upgrade can leave stale facts."""
     package, checksum = Path(PACKAGE), 0
-    patterns = ("languages/**/*.py", "bridges/*.py", "code/schema.py", "code/rows.py", "core/words.py")
+    patterns = ("languages/**/*.py", "code/schema.py", "code/rows.py", "core/words.py")
     for path in sorted(path for pattern in patterns for path in package.glob(pattern)):
         checksum = zlib.crc32(path.read_bytes(), checksum)
     return f"{checksum:08x}"

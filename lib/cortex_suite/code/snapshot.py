@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from ..bridges.halves import Half
 from ..core import words
 from ..core.workspace import Workspace
 from ..languages import OTHER_SUFFIXES, family_of, suffix_of
@@ -38,6 +37,7 @@ class SourceFile:
     root: Root
     error_line: int | None
     is_generated: bool
+    hash: bytes
 
     @cached_property
     def family(self) -> str:
@@ -234,8 +234,9 @@ class Snapshot:
     def calls_named(self, name: str) -> list[Site]:
         return [Site(file, schema.call_from(row)) for file, row in self._rows("calls", "name = ?", name)]
 
-    def halves(self) -> list[tuple[SourceFile, Half]]:
-        return [(file, Half(*row[1:])) for file, row in self._rows("halves", "1")]
+    def files_calling(self, name: str) -> set[SourceFile]:
+        rows = self._db.execute(f"SELECT DISTINCT id >> {FILE_SHIFT} FROM calls WHERE name = ?", (name,))
+        return {self._by_id[file_id] for (file_id,) in rows if file_id in self._by_id}
 
     def journal_start(self) -> float:
         return journal.start(self._db)

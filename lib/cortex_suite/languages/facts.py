@@ -111,6 +111,7 @@ class Facts:
     imports: list[Import] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     error_line: int | None = None  # where the parser first had to recover
+    root: Node | None = None  # the syntax tree, for the bridges; never stored
     mentions: list[Mention] = field(
         default_factory=list
     )  # only of a word that was asked for, and facts may have been lost

@@ -114,7 +114,7 @@ class Reader:
         self._chain_depth = 0
 
     def read_tree(self, root: Node) -> Facts:
-        self.facts.error_line = first_error_line(root)
+        self.facts.root, self.facts.error_line = root, first_error_line(root)
         self.walk(root)
         if self._watched:
             self.facts.mentions = list(

@@ -14,6 +14,7 @@ from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
     from ..code.catalog import Catalog
+    from ..code.graph.bridging import ParsedFiles
     from ..code.graph.calls import CallGraph
     from ..code.index import Index
     from ..code.snapshot import Snapshot
@@ -29,6 +30,7 @@ class Context:
         self._sources = sources or Sources()
         self._worktrees: dict[str, Context] = {}
         self._catalog: Catalog | None = None
+        self._parsed: ParsedFiles = {}
         self._graph: CallGraph | None = None
 
     @cached_property
@@ -78,7 +80,7 @@ class Context:
         from ..code.graph.calls import CallGraph
 
         if self._graph is None or self._graph.catalog is not catalog:
-            self._graph = CallGraph(catalog)
+            self._graph = CallGraph(catalog, self._parsed)
         return self._graph
 
     def from_knowledge(self, answer: Callable[["Knowledge"], Data]) -> Data:

@@ -171,7 +171,10 @@ def distance_lines(dependants: list[Data]) -> list[str]:
     lines, distance = [], 0
     for each in dependants:
         lines += [f"At distance {each['distance']}:"] * (each["distance"] != distance)
-        distance, verb = each["distance"], {"call": "calls", "use": "uses"}.get(each["how"], each["how"])
+        distance, verb = (
+            each["distance"],
+            {"call": "calls", "use": "uses", "request": "requests"}.get(each["how"], each["how"]),
+        )
         doubt = f" (possible: {each['possible']})" if each["possible"] else ""
         lines.append(f"  {describe.place(each)} {each['item'] or 'top level'} {verb} {each['on']}{doubt}")
     return lines

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SUPER, TYPE_KINDS
 from ..catalog import Catalog
 from ..links.calls import Link, link
 from ..links.values import Instance, Named, Scope, Want
 from ..snapshot import Site, SourceFile, Symbol
+
+if TYPE_CHECKING:
+    from .bridging import ParsedFiles
 
 _CACHED_NAMES = 4096
 # What a language calls a type by, besides its name.
@@ -20,7 +24,7 @@ class Use:
     file: SourceFile
     line: int
     holder: Symbol | None  # None outside of any item
-    how: str = "call"  # or import, use, comment, string
+    how: str = "call"  # or request, import, use, comment, string
     doubt: str = ""  # why it is only possible; empty when it is certain
 
 
@@ -29,9 +33,12 @@ THROUGH = "through "  # starts the doubt of a call that reaches an override by w
 
 
 class CallGraph:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, parsed: "ParsedFiles") -> None:
+        from .bridging import Bridges
+
         self.catalog = catalog
         self.snapshot = catalog.snapshot
+        self.bridges = Bridges(self, parsed)
         self.linked_sites = lru_cache(_CACHED_NAMES)(self._linked_sites)
 
     def _linked_sites(self, name: str) -> list[tuple[Site, Link]]:
@@ -39,6 +46,11 @@ class CallGraph:
 
     def callers(self, symbols: list[Symbol]) -> list[Use]:
         """Of any of these, which are one item: its overloads, or a declaration and its definition."""
+        return self.callers_in_code(symbols) + [
+            use for each in symbols for use in self.bridges.requests_to(each)
+        ]
+
+    def callers_in_code(self, symbols: list[Symbol]) -> list[Use]:
         targets = {target for each in symbols for target in self._targets(each)}
         overridden = {base for each in symbols for base in self.overridden(each)}
         first = symbols[0]

@@ -73,7 +73,7 @@ def _uses(graph: CallGraph, symbol: Symbol, *, in_full: bool) -> list[Use]:
     relation = "extends" if symbol.kind in TYPE_KINDS else "overrides"
     below = [Use(each.file, each.line, each, relation) for each in graph.implementers(symbol)]
     mentions = references(graph, [symbol], Filter()).uses
-    return below + [use for use in mentions if use.how in ("call", "use")]
+    return below + [use for use in mentions if use.how in ("call", "request", "use")]
 
 
 def _outermost_callable(graph: CallGraph, holder: Symbol | None) -> Symbol | None:

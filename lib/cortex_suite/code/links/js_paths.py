@@ -93,6 +93,8 @@ class JsPaths:
     def _configs(self) -> dict[str, dict[str, Any]]:
         configs = {}
         for path, text in self._snapshot.project_files(".json").items():
+            if not posixpath.basename(path).startswith(("package", "tsconfig", "jsconfig")):
+                continue
             try:
                 configs[path] = _table(jsonc.loads(text, path))
             except Failure:

@@ -110,7 +110,9 @@ def merge(readings: list[Facts]) -> Facts:
                 call.caller = numbers[_identity(facts.items[call.caller])]
             calls.setdefault((call.name, call.node and call.node.byte_range), call)
     mentions = list(dict.fromkeys(each for facts in readings for each in facts.mentions))
-    return Facts("csharp", items, [*imports.values()], [*calls.values()], readings[0].error_line, mentions)
+    return replace(
+        readings[0], items=items, imports=[*imports.values()], calls=[*calls.values()], mentions=mentions
+    )
 
 
 def _identity(item: Item) -> Hashable:

@@ -1,0 +1,1 @@
+"""HTTP clients. Every module here has `requests(project)`."""

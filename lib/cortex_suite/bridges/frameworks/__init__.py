@@ -1,0 +1,1 @@
+"""Server frameworks. Every module here has `routes(project)`."""

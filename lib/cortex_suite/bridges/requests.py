@@ -1,0 +1,127 @@
+"""HTTP clients: a table says which calls send what, and the project's own wrappers are seen through."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from .expressions import Call, Expr, calls_named
+from .halves import ANY_METHOD, HOLE, METHODS, Place, Request
+from .routers import FIRST, NOWHERE, Slot, methods_in
+from .source import Project
+from .strings import Text, texts
+
+_MAX_WRAPPERS = 4
+_NAMES_A_PATH = re.compile(r"(?i)url|uri|path|endpoint|route|resource|href")
+_HAS_HOST = re.compile(r"(?:\w+:)?//")
+
+
+@dataclass(frozen=True)
+class Send:
+    """A call that sends a request."""
+
+    method: str  # unless `methods` is given
+    url: Slot = FIRST
+    methods: Slot = NOWHERE
+
+
+@dataclass(frozen=True)
+class Client:
+    family: str
+    marks: frozenset[str]  # modules, makers and types, one of which the client's origin shows
+    sends: Mapping[str, Send]
+    base: tuple[str, ...] = ()  # the options that give an instance its base URL
+    # For a client whose origin shows nothing, such as an injected one.
+    looks_like_request: Callable[[Call], bool] = lambda _call: False
+
+
+def sends(spell: Callable[[str], str] = str.lower, url: Slot = FIRST) -> dict[str, Send]:
+    """A call for each HTTP method."""
+    return {spell(method): Send(method, url) for method in METHODS}
+
+
+def requests_of(project: Project, client: Client) -> Iterator[Request]:
+    for call in calls_named(project, client.family, client.sends):
+        is_sent = call.arguments or call.named
+        if (
+            is_sent
+            and not call.functions()
+            and (call.marks() & client.marks or client.looks_like_request(call))
+        ):
+            yield from sent(call, client.sends[call.name], client.base)
+
+
+def sent(call: Call, send: Send, base_options: tuple[str, ...] = (), wrappers: int = 0) -> Iterator[Request]:
+    """The requests of one call. Where its path or method is a parameter, those of its function's callers."""
+    given, listed = _slot(call, send.url), _slot(call, send.methods)
+    urls = texts(given)
+    for url in urls:
+        function = _left_to_callers(url, listed) if wrappers < _MAX_WRAPPERS else None
+        callers = function.callers() if function else []
+        for caller in callers:
+            assert function
+            yield from sent(Call(call.expr.entered_by(function, caller)), send, base_options, wrappers + 1)
+        if callers:
+            return
+    for url in urls:
+        is_open = listed is not None and any(each.parameter() for each in listed.values())
+        methods = (methods_in(listed) if not is_open else [ANY_METHOD]) if listed else [send.method]
+        spelled = [origin for text, origin in _before_query(url) if text.strip(HOLE + "/")]
+        place = spelled[-1].place if spelled else _outermost(call).place
+        for base in _bases(call, base_options) if not _HAS_HOST.match(url.value) else [""]:
+            full = f"{base.rstrip('/')}/{url.value.lstrip('/')}" if base else url.value
+            has_base = (
+                bool(base)
+                or len({origin for _, origin in url.pieces if origin.node.type != "identifier"}) > 1
+            )
+            yield from (Request(method, full, _where(place, call), has_base) for method in methods)
+
+
+def _slot(call: Call, slot: Slot) -> Expr | None:
+    """Unlike a route's, a request's options may come from the caller of a wrapper."""
+    option = call.option(*slot.names) if slot.names else None
+    positional = call.argument(slot.position)
+    return positional if positional and (option is None or option.keys) else option
+
+
+def _before_query(url: Text) -> list[tuple[str, Expr]]:
+    pieces = []
+    for text, origin in url.pieces:
+        pieces.append((text.partition("?")[0], origin))
+        if "?" in text:
+            break
+    return pieces
+
+
+def _left_to_callers(url: Text, method: Expr | None) -> Expr | None:
+    """The function whose callers say the rest of the path, or the method. An id is no such rest."""
+    before = ""
+    for text, origin in _before_query(url):
+        parameter = origin.parameter() if text == HOLE else None
+        is_a_path = _NAMES_A_PATH.search(" ".join((origin.written, *origin.keys)))
+        is_last = origin == url.pieces[-1][1]
+        if parameter and (is_a_path or (is_last and not before.endswith("/"))):
+            return parameter[0]
+        before += text
+    parameters = (value.parameter() for value in (method.values() if method else ()))
+    return next((each[0] for each in parameters if each), None)
+
+
+def _outermost(call: Call) -> Call:
+    return call.expr.entered[-1][1] if call.expr.entered else call
+
+
+def _where(spelled: Place, call: Call) -> Place:
+    """A path that a constant holds is listed at the call that uses it, since each use is a request."""
+    for each in (*(caller for _, caller in call.expr.entered), call):
+        first, last = each.expr.place.line, each.expr.node.end_point[0] + 1
+        if each.expr.source.path == spelled.file and first <= spelled.line <= last:
+            return spelled
+    return _outermost(call).place
+
+
+def _bases(call: Call, options: tuple[str, ...]) -> list[str]:
+    makers = (call, *call.lineage()) if options else ()
+    given = next(
+        filter(None, (found for each in makers if (found := each.option(*options)) and not found.keys)), None
+    )
+    return [each.value for each in texts(replace(given, steps=0))] if given else [""]

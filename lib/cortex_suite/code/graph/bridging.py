@@ -1,0 +1,128 @@
+"""The index as the bridges see it, and the joins as edges of the graph."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from ...bridges import survey
+from ...bridges.halves import Place, Route, Unread
+from ...bridges.join import Joined, join
+from ...bridges.source import Source
+from ...languages import facts
+from ...languages.facts import CALLABLE_KINDS, Unreadable
+from ..links.calls import link
+from ..links.values import External, Instance, Module, Named, Scope, Want
+from ..rows import read_source
+from ..snapshot import Site, SourceFile, Symbol
+from .calls import THROUGH, CallGraph, Use
+
+ParsedFiles = dict[str, tuple[bytes, Source | None]]  # by path, with the hash of what was parsed
+
+
+class Bridges:
+    """Halves depend on other files' constants and callers, so like links they are derived, never stored."""
+
+    def __init__(self, graph: CallGraph, parsed: ParsedFiles) -> None:
+        self._graph = graph
+        self._snapshot = graph.snapshot
+        self._resolver = graph.catalog.resolver
+        self._parsed = parsed  # outlives this snapshot, so that an edit costs one file
+
+    @cached_property
+    def served(self) -> tuple[list[Route], list[Unread]]:
+        return survey.routes_in(self)
+
+    @cached_property
+    def joins(self) -> list[Joined]:
+        routes, _ = self.served
+        return join(survey.requests_in(self, routes), routes)
+
+    def item_at(self, place: Place) -> Symbol | None:
+        file = self._snapshot.files.get(place.file)
+        return self._graph.catalog.at_line(file, place.line) if file else None
+
+    def requests_to(self, symbol: Symbol) -> list[Use]:
+        """The calls in other languages that reach a handler."""
+        own = self._routes_by_handler.get(symbol, ()) if symbol.kind in CALLABLE_KINDS else ()
+        places = (
+            each.request.place
+            for each in (self.joins if own else ())
+            if each.route in own and each.status == "matched"
+        )
+        return [
+            Use(self._snapshot.files[each.file], each.line, self.item_at(each), "request") for each in places
+        ]
+
+    @cached_property
+    def _routes_by_handler(self) -> dict[Symbol | None, list[int]]:
+        found = defaultdict(list)
+        for position, route in enumerate(self.served[0]):
+            found[self.item_at(route.handler or route.place)].append(position)
+        return found
+
+    # What the bridges ask of the project
+
+    def source(self, path: str) -> Source | None:
+        from ...languages.extract import extract
+
+        file = self._snapshot.files.get(path)
+        if file and self._parsed.get(path, (None,))[0] != file.hash:
+            try:
+                found = extract(path, read_source(os.path.join(self._snapshot.workspace.root, path)))
+                self._parsed[path] = (file.hash, Source(path, found) if found.root else None)
+            except Unreadable:
+                return None  # changed since the refresh a moment ago
+        return self._parsed[path][1] if file else None
+
+    def paths(self) -> list[str]:
+        return [path for path, file in self._snapshot.files.items() if not file.is_test]
+
+    def calling(self, family: str, names: Iterable[str]) -> list[Source]:
+        if family not in self._families:
+            return []
+        return self._sources(family, {file for name in names for file in self._snapshot.files_calling(name)})
+
+    def mentioning(self, family: str, words: Iterable[str]) -> list[Source]:
+        if family not in self._families:
+            return []
+        return self._sources(family, {file for word in words for file in self._snapshot.files_with(word)})
+
+    def documents(self, ending: str) -> dict[str, str]:
+        return self._snapshot.project_files(ending)
+
+    def definitions(self, source: Source, line: int, chain: facts.Chain) -> list[tuple[Place, str]]:
+        file = self._snapshot.files[source.path]
+        scope = Scope(file, self._graph.catalog.at_line(file, line), line)
+        values = (self._resolver.evaluate(chain, scope, want) for want in (Want.VALUE, Want.CALLED))
+        for value in values:
+            found = self._resolver.find(value, "default", Want.VALUE) if isinstance(value, Module) else value
+            if isinstance(found, Named):
+                return [(Place(each.file.path, each.line), each.name) for each in found.symbols]
+        return []
+
+    def target(self, source: Source, call: facts.Call) -> tuple[Place, str] | None:
+        target = link(self._resolver, Site(self._snapshot.files[source.path], call)).target
+        return (Place(target.file.path, target.line), target.name) if target else None
+
+    def callers(self, place: Place) -> list[Place]:
+        items = self._snapshot.items_in(self._snapshot.files[place.file])
+        functions = [each for each in items if each.line == place.line and each.kind in CALLABLE_KINDS]
+        uses = self._graph.callers_in_code(functions[:1]) if functions else []
+        certain = (use for use in uses if not use.doubt or use.doubt.startswith(THROUGH))
+        return [Place(use.file.path, use.line) for use in certain if not (use.holder or use.file).is_test]
+
+    def receiver_types(self, source: Source, call: facts.Call) -> list[str]:
+        file = self._snapshot.files[source.path]
+        scope = Scope(file, self._snapshot.item(file, call.caller), call.line)
+        receiver = self._resolver.settled(self._resolver.evaluate(call.receiver, scope))
+        lineage = self._resolver.hierarchy.lineage(receiver) if isinstance(receiver, Instance) else [receiver]
+        return [each.name for each in lineage if isinstance(each, External) and each.is_instance]
+
+    @cached_property
+    def _families(self) -> set[str]:
+        return {file.family for file in self._snapshot.files.values()}
+
+    def _sources(self, family: str, files: set[SourceFile]) -> list[Source]:
+        paths = sorted(file.path for file in files if file.family == family and not file.is_test)
+        return [source for path in paths if (source := self.source(path))]
