@@ -112,3 +112,59 @@ def test_what_the_journal_cannot_know_and_what_git_does_not_are_said(project):
     assert "The journal starts at" in project.ask("get_delta", since="2h")
     with pytest.raises(Misuse, match="Git knows no '--output=x'"):
         project.ask("get_delta", since="--output=x")
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "effect"),
+    [
+        ("a.rs", "fn f(a: u8) {}", "pub(crate) fn f(b: u8) {}", ""),
+        ("a.rs", "fn f(a: u8) {}", "fn f(a: u16) {}", "may affect"),
+        ("a.rs", "fn f(a: u8) {}", "fn f(a: u8, b: u8) {}", "BREAKING"),
+        ("a.ts", "function f(Env?: E) {}", "function f(env?: E, more?: string) {}", ""),
+        ("a.ts", "function f(a: number, b = 1) {}", "function f(a: number) {}", "BREAKING"),
+        ("a.rb", "def f(a); end", "def f(a = nil, peer: PEER, &block); end", ""),
+        ("a.py", "def f(a): ...", "def f(b): ...", "may affect"),
+        ("a.py", "def f(a): ...", "@cached\ndef f(a, *rest, **more): ...", ""),
+    ],
+)
+def test_only_a_sure_break_is_called_one(project, path, before, after, effect):
+    caller = "\nfn g() { f(1); }" if path == "a.rs" else "\nf(1)"
+    project.put(path, before + caller)
+    project.names()
+    project.put(path, after + caller)
+    answer = project.ask("get_delta")
+    assert "signature" in answer
+    assert [mark for mark in ("BREAKING", "may affect") if mark in answer] == [effect] * bool(effect)
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "old", "new", "places"),
+    [
+        (
+            "=== a.go\npackage a\ntype R interface { A() }\ntype T struct{}\nfunc (T) A() {}",
+            *("a.go", "{ A() }", "{ A(); B() }", ["a.go:3"]),
+        ),
+        (
+            "=== V.java\ninterface V { }\n=== W.java\nclass W implements V { }",
+            *("V.java", "{ }", "{ void extra(); }", ["W.java:1"]),
+        ),
+        (
+            "=== p/__init__.py\nfrom .api import get\n=== p/api.py\ndef get(): ...\n"
+            "=== a.py\nimport p\np.get()",
+            *("p/__init__.py", "from .api import get", "", ["a.py:2"]),
+        ),
+        (
+            "=== a.h\nint f(int a);\n=== a.c\nint f(int a) { return a; }\n=== b.c\nint g() { return f(1); }",
+            *("a.h", "int a", "int a, int b", ["b.c:1", "a.c:1"]),
+        ),
+        (
+            "=== a.py\nclass A:\n  def get(self): ...\nclass B(A):\n  def get(self): return 1\nB().get()",
+            *("a.py", "def get(self): return 1", "pass", []),
+        ),
+    ],
+)
+def test_breaks_that_leave_no_changed_body_behind(project, files, path, old, new, places):
+    project.write(files).commit()
+    project.put(path, project.read(path).replace(old, new))
+    broken = project.data("simulate_change")["broken"]
+    assert [f"{use['file']}:{use['line']}" for change in broken for use in change["left_behind"]] == places

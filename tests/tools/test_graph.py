@@ -70,15 +70,16 @@ def test_an_ambiguous_or_unknown_name_gets_the_candidates(shop, tool):
     assert "Near: checkout" in shop.ask(tool, name="chekout")
 
 
+# Line by line: a type with a field, a use of the type, a use of the field, and a parameter of the same name.
 USES_OF_A_TYPE_AND_A_FIELD = {
-    "a.rs": "struct Door { width: u8 }\nfn f(d: &Door) {\n d.width; }\nfn g(width: u8) { width; }",
-    "a.go": "package a; type Door struct{ width int }\nfunc f(d *Door) {\n _ = d.width }\nfunc g(width int) {}",
-    "a.ts": "class Door { width = 1 }\nfunction f(d: Door) {\n d.width }\nfunction g(width) { width }",
-    "A.java": "class Door { int width; }\nclass A { int f(Door d) {\n return d.width; }\n int g(int width) { return width; } }",  # noqa: E501
-    "a.cs": "class Door { int width; }\nclass A { int f(Door d) {\n return d.width; }\n int g(int width) => width; }",  # noqa: E501
-    "a.cpp": "struct Door { int width; };\nint f(Door* d) {\n return d->width; }\nint g(int width) { return width; }",  # noqa: E501
-    "a.php": "<?php class Door { public $width; }\nfunction f(Door $d) {\n $d->width; }\nfunction g($width) { $width; }",  # noqa: E501
-    "a.py": "class Door: width = 1\ndef f(d: Door):\n d.width\ndef g(width): width",
+    "a.rs": "struct Door { w: u8 }\nfn f(d: &Door) {\n d.w; }\nfn g(w: u8) { w; }",
+    "a.go": "package a; type Door struct{ w int }\nfunc f(d *Door) {\n _ = d.w }\nfunc g(w int) {}",
+    "a.ts": "class Door { w = 1 }\nfunction f(d: Door) {\n d.w }\nfunction g(w) { w }",
+    "A.java": "class Door { int w; }\nclass A { int f(Door d) {\nreturn d.w; }\nint g(int w) { return w; } }",
+    "a.cs": "class Door { int w; }\nclass A { int f(Door d) {\n return d.w; }\n int g(int w) => w; }",
+    "a.cpp": "struct Door { int w; };\nint f(Door* d) {\n return d->w; }\nint g(int w) { return w; }",
+    "a.php": "<?php class Door { public $w; }\nfunction f(Door $d) {\n $d->w; }\nfunction g($w) { $w; }",
+    "a.py": "class Door: w = 1\ndef f(d: Door):\n d.w\ndef g(w): w",
 }
 
 
@@ -86,9 +87,7 @@ USES_OF_A_TYPE_AND_A_FIELD = {
 def test_uses_that_are_not_calls(project, path):
     project.put(path, USES_OF_A_TYPE_AND_A_FIELD[path])
     assert places(project.data("find_references", name="Door")["references"]) == [(path, 2, "use", None)]
-    assert places(project.data("find_references", name="Door.width")["references"]) == [
-        (path, 3, "use", None)
-    ]
+    assert places(project.data("find_references", name="Door.w")["references"]) == [(path, 3, "use", None)]
 
 
 def test_a_default_export_is_found_under_the_names_that_it_is_given(project):
@@ -128,7 +127,7 @@ def test_a_dependency_path_in_either_direction(shop):
     assert shop.ask("explain_dependency_path", **{"to": "checkout", "from": "money.py:tax"}).endswith(
         expected
     )
-    assert "No path within 4" in shop.ask("explain_dependency_path", **{"from": "pay", "to": "checkout"})
+    assert "No path within 8" in shop.ask("explain_dependency_path", **{"from": "pay", "to": "checkout"})
 
 
 @pytest.mark.parametrize("item", ["money.py:tax", "shop/money.py", ""])
@@ -200,3 +199,31 @@ def test_a_bad_or_endless_pattern_is_refused(shop, monkeypatch):
 )
 def test_cortex_answers_other_systems_code_tools_from_the_same_index(shop, tool, arguments, expected):
     assert expected in shop.run("cortex", "call", tool, arguments)
+
+
+def test_a_files_variables_have_dependants_and_its_tests_are_known_by_name(project):
+    project.write("""
+        === mode.go
+        package a
+        var Writer = 1
+        === log.go
+        package a
+        func log() int { return Writer }
+        === mode_test.go
+        package a
+    """)
+    answer = project.ask("simulate_change", item="mode.go")
+    assert "log.go:2 log uses Writer" in answer and "Named after its file: mode_test.go" in answer
+
+
+def test_a_call_that_cannot_be_the_item_is_no_possible_caller(project):
+    project.write("""
+        === a.py
+        def get(): ...
+        class Store:
+            def get(self): self._dict.get()
+        === A.java
+        class A { static void parse(String a, String b) {} void f() { lib.Source.pick().parse(); } }
+    """)
+    for name in ("a.py:1", "A.parse"):
+        assert project.data("find_references", name=name)["references"] == []

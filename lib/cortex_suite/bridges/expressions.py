@@ -112,6 +112,17 @@ class Expr:
                     found.append(made)
         return found
 
+    def visible(self, name: str) -> list[Expr]:
+        """What a name would hold here, for one that stands inside a string and so has no node."""
+        scope = _function_around(self.node)
+        earlier = [
+            each
+            for each in self.source.bindings.get(name, ())
+            if each.statement.end_byte <= self.node.start_byte
+        ]
+        local = [self.at(each.value) for each in earlier if _function_around(each.statement) == scope]
+        return local[-1:] or self.defined(self.project.definitions(self.source, self.place.line, (name,)))
+
     def entered_by(self, function: Expr, call: Call) -> Expr:
         return replace(self, entered=(*self.entered, (function.node, call)))
 

@@ -131,7 +131,10 @@ def _of_format_macro(value: Expr) -> list[Text]:
         else:
             arguments[-1].append(value.at(token))
     template, *rest = (each[0] if len(each) == 1 else value.at(value.node.children[-1]) for each in arguments)
-    return _filled(template, _BRACE_FIELD, rest, {})
+    captured = {
+        name: found[0] for name in _BRACE_FIELD.findall(template.written) if (found := value.visible(name))
+    }
+    return _filled(template, _BRACE_FIELD, rest, captured)
 
 
 def _filled(template: Expr, fields: re.Pattern[str], given: list[Expr], named: dict[str, Expr]) -> list[Text]:

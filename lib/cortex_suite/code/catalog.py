@@ -231,7 +231,7 @@ class Catalog:
 
     def _subtypes(self, symbol: Symbol) -> list[Symbol]:
         """The types that name it as a base, and in Go those that have all of an interface's methods."""
-        found = self._satisfying(symbol) if symbol.file.family == "go" and symbol.kind == "interface" else []
+        found = self.satisfying(symbol) if symbol.file.family == "go" and symbol.kind == "interface" else []
         return sorted({*found, *self._naming_as_base(symbol)}, key=self.rank)
 
     def _naming_as_base(self, symbol: Symbol) -> list[Symbol]:
@@ -249,9 +249,11 @@ class Catalog:
                 found.append(derived)
         return found
 
-    def _satisfying(self, interface: Symbol) -> list[Symbol]:
+    def satisfying(self, interface: Symbol, but_for: str = "") -> list[Symbol]:
+        """The Go types that have an interface's methods, or all of them but one."""
         parts = (interface, *self.hierarchy.ancestors(interface))
         wanted = {name: each[0] for part in parts for name, each in self.hierarchy.members(part).items()}
+        wanted.pop(but_for, None)
 
         def has_them_all(owner: Symbol) -> bool:
             found = {name: self.resolver.find(Instance(owner), name, Want.CALLED) for name in wanted}

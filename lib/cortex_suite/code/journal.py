@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ..languages.facts import Item
+from ..languages.facts import Import, Item
 
 KEPT_SECONDS = 30 * 86400
 KEPT_ROWS = 200_000
@@ -55,6 +55,17 @@ def compare(path: str, before: Iterable[Item], after: Iterable[Item]) -> Iterato
     old, new = _states(before), _states(after)
     for key in {**old, **new}:
         yield from _paired(path, key, old.get(key, []), new.get(key, []))
+
+
+def exports_as_items(path: str, imports: Iterable[Import]) -> list[Item]:
+    """A re-export is part of a file's API, though it defines nothing."""
+    is_api = not path.endswith((".py", ".rb", ".cs")) or path.endswith("__init__.py")
+    items = []
+    for each in (each for each in imports if each.exported and each.alias and is_api):
+        name = f"* from {each.module}" if each.alias == "*" else each.alias
+        signature = f"{each.name or each.alias} from {each.module or 'this file'}"
+        items.append(Item(-1, None, name, "export", "", "", each.line, each.line, each.line, signature))
+    return items
 
 
 def record(db: sqlite3.Connection, changes: Iterable[Change], path_on_disk: str) -> None:

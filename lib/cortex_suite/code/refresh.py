@@ -3,12 +3,12 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 
 from ..core.database import Writing
-from ..languages.facts import Item, Unreadable
+from ..languages.facts import Import, Item, Unreadable
 from . import journal, rows, schema
 from .schema import Parsed
 from .walk import UNSETTLED
@@ -105,7 +105,7 @@ class Refresh:
         if (current and current.hash) != (compared and compared.hash):
             return None  # another process got here first, perhaps with newer content
         if current or any(is_under(parsed.path, root) for root in self._complete_roots):
-            self._journal(parsed.path, current, parsed.rows.get("items", ()))
+            self._journal(parsed.path, current, parsed.rows)
         if current:
             self._delete_facts(current.id)
         values = (parsed.path, parsed.language, stamp, parsed.hash, parsed.skipped, parsed.error_line)
@@ -128,15 +128,24 @@ class Refresh:
     def _remove(self, path: str) -> None:
         if current := self._reread(path):
             if not os.path.lexists(os.path.join(self._base, path)):  # else it is only ignored now
-                self._journal(path, current, ())
+                self._journal(path, current, {})
             self._delete_facts(current.id)
             self._db.execute("DELETE FROM files WHERE id = ?", (current.id,))
             del self._stored[path]
 
-    def _journal(self, path: str, current: Stored | None, new_rows: Iterable[schema.Row]) -> None:
-        query = "SELECT * FROM items WHERE id BETWEEN ? AND ?"
-        old_rows = self._db.execute(query, schema.id_range(current.id)) if current else ()
-        before, after = ([Item(*schema.item_fields(row)) for row in side] for side in (old_rows, new_rows))
+    def _journal(self, path: str, current: Stored | None, new_rows: dict[str, list[schema.Row]]) -> None:
+        def api_in(tables: dict[str, list[schema.Row]]) -> list[Item]:
+            exports = journal.exports_as_items(path, (Import(*row[1:]) for row in tables.get("imports", ())))
+            return [Item(*schema.item_fields(row)) for row in tables.get("items", ())] + exports
+
+        old_rows = {
+            table: self._db.execute(
+                f"SELECT * FROM {table} WHERE id BETWEEN ? AND ?", schema.id_range(current.id)
+            ).fetchall()
+            for table in ("items", "imports")
+            if current
+        }
+        before, after = api_in(old_rows), api_in(new_rows)
         journal.record(self._db, journal.compare(path, before, after), os.path.join(self._base, path))
 
     def _delete_facts(self, file_id: int) -> None:

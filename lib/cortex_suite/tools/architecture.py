@@ -180,7 +180,7 @@ def render_overview(data: Data, room: int) -> str:
         [f"{counted(data['files'], 'file')} and {dependencies}; {data['tests']:,} test files left out"],
         [f"Hubs, by how many files use them: {hubs or 'none'}"],
         [f"Entry points: {some(data['entry_points'], 8) or 'none'}"],
-        [f"Orphans: {some(data['orphans'], 8) or 'none'}"],
+        [f"Orphans (check find_references before deleting): {some(data['orphans'], 8) or 'none'}"],
         modules,
         communities if data["view"] == "full" and len(communities) > 2 else [],
         _cycle_lines(data["cycles"]) if data["view"] == "full" else [],

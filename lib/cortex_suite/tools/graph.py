@@ -12,6 +12,7 @@ from ..code.snapshot import Symbol
 from ..core.budget import clip, counted, fit
 from ..core.operations import Data, Param, operation
 from . import describe
+from .browse import files_at
 from .context import Context
 from .describe import NAME, ORIGIN, item_data, items_data
 from .uses import NoSingleItem, grouped_uses, one_item, render_no_item, uses_data
@@ -49,11 +50,15 @@ def _render_references(data: Data, room: int) -> str:
     ending = []
     if imports:
         places = [describe.place(use) for use in sorted(imports, key=lambda use: use["test"])]
-        ending.append(f"Imported at {describe.some(places, 8)}")
+        ending.append(f"Imported at {describe.some(places, 4)}")
+    if data["declarations"]:
+        ending.append(
+            f"Also declared at {describe.some([describe.place(each) for each in data['declarations']], 5)}"
+        )
     if data["implementers"]:
         ending.append(f"Implemented by {describe.some([heading(each) for each in data['implementers']], 5)}")
     if data["in_text"]:
-        ending.append(f"{data['in_text']:,} more in comments and strings: include_comments shows them.")
+        ending.append(f"{data['in_text']:,} in comments and strings (include_comments)")
     closing = clip("".join(f"\n{line}" for line in ending), room // 3)
     return fit([heading(data["item"]), *lines], room - len(closing), "lines", "narrow with `path`") + closing
 
@@ -84,6 +89,8 @@ def find_references(
         if file and not catalog.find(name, defined_in, hidden_too=True):
             defined_in, within = catalog.filter(origin=origin), path or file  # then it is where to look
         symbols, notes = one_item(catalog, name, defined_in)
+        if within:
+            files_at(catalog, within)  # or the error says why there are none
         found = references(graph, symbols, catalog.filter(path=within))
         shown = [use for use in found.uses if include_comments or use.how not in ("comment", "string")]
         if found.unread:
@@ -95,6 +102,7 @@ def find_references(
             "item": item_data(symbols[0], catalog),
             "references": uses_data(shown, catalog),
             "implementers": items_data(graph.implementers(symbols[0]), catalog),
+            "declarations": items_data(dict.fromkeys(symbols[1:] + graph.overridden(symbols[0])), catalog),
             "in_text": len(found.uses) - len(shown),
             "path": within,
             "limit": limit,
@@ -232,7 +240,7 @@ def _render_path(data: Data, room: int) -> str:
             f"No path within {data['depth']} steps from {ends}, or back. "
             "Raise depth; calls that did not resolve are not followed."
         )
-    lines = [f"None from {ends}, but the other way:"] * data["reversed"]
+    lines = [f"None within {data['depth']} steps from {ends}, but the other way:"] * data["reversed"]
     lines += [
         f"{describe.place(step)} {step['from']} {step['relation']} {step['to']}" for step in data["steps"]
     ]
@@ -240,7 +248,7 @@ def _render_path(data: Data, room: int) -> str:
 
 
 @operation(_render_path, from_=Param(required=True), to=Param(required=True), depth=DEPTH)
-def explain_dependency_path(context: Context, from_: str, to: str, depth: int = 4) -> Data:
+def explain_dependency_path(context: Context, from_: str, to: str, depth: int = 8) -> Data:
     """The shortest chain of calls and types by which one item depends on another."""
 
     def answer(graph: CallGraph) -> Data:

@@ -1,6 +1,7 @@
 """grep, with each match placed in its enclosing item."""
 
 import re
+import warnings
 from itertools import groupby
 from subprocess import TimeoutExpired
 
@@ -90,10 +91,11 @@ def search_code(
     source = re.escape(pattern) if fixed else pattern
     source, flags = rf"(?<!\w)(?:{source})(?!\w)" if word else source, re.IGNORECASE * ignore_case
     try:
-        expression = re.compile(source, flags)
-    except (re.error, RecursionError, OverflowError) as error:
+        with warnings.catch_warnings(action="error"):  # such as for `[[:space:]]`, which Python misreads
+            expression = re.compile(source, flags)
+    except (re.error, Warning, RecursionError, OverflowError) as error:
         raise Misuse(
-            f"The pattern is no regular expression ({error}): escape it, or pass fixed: true."
+            f"The pattern is no Python regular expression ({error}): escape it, or pass fixed: true."
         ) from None
 
     def answer(catalog: Catalog) -> Data:
@@ -130,7 +132,9 @@ def search_code(
                 )
         files = [{"file": name, "count": len(numbers)} for name, numbers in found.items()]
         layout = {"output": output, "limit": limit, "collapse": collapse}
-        notes = [] if found else catalog.blind_spots()
+        is_grep_syntax = not (found or fixed) and re.search(r"\\[|<>]", pattern)
+        notes = ["Patterns are Python's: write `|` and `\\b`, not `\\|` and `\\<`."] if is_grep_syntax else []
+        notes += [] if found else catalog.blind_spots()
         return {"matches": matches, "files": files, "searched": len(paths), "notes": notes} | layout
 
     return workspace.from_code(answer)

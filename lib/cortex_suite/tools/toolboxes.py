@@ -11,6 +11,7 @@ from . import (
     browse,
     changes,
     graph,
+    impact,
     inventory,
     items,
     memory,
@@ -30,7 +31,7 @@ _INSTRUCTIONS = {
 }
 
 _CODE_TOOLS = operations_in(
-    [packet, items, browse, graph, changes, text_search, architecture, boundaries, inventory, views]
+    [packet, items, browse, graph, changes, impact, text_search, architecture, boundaries, inventory, views]
 )
 _CODE_SETS = {
     "code": (

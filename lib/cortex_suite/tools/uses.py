@@ -13,8 +13,8 @@ from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from . import describe
 
 LINE_CHARS = 110
-_TESTS_IN_FULL = 8
-_NAMED_TEST_FILES = 6
+_TESTS_IN_FULL = 5
+_NAMED_TEST_FILES = 3
 
 
 class NoSingleItem(Exception):
@@ -46,8 +46,10 @@ def one_item(catalog: Catalog, name: str, where: Filter | None = None) -> tuple[
         candidates = describe.items_data((group[0] for group in groups.values()), catalog)
         heading = f"`{clip(name, 60)}` can mean {len(groups):,} items: ask again as Type.name or file:line."
         raise NoSingleItem({"items": [], "candidates": candidates, "missing": heading})
-    lesser = ", ".join(f"{group[0].qualified} ({group[0].place})" for group in others[:3])
-    return first, [f"Not {counted(len(others), 'lesser namesake')}, such as {lesser}."] * bool(others)
+    lesser = ", ".join(f"{group[0].qualified} ({group[0].place})" for group in others[:2])
+    return first, [f"Left out: {counted(len(others), 'other item')} of this name, such as {lesser}."] * bool(
+        others
+    )
 
 
 def render_no_item(data: Data, room: int) -> str:
@@ -90,7 +92,7 @@ def grouped_uses(uses: list[Data], noun: str, *, tests_in_full: bool = False) ->
     lines = [f"{counted(len(certain), noun)}:", *use_lines(certain)] if certain else []
     if possible:
         lines += [
-            f"{len(possible):,} possible (the receiver's type is not declared, unless noted):",
+            f"{len(possible):,} possible (receiver unknown, unless noted):",
             *use_lines(possible, unsaid=UNKNOWN_RECEIVER),
         ]
     if tests:

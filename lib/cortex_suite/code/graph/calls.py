@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SUPER, TYPE_KINDS
 from ..catalog import Catalog
+from ..links import overloads
 from ..links.calls import Link, link
-from ..links.values import Instance, Named, Scope, Want
+from ..links.values import Instance, Module, Named, Scope, Want
 from ..snapshot import Site, SourceFile, Symbol
 
 if TYPE_CHECKING:
@@ -53,22 +54,18 @@ class CallGraph:
     def callers_in_code(self, symbols: list[Symbol]) -> list[Use]:
         targets = {target for each in symbols for target in self._targets(each)}
         overridden = {base for each in symbols for base in self.overridden(each)}
-        first = symbols[0]
-        resolver = self.catalog.resolver
-        # Where modules are not values, nothing but a member can stand behind an unknown receiver.
-        can_hide = bool(first.owner) or resolver.dialects[first.file.family].is_dynamic
         uses = []
         for name in {name for each in targets for name in self.spellings(each)}:
             for site, linked in self.linked_sites(name):
                 if linked.candidates and targets.issuperset(linked.candidates):
                     doubt = ""
                 elif targets.intersection(linked.candidates):
-                    doubt = "or a namesake"
+                    doubt = "an overload or a namesake fits too"
                 elif base := next((each for each in linked.candidates if each in overridden), None):
                     if site.call.receiver == (SUPER,):
                         continue
                     doubt = THROUGH + base.qualified
-                elif self._is_open(site, linked, first) and (can_hide or not site.call.receiver):
+                elif linked.resolution == "unknown" and any(self._could_call(site, each) for each in symbols):
                     doubt = UNKNOWN_RECEIVER
                 else:
                     continue
@@ -76,19 +73,51 @@ class CallGraph:
                 uses.append(Use(site.file, site.call.line, holder, "call", doubt))
         return sorted(set(uses), key=lambda use: (use.file.path, use.line, use.doubt))
 
-    @staticmethod
-    def _is_open(site: Site, linked: Link, symbol: Symbol) -> bool:
+    def _could_call(self, site: Site, symbol: Symbol) -> bool:
+        call, resolver = site.call, self.catalog.resolver
         is_reachable = symbol.visibility != "local" and site.file.family == symbol.file.family
-        is_unknown = linked.resolution == "unknown" and site.call.receiver != LOCAL
-        return is_unknown and is_reachable and site.call.name == symbol.name
+        if not is_reachable or call.receiver == LOCAL or call.name != symbol.name:
+            return False
+        dialect, declared = resolver.dialects[symbol.file.family], self.catalog.declaration_of(symbol)
+        if dialect.has_overloads and call.form == "call" and symbol.kind == "method":
+            return overloads.can_take(declared, len(call.arguments) + ("extension" in symbol.traits))
+        if symbol.owner or not call.receiver:
+            return True
+        scope = Scope(site.file, self.snapshot.item(site.file, call.caller), call.line)
+        # Behind a receiver, a plain function needs that to be a module; a method of its name is far likelier.
+        has_method = any(each.owner for each in self.snapshot.named(symbol.name))
+        return isinstance(resolver.evaluate(call.receiver, scope), Module) or (
+            dialect.is_dynamic and not has_method
+        )
 
     def _targets(self, symbol: Symbol) -> list[Symbol]:
-        """What a call of this item is linked to: for a constructor, its class."""
+        """What a call of this item is linked to: for a constructor its class, for a declaration its body."""
         hierarchy = self.catalog.hierarchy
         owner = (
             hierarchy.owner_of(symbol) if symbol.kind == "constructor" or symbol.name == "__init__" else None
         )
-        return [symbol, *hierarchy.parts(owner or symbol)]
+        return [symbol, *hierarchy.parts(owner or symbol), *self.counterparts(symbol)]
+
+    def counterparts(self, symbol: Symbol) -> list[Symbol]:
+        """In C and C++, a declaration's definition and the reverse, even while the two disagree."""
+        if symbol.file.family != "cpp" or symbol.kind not in CALLABLE_KINDS:
+            return []
+        is_declaration = "declaration" in symbol.traits
+        namesakes = [
+            each
+            for each in self.snapshot.named(symbol.name)
+            if each.owner.rpartition(".")[2] == symbol.owner.rpartition(".")[2]
+            and (
+                each.file is symbol.file
+                or each.owner
+                or "private" not in (each.visibility, symbol.visibility)
+            )
+        ]
+        others = [each for each in namesakes if ("declaration" in each.traits) != is_declaration]
+        own_shapes = {each.shape for each in namesakes if each not in others}
+        return [each for each in others if each.shape == symbol.shape] or [
+            e for e in others if e.shape not in own_shapes
+        ]
 
     def spellings(self, symbol: Symbol) -> set[str]:
         """Every name by which an item may be used: its own, and those that imports and variables give it."""

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from ...core import git
 from ...core.errors import Misuse
 from ...languages import family_of, language_of
-from ...languages.facts import LOCAL, Item, Unreadable
+from ...languages.facts import CALLABLE_KINDS, LOCAL, Unreadable
 from .. import journal
-from ..journal import Change, State
-from ..links import written_types
+from ..journal import Change
 from ..links.values import UNKNOWN, External, Instance, Module, Named, Scope, Want
 from ..refresh import is_under
 from ..snapshot import Site, Snapshot, Symbol
+from . import compatibility
 from .calls import UNKNOWN_RECEIVER, CallGraph, Use
+from .compatibility import BREAKS
 
 GRAVEST_FIRST = ("removed", "renamed", "moved", "signature", "added", "body", "doc")
 
@@ -32,11 +33,12 @@ class Difference:
         return latest
 
     @property
-    def is_breaking(self) -> bool:
+    def effect(self) -> str:
+        """On the code that uses the item: BREAKS, MAY_BREAK or nothing."""
         before, after = self.old and self.old.before, self.new and self.new.after
         if self.what == "signature" and before and after:
-            return not _still_takes_the_old_calls(before, after)
-        return self.what in ("removed", "renamed", "moved")
+            return compatibility.effect(before, after, language_of(self.latest.path) or "")
+        return BREAKS if self.what in ("removed", "renamed", "moved") else ""
 
 
 def since_ref(snapshot: Snapshot, ref: str) -> list[Change]:
@@ -65,10 +67,16 @@ def since_ref(snapshot: Snapshot, ref: str) -> list[Change]:
         if file or is_gone:
             content = git.run(root, "cat-file", "blob", f"{revision}:./{path}")
             try:
-                before: list[Item] = extract(path, content).items if content else []
+                old = extract(path, content or b"")
             except Unreadable:
-                before = []
-            changes += journal.compare(path, before, snapshot.items_in(file) if file else ())
+                continue
+            before = old.items + journal.exports_as_items(path, old.imports) if content else []
+            after = (
+                [*snapshot.items_in(file), *journal.exports_as_items(path, snapshot.imports_in(file))]
+                if file
+                else []
+            )
+            changes += journal.compare(path, before, after)
     return changes
 
 
@@ -111,7 +119,7 @@ def differences(changes: list[Change]) -> list[Difference]:
     found = [each for each in found if not went_with_its_type(each)]
     return sorted(
         found,
-        key=lambda d: (not d.is_breaking, GRAVEST_FIRST.index(d.what), d.latest.path, d.latest.qualified),
+        key=lambda d: (d.effect != BREAKS, GRAVEST_FIRST.index(d.what), d.latest.path, d.latest.qualified),
     )
 
 
@@ -138,10 +146,21 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
     if difference.what == "signature":
         symbols = current(graph.snapshot, difference)
         callers = graph.callers(symbols) if symbols else []
+        # What overrides or declares it has to change with it.
+        twins = [
+            t
+            for s in symbols
+            if s.kind in CALLABLE_KINDS
+            for t in graph.counterparts(s) + _overrides(graph, s)
+        ]
+        callers += [Use(each.file, each.line, each, "declares") for each in twins]
         return [
             use for use in callers if not (use.holder and (use.file.path, use.holder.qualified) in edited)
         ]
-    assert difference.old
+    if difference.old is None:  # a new method that every implementer must have
+        return [use for each in current(graph.snapshot, difference) for use in _lacking(graph, each)]
+    if _is_still_there(graph, difference.old):
+        return []
     owner, _, name = difference.old.qualified.rpartition(".")
     snapshot, resolver = graph.snapshot, graph.catalog.resolver
     family = family_of(language_of(difference.old.path) or "")
@@ -166,6 +185,52 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
     return sorted(set(uses), key=lambda use: (bool(use.doubt), use.file.is_test, use.file.path, use.line))
 
 
+def _overrides(graph: CallGraph, method: Symbol) -> list[Symbol]:
+    """In other types, by name alone, since their parameters are what no longer agrees."""
+    hierarchy = graph.catalog.hierarchy
+    owner = hierarchy.owner_of(method)
+    if owner is None or method.kind != "method" or len(hierarchy.members(owner).get(method.name, ())) > 1:
+        return []
+    below = (
+        each
+        for subtype in graph.implementers(owner)
+        for each in hierarchy.members(subtype).get(method.name, ())
+    )
+    return [each for each in below if each.name != "__init__"]
+
+
+def _lacking(graph: CallGraph, method: Symbol) -> list[Use]:
+    catalog = graph.catalog
+    owner = catalog.hierarchy.owner_of(method)
+    has_no_body = "abstract" in method.traits or (
+        owner is not None and owner.kind == "interface" and "default " not in method.signature
+    )
+    if (
+        owner is None
+        or method.kind != "method"
+        or not has_no_body
+        or "?(" in method.signature
+        or "static" in method.traits
+    ):
+        return []
+    types = (
+        catalog.satisfying(owner, but_for=method.name)
+        if method.file.family == "go"
+        else graph.implementers(owner)
+    )
+    concrete = (each for each in types if each.kind != "interface" and "abstract" not in each.traits)
+    found = {each: catalog.resolver.find(Instance(each), method.name, Want.CALLED) for each in concrete}
+    lacking = (each for each, has in found.items() if not isinstance(has, Named) or has.symbols == (method,))
+    return [Use(each.file, each.line, each, "implements") for each in sorted(lacking, key=catalog.rank)]
+
+
+def _is_still_there(graph: CallGraph, old: Change) -> bool:
+    """An override was removed, or one overload of several, and the name still leads somewhere."""
+    owner, _, name = old.qualified.rpartition(".")
+    types = (each for each in graph.snapshot.named(owner.rpartition(".")[2]) if each.file.path == old.path)
+    return any(graph.catalog.resolver.find(Instance(each), name, Want.CALLED) for each in types)
+
+
 def _names_file(module: str, path: str, imported: object) -> bool:
     """An import of a module that is gone looks like one of a library."""
     steps = set(re.split(r"[./\\:]+", path.rpartition(".")[0]))
@@ -188,33 +253,11 @@ def _dangles(graph: CallGraph, site: Site, owner: str) -> str | None:
     if isinstance(receiver, Named):
         receiver = Instance(receiver.symbols[0])
     if isinstance(receiver, Instance):
-        lineage = [receiver.type, *resolver.hierarchy.ancestors(receiver.type)]
-        return "" if any(each.qualified == owner for each in lineage) else None
+        lineage = resolver.hierarchy.lineage(receiver)
+        if not any(isinstance(each, Instance) and each.type.qualified == owner for each in lineage):
+            return None
+        is_all_ours = site.file.family == "rust" or all(isinstance(each, Instance) for each in lineage)
+        return "" if is_all_ours else "a library's base class may still have it"
     if isinstance(receiver, Module):
         return None if owner else ""
     return UNKNOWN_RECEIVER if receiver == UNKNOWN and owner else None
-
-
-def _still_takes_the_old_calls(before: State, after: State) -> bool:
-    """Only optional parameters were added, or a value changed."""
-    if before.visibility != after.visibility and after.visibility != "public":
-        return False
-    old, new = (_pieces(state.signature) for state in (before, after))
-    if old is None or new is None:
-        return before.signature.partition(" = ")[0] == after.signature.partition(" = ")[0]
-    kept, extra = new[0][: len(old[0])], new[0][len(old[0]) :]
-    are_kept = len(kept) == len(old[0]) and all(
-        now.partition("=")[0].strip() == then.partition("=")[0].strip() and ("=" in now or "=" not in then)
-        for then, now in zip(old[0], kept, strict=True)
-    )
-    return are_kept and old[1] == new[1] and all(re.search(r"=|\?:|^\*|\.\.\.", each) for each in extra)
-
-
-def _pieces(signature: str) -> tuple[list[str], str] | None:
-    """A callable's parameters, and all that stands around them."""
-    bare = re.sub(r"@[\w.]+(?:\([^()]*\))? |^func \([^()]*\)", "", signature)
-    start = bare.find("(")
-    if start < 0 or (" = " in bare[:start] and "=>" not in bare):
-        return None
-    end = written_types.closing(bare, start)
-    return written_types.split(bare[start + 1 : end], ","), bare[:start] + bare[end:]

@@ -9,11 +9,14 @@ from ...languages.facts import TYPE_KINDS, Import
 from ..catalog import Catalog
 from ..links.calls import link
 from ..links.dialect import closeness
-from ..links.values import Instance, Scope
+from ..links.values import Instance, Module, Scope, Want
 from ..snapshot import SourceFile
 
 # In the others a file can use another that it does not import.
 _IMPORT_ALL_THEY_USE = ("python", "javascript", "cpp")
+
+# A compiler that sees the whole program does not mind a cycle.
+_LOAD_IMPORTS = ("python", "javascript", "cpp", "ruby")
 
 
 @dataclass
@@ -43,7 +46,11 @@ def file_graph(catalog: Catalog) -> FileGraph:
                 and not (holder and holder.is_test)
             ):
                 graph.edges[file.path][target.path] += 1
-                if holder is None and not _is_for_types_only(catalog, file, each):
+                if (
+                    holder is None
+                    and file.family in _LOAD_IMPORTS
+                    and not _is_for_types_only(catalog, file, each)
+                ):
                     graph.eager[file.path].setdefault(target.path, each.line)
         if file.family not in _IMPORT_ALL_THEY_USE:
             used = (target.path for target in _used_files(catalog, file) if target is not file)
@@ -61,7 +68,13 @@ def _by_path(each: Import, importer: SourceFile, by_name: dict[str, list[SourceF
     beside = posixpath.normpath(posixpath.join(importer.folder, written))
     found = [file for file in namesakes if file.path == beside and not each.module.startswith("<")]
     found = found or [file for file in namesakes if f"/{file.path}".endswith(f"/{written}")]
-    return max(found, key=lambda file: closeness(file.path, importer.path), default=None)
+
+    def likelihood(file: SourceFile) -> tuple[bool, int]:
+        return f"/{file.path}".endswith((f"/lib/{written}", f"/include/{written}")), closeness(
+            file.path, importer.path
+        )
+
+    return max(found, key=likelihood, default=None)
 
 
 def _is_for_types_only(catalog: Catalog, file: SourceFile, each: Import) -> bool:
@@ -80,6 +93,9 @@ def _used_files(catalog: Catalog, file: SourceFile) -> Iterator[SourceFile]:
         if not (holder and holder.is_test) and (target := link(catalog.resolver, site).target):
             yield target.file
     for each in snapshot.items_in(file):
+        if file.family == "rust" and each.kind == "namespace" and "declaration" in each.traits:
+            module = catalog.resolver.lookup(each.name, Scope(file, snapshot.parent_of(each)), Want.TYPE)
+            yield from [snapshot.files[module.path]] if isinstance(module, Module) else []
         bases = catalog.hierarchy.bases(Instance(each)) if each.kind in TYPE_KINDS else []
         yield from (base.type.file for base in bases if isinstance(base, Instance))
         yield from (named.file for named in catalog.types_in_signature(each) if not each.is_test)

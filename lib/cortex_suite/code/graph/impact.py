@@ -10,7 +10,7 @@ from .references import references
 
 MAX_VISITED = 400  # items whose callers are looked up
 MAX_TEST_DISTANCE = 6
-_MAX_READ_IN_FULL = 8  # changed items for which mentions other than calls are looked for too
+_MAX_READ_IN_FULL = 24  # changed items for which mentions other than calls are looked for too
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,16 @@ def impact(graph: CallGraph, changed: list[Symbol], max_distance: int, *, only_c
     reached: set[Symbol | SourceFile] = set(frontier)
     in_doubt: set[Symbol | SourceFile] = set()
     allowance = MAX_VISITED
+    # Calls are all that most functions have; a variable or a type has only its mentions.
+    by_need = sorted(changed, key=lambda each: (each.kind in CALLABLE_KINDS, each.visibility != "public"))
+    read_in_full = set() if only_calls else set(by_need[:_MAX_READ_IN_FULL])
     for distance in range(1, max_distance + 1):
         frontier.sort(key=graph.catalog.rank)
         visited, following = frontier[:allowance], []
         result.unexplored += len(frontier) - len(visited)
         allowance -= len(visited)
         for symbol in visited:
-            in_full = symbol in changed and len(changed) <= _MAX_READ_IN_FULL and not only_calls
-            for use in _uses(graph, symbol, in_full=in_full):
+            for use in _uses(graph, symbol, in_full=symbol in read_in_full):
                 holder = _outermost_callable(graph, use.holder)
                 node, is_followed = holder or use.file, not use.doubt or use.doubt.startswith(THROUGH)
                 if node in reached or (not is_followed and (distance > 1 or node in in_doubt)):
@@ -48,7 +50,7 @@ def impact(graph: CallGraph, changed: list[Symbol], max_distance: int, *, only_c
                 result.dependants.append(
                     Dependant(Use(use.file, use.line, holder, use.how, use.doubt), distance, symbol)
                 )
-                if holder and is_followed and use.how not in ("extends", "overrides"):
+                if holder and is_followed and use.how not in ("extends", "overrides", "declares"):
                     following.append(holder)
         frontier = following
 
@@ -72,6 +74,10 @@ def _uses(graph: CallGraph, symbol: Symbol, *, in_full: bool) -> list[Use]:
         return graph.callers([symbol])
     relation = "extends" if symbol.kind in TYPE_KINDS else "overrides"
     below = [Use(each.file, each.line, each, relation) for each in graph.implementers(symbol)]
+    below += [
+        Use(each.file, each.line, each, "declares")
+        for each in graph.overridden(symbol) + graph.counterparts(symbol)
+    ]
     mentions = references(graph, [symbol], Filter()).uses
     return below + [use for use in mentions if use.how in ("call", "request", "use")]
 

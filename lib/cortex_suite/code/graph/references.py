@@ -13,6 +13,7 @@ from ..snapshot import SourceFile, Symbol
 from .calls import UNKNOWN_RECEIVER, CallGraph, Use
 
 MAX_FILES_READ = 150
+_SAME_WORD = "may be an unrelated key or label"
 
 
 @dataclass
@@ -79,14 +80,22 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
     )
     if not isinstance(value, Named) and first.kind in CALLABLE_KINDS and value != values.UNKNOWN:
         value = resolver.evaluate(mention.chain, scope, Want.VALUE)
+    is_a_member = first.kind in ("field", "property")
     if _means(value, symbols):
-        # A bare word that is no expression may as well be a parameter's name, or a key.
-        is_sure = mention.role == "expression" or first.kind in TYPE_KINDS or not first.name.islower()
-        return use if is_sure or len(mention.chain) > 1 else replace(use, doubt="or only the same word")
-    if value == values.UNKNOWN and first.owner:
+        # A bare word that is no expression may as well be a key, or a label.
+        is_sure = mention.role == "expression" or first.kind in TYPE_KINDS or first.name.isupper()
+        return use if is_sure or len(mention.chain) > 1 else replace(use, doubt=_SAME_WORD)
+    # Ruby's `@name` is not its method `name`, and a method that is not called has to be spelled in full.
+    is_spelled = mention.chain[-1].lstrip("@$") != first.name or mention.chain[-1] == first.name
+    if (
+        value == values.UNKNOWN
+        and first.owner
+        and is_spelled
+        and (is_a_member or mention.role == "expression")
+    ):
         return replace(use, doubt=UNKNOWN_RECEIVER)
-    is_key = len(mention.chain) == 1 and first.kind in ("field", "property") and not isinstance(value, Named)
-    return replace(use, doubt="or only the same word") if is_key else None
+    is_key = len(mention.chain) == 1 and is_a_member and not isinstance(value, Named)
+    return replace(use, doubt=_SAME_WORD) if is_key else None
 
 
 def _want(symbol: Symbol) -> Want:

@@ -118,6 +118,8 @@ class Hierarchy:
         for block in self.blocks(instance.type):
             for written in block.bases:
                 base = self._resolver.types.base(written, Scope.of(block, instance))
+                if block.file.family == "rust" and isinstance(base, Instance) and base.type.kind != "trait":
+                    base = External(base.type.name)  # `#[derive(Debug)]` beside a `struct Debug`
                 if not (isinstance(base, Instance) and base.type in self.parts(instance.type)):
                     found.append(base)
         if instance.type.file.family == "ruby":

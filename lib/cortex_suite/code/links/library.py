@@ -103,6 +103,8 @@ def result_of(callee: External, family: str) -> Value:
     """A library's function may hand back one of our values; its class makes one of its own."""
     if callee.name == FUNCTION:
         return callee.arguments[-1] if callee.arguments else UNKNOWN
+    if family == "go" and callee.name[:1].isupper():
+        return External()  # to get our type back from another package takes an assertion, which is seen
     is_class = (
         callee.name[:1].isupper() and family not in ("go", "csharp") and callee.name not in ("Some", "Ok")
     )

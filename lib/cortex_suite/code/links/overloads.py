@@ -53,6 +53,10 @@ def narrowed(resolver: "Resolver", overloads: list[Symbol], arguments: list[Valu
     return [each for each in possible if not any(beats(other, each) for other in possible)]
 
 
+def can_take(overload: Symbol, count: int) -> bool:
+    return _parameters_for(overload, count) is not None
+
+
 def _parameters_for(overload: Symbol, count: int) -> list[str] | None:
     """The parameter that each of `count` arguments would meet; None if the overload cannot take so many."""
     parameters = list(overload.parameters)

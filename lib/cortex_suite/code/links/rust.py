@@ -1,6 +1,7 @@
 """Rust's crates and modules. A Module is a file, and the dotted inline `mod`s within that file."""
 
 import posixpath
+import re
 import tomllib
 from functools import cached_property
 
@@ -66,6 +67,10 @@ class Rust(Dialect):
         if "declaration" not in declared.traits:
             return Module(self.family, parent.path, _inner_path(declared))
         steps = _inner_path(declared).split(".")
+        attributes = self.snapshot.lines_of(declared.file)[max(0, declared.line - 2) : declared.line]
+        if given := re.search(r'#\[path ?= ?"([^"]+)"', "".join(attributes)):
+            path = posixpath.normpath(posixpath.join(declared.file.folder, given[1]))
+            return Module(self.family, path) if path in self.snapshot.files else self.resolver.unknown
         for folder in (parent.path.removesuffix(".rs"), posixpath.dirname(parent.path)):
             stem = posixpath.join(folder, *steps)
             for path in (f"{stem}.rs", f"{stem}/mod.rs"):
