@@ -140,8 +140,12 @@ class Expr:
             "or",
         ):
             return [self.at(each) for each in syntax.parts(node)]
+        if node.type in ("assignment", "operator_assignment"):  # Ruby's `@client ||= Client.new`
+            return [self.at(syntax.parts(node)[-1])]
         if node.type in syntax.NAMES:
-            return self._named()
+            found = self._named()
+            are_called = self.source.family == "ruby" and all(each.is_function for each in found)
+            return [each.at(end) for each in found for end in _returned(each)] if are_called else found
         if accessed := syntax.access(node):
             holder, name = accessed
             return self._defined_elsewhere() or self.at(holder).member(name) or self._assigned(f".{name}")

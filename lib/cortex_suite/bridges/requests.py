@@ -1,7 +1,7 @@
 """HTTP clients: a table says which calls send what, and the project's own wrappers are seen through."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .expressions import Call, Expr, calls_named
@@ -12,6 +12,7 @@ from .strings import Text, texts
 
 _MAX_WRAPPERS = 4
 _NAMES_A_PATH = re.compile(r"(?i)url|uri|path|endpoint|route|resource|href")
+_ORIGIN = re.compile(r"\w+://[^/]*")
 _HAS_HOST = re.compile(r"(?:\w+:)?//")
 
 
@@ -30,6 +31,8 @@ class Client:
     marks: frozenset[str]  # modules, makers and types, one of which the client's origin shows
     sends: Mapping[str, Send]
     base: tuple[str, ...] = ()  # the options that give an instance its base URL
+    base_of: Callable[[Call], Expr | None] = lambda _call: None  # a base URL that is given in another way
+    resolves_like_a_browser: bool = False  # a path that starts with a slash drops the base's own path
     # For a client whose origin shows nothing, such as an injected one.
     looks_like_request: Callable[[Call], bool] = lambda _call: False
 
@@ -47,10 +50,14 @@ def requests_of(project: Project, client: Client) -> Iterator[Request]:
             and not call.functions()
             and (call.marks() & client.marks or client.looks_like_request(call))
         ):
-            yield from sent(call, client.sends[call.name], client.base)
+            yield from sent(
+                call, client.sends[call.name], _bases(call, client), client.resolves_like_a_browser
+            )
 
 
-def sent(call: Call, send: Send, base_options: tuple[str, ...] = (), wrappers: int = 0) -> Iterator[Request]:
+def sent(
+    call: Call, send: Send, bases: Sequence[str] = ("",), like_a_browser: bool = False, wrappers: int = 0
+) -> Iterator[Request]:
     """The requests of one call. Where its path or method is a parameter, those of its function's callers."""
     given, listed = _slot(call, send.url), _slot(call, send.methods)
     urls = texts(given)
@@ -59,7 +66,9 @@ def sent(call: Call, send: Send, base_options: tuple[str, ...] = (), wrappers: i
         callers = function.callers() if function else []
         for caller in callers:
             assert function
-            yield from sent(Call(call.expr.entered_by(function, caller)), send, base_options, wrappers + 1)
+            yield from sent(
+                Call(call.expr.entered_by(function, caller)), send, bases, like_a_browser, wrappers + 1
+            )
         if callers:
             return
     for url in urls:
@@ -67,7 +76,9 @@ def sent(call: Call, send: Send, base_options: tuple[str, ...] = (), wrappers: i
         methods = (methods_in(listed) if not is_open else [ANY_METHOD]) if listed else [send.method]
         spelled = [origin for text, origin in _before_query(url) if text.strip(HOLE + "/")]
         place = spelled[-1].place if spelled else _outermost(call).place
-        for base in _bases(call, base_options) if not _HAS_HOST.match(url.value) else [""]:
+        for base in bases if not _HAS_HOST.match(url.value) else [""]:
+            if like_a_browser and url.value.startswith("/") and (origin := _ORIGIN.match(base)):
+                base = origin[0]
             full = f"{base.rstrip('/')}/{url.value.lstrip('/')}" if base else url.value
             has_base = (
                 bool(base)
@@ -119,9 +130,7 @@ def _where(spelled: Place, call: Call) -> Place:
     return _outermost(call).place
 
 
-def _bases(call: Call, options: tuple[str, ...]) -> list[str]:
-    makers = (call, *call.lineage()) if options else ()
-    given = next(
-        filter(None, (found for each in makers if (found := each.option(*options)) and not found.keys)), None
-    )
+def _bases(call: Call, client: Client) -> list[str]:
+    options = (each.option(*client.base) for each in (call, *call.lineage()) if client.base)
+    given = next((each for each in options if each and not each.keys), None) or client.base_of(call)
     return [each.value for each in texts(replace(given, steps=0))] if given else [""]

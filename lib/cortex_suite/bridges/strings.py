@@ -15,13 +15,26 @@ _FORMATS = {
     **dict.fromkeys(["Sprintf", "sprintf", "formatted"], _PERCENT_FIELD),
     **dict.fromkeys(["Format", "format"], _BRACE_FIELD),
 }
-_JOIN_WITH_SLASHES = frozenset({"urljoin", "JoinPath", "Join", "urlJoin", "joinURL", "join_url"})
+_JOIN_WITH_SLASHES = frozenset({"urljoin", "JoinPath", "Join", "urlJoin", "joinURL", "join_url", "join"})
 # They give their first argument back, as far as its path goes.
 _CONVERSIONS = frozenset(
-    {"str", "String", "URI", "Uri", "URL", "create", "parse", "Parse", "from", "encodeURI"}
+    {"str", "String", "URI", "Uri", "URL", "create", "parse", "Parse", "from", "encodeURI", "rtrim", "trim"}
 )
 _TRIMS = frozenset(
-    {"toString", "ToString", "to_s", "trim", "strip", "rstrip", "TrimEnd", "chomp", "replace", "href"}
+    {
+        "toString",
+        "ToString",
+        "to_s",
+        "trim",
+        "strip",
+        "rstrip",
+        "TrimEnd",
+        "chomp",
+        "replace",
+        "href",
+        "request_uri",
+        "path",
+    }
 )
 _MAX_TERMS = 64
 
