@@ -124,7 +124,9 @@ class _Case:
             self.weights[clue] = worth[0 if in_code and in_description else 1 if in_code else 2]
             if "." in clue and not in_description and COMMON_NAMES.issuperset(clue.split(".")):
                 self.weights[clue] = _WORD[1]  # `items.append`
-        if max(self.weights.values(), default=0) < _ENOUGH:
+        self._described = described.clues
+        self._subjects = {clue for clue, weight in self.weights.items() if weight >= _ENOUGH}
+        if not self._subjects:
             # The description names nothing of the code, so the trap is about what that code calls.
             called = {plain(name) for name in re.findall(r"\b(\w+)\(", trap.wrong or trap.description)}
             self.weights |= dict.fromkeys(called & compounds & self.weights.keys(), _ENOUGH)
@@ -134,6 +136,8 @@ class _Case:
         shared = (self.weights.keys() & added.clues) - (self._wrong.called - added.called)
         if self._is_repeated(added, around, shared):
             return _VERBATIM + len(self._wrong.tokens)
+        if self._subjects and self._subjects.isdisjoint(shared):
+            shared &= self._described  # the rest of the wrong code is only its setting
         score = sum(self.weights[clue] * min(1.0, _RARE / sharing[clue]) for clue in shared)
         if score < _ENOUGH or self._is_elsewhere:
             return 0.0
