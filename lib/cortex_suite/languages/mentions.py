@@ -41,6 +41,8 @@ def find(
 
 
 def _as_written(before: bytes, name: str) -> Chain:
+    if before.endswith(b"@"):  # Ruby's instance variable, since a decorator is a call
+        return (SELF, f"@{name}")
     qualifiers = _QUALIFIERS.search(before)
     if not qualifiers:
         return UNKNOWN if before.endswith(_SEPARATORS) and not before.endswith(b"...") else (name,)
