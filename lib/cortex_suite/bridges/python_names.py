@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -22,11 +23,13 @@ def importing(project: Project, packages: Sequence[str]) -> list[Source]:
 
 def imported_name(expr: Expr) -> str:
     """`httpx.Client` for `Client` or `hx.Client`, however it was imported; empty if it was not."""
-    first, *rest = expr.written.split(".")
+    first = expr.node
+    while accessed := syntax.access(first):
+        first = accessed[0]
     for each in expr.source.facts.imports:
-        if each.alias == first:
-            is_a_package = not each.name and each.module.startswith(f"{first}.")  # `import a.b` binds `a`
-            return ".".join(filter(None, (first if is_a_package else each.module, each.name, *rest)))
+        if f"{expr.written}.".startswith(f"{each.alias}.") and not expr.at(first).parameter():
+            imported = ".".join(filter(None, (each.module, each.name)))
+            return imported + expr.written.removeprefix(each.alias)
     return ""
 
 
@@ -51,7 +54,7 @@ def decorators_of(definition: Expr) -> list[Expr]:
 
 def last_name(expr: Expr) -> str:
     """`b` for `a.b`, `a.b[T]` and `a.b(c)`."""
-    return expr.call.name if expr.call else expr.written.partition("[")[0].rpartition(".")[2]
+    return re.split(r"[\[(]", expr.written)[0].rpartition(".")[2]
 
 
 @dataclass
