@@ -162,7 +162,9 @@ class Expr:
                 return []
             declared = syntax.parameters(function)[position]
             default = syntax.field(declared, "value", "right", "default_value")
-            given = call.argument(position, syntax.bare(self.node)) or (default and self.at(default))
+            given = call.given_to(function, position, syntax.bare(self.node)) or (
+                default and self.at(default)
+            )
             # The outer calls that we came by still hold where the argument is written.
             given = given and replace(given, entered=given.entered + self.entered, steps=self.steps + 1)
             return _taken(given, keys + self.keys) if given else [self.at(declared.parent or declared)]
@@ -282,6 +284,12 @@ class Call:
             plain[position] if position is not None and -len(plain) <= position < len(plain) else None
         )
         return next((named[name] for name in names if name in named), by_position)
+
+    def given_to(self, function: Node, position: int, *names: str) -> Expr | None:
+        """The value of one of the function's parameters. A C# extension method's first is the receiver."""
+        if not any(syntax.text(each).startswith("this ") for each in syntax.parameters(function)[:1]):
+            return self.argument(position, *names)
+        return self.argument(position - 1, *names) if position else self.receiver
 
     def option(self, *names: str) -> Expr | None:
         """A named argument, or a member of an object that is passed."""

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from .halves import ANY_METHOD, CATCH_ALL, HOLE, PARAMETER, Request, Route
 
-_HOST = re.compile(r"(?:[a-z\0]+:?)?//([^/]*)")
+_HOST = re.compile(r"(?:[a-z+\0]+:?)?//([^/]*)")
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\0+)(?::.*)?")
 _COMPUTED = re.compile(r"\0+|\{[^{}/]*\}|(?<=/):\w+")  # a client's own placeholders too
 _MIN_LIKENESS = 0.6

@@ -13,7 +13,7 @@ from .strings import Text, texts
 _MAX_WRAPPERS = 4
 _NAMES_A_PATH = re.compile(r"(?i)url|uri|path|endpoint|route|resource|href")
 _ORIGIN = re.compile(r"\w+://[^/]*")
-_HAS_HOST = re.compile(r"(?:\w+:)?//")
+_HAS_HOST = re.compile(r"(?:[\w+]+:)?//")
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,11 @@ class Routers:
         group = function.at(around).call if around else None
         if group and group.name in self.framework.groups:
             return self._prefixes_of(group.expr, depth)
-        return [each for call in function.callers() for each in self.prefixes(call.argument(position), depth)]
+        return [
+            each
+            for call in function.callers()
+            for each in self.prefixes(call.given_to(function.node, position), depth)
+        ]
 
     def _mounted(self, router: Expr, own: list[str], depth: int) -> list[str]:
         found = []

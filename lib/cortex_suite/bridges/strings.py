@@ -18,10 +18,33 @@ _FORMATS = {
 _JOIN_WITH_SLASHES = frozenset({"urljoin", "JoinPath", "Join", "urlJoin", "joinURL", "join_url", "join"})
 # They give their first argument back, as far as its path goes.
 _CONVERSIONS = frozenset(
-    {"str", "String", "URI", "Uri", "URL", "create", "parse", "Parse", "from", "encodeURI", "rtrim", "trim"}
+    {
+        "fromHttpUrl",
+        "fromUriString",
+        "fromPath",
+        "str",
+        "String",
+        "URI",
+        "Uri",
+        "URL",
+        "create",
+        "parse",
+        "Parse",
+        "from",
+        "encodeURI",
+        "rtrim",
+        "trim",
+    }
 )
 _TRIMS = frozenset(
     {
+        "toUriString",
+        "toUri",
+        "queryParam",
+        "queryParams",
+        "build",
+        "buildAndExpand",
+        "encode",
         "toString",
         "ToString",
         "to_s",
@@ -125,11 +148,13 @@ def _of_call(call: Call) -> list[Text] | None:
         template, *rest = ([receiver] if is_method and receiver else []) + given or [call.expr]
         fields = _PERCENT_FIELD if call.expr.source.family in ("java", "ruby") else _FORMATS[name]
         return _filled(template, fields, rest, call.named) if template is not call.expr else None
-    if name in _JOIN_WITH_SLASHES and len(given) > 1:
+    if (name in _JOIN_WITH_SLASHES or name == "Uri") and len(given) > 1:
         return _product([term for each in given for term in ([_piece("/", each)], texts(each))][1:])
-    if name == "concat" and receiver:
+    if name == "nameof" and given:
+        return [_piece(given[0].written.rpartition(".")[2], call.expr)]
+    if name in ("concat", "path") and receiver and given:
         return _product([texts(each) for each in (receiver, *given)])
-    if name in _CONVERSIONS and given:
+    if (name in _CONVERSIONS or call.expr.node.type == "implicit_object_creation_expression") and given:
         is_relative_to = name == "URL" and len(given) == 2
         return _product([[_piece(HOLE, given[1])], texts(given[0])]) if is_relative_to else texts(given[0])
     return texts(receiver) if name in _TRIMS and receiver else None

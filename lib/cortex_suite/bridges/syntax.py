@@ -29,6 +29,7 @@ INTERPOLATIONS = _types("interpolation template_substitution")
 SYMBOLS = _types("simple_symbol hash_key_symbol bare_symbol bare_string")
 # They leave their operand's value as it is.
 WRAPPERS = _types(
+    "collection_element expression_element implicit_array_creation_expression "
     "parenthesized_expression parenthesized_statements await await_expression non_null_expression "
     "as_expression satisfies_expression reference_expression try_expression unary_expression "
     "literal_element argument expression_list attribute_argument arrow_expression_clause "
@@ -41,6 +42,7 @@ OPERATIONS = _types(
 )
 OBJECTS = _types("object dictionary hash array_creation_expression literal_value initializer_expression")
 LISTS = _types(
+    "collection_expression initializer_expression "
     "array list tuple set array_creation_expression array_expression element_value_array_initializer "
     "symbol_array string_array literal_value"
 )

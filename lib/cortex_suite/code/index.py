@@ -22,6 +22,7 @@ _ATTEMPTS = 3
 # They decide what imports and routes mean, so they are watched like source, though they yield no facts.
 _PROJECT_FILE = re.compile(
     r"(?:^|/)(?:package\.json|[jt]sconfig[\w.-]*\.json|go\.mod|Cargo\.toml|application\.(?:properties|ya?ml))$"
+    r"|(?:^|/)config/routes(?:/[^/]+)?\.ya?ml$"
     r"|(?i:openapi|swagger|api-docs)[\w.-]*\.json$"
 )
 
@@ -154,5 +155,5 @@ def _is_text(path: str) -> bool:
     return not any("\ud800" <= letter <= "\udfff" for letter in path)
 
 
-def _is_watched(name: str) -> bool:
-    return bool(language_of(name) or suffix_of(name) in OTHER_SUFFIXES or _PROJECT_FILE.search(name))
+def _is_watched(path: str) -> bool:
+    return bool(language_of(path) or suffix_of(path) in OTHER_SUFFIXES or _PROJECT_FILE.search(path))

@@ -219,7 +219,7 @@ class Walker:
             path, is_folder = f"{folder}/{name}", entry.is_dir(follow_symlinks=False)
             is_link = entry.is_symlink()
             if name in _NEVER_ENTERED or not (
-                is_folder or self._wanted(name) or (is_link and entry.is_dir())
+                is_folder or self._wanted(path) or (is_link and entry.is_dir())
             ):
                 continue
             if is_ignored(policy.own_rules, path, is_folder=is_folder):
