@@ -22,7 +22,7 @@ _BRANCHES = frozenset(
     {"if_statement", "if_expression", "if", "switch_statement", "match_statement", "try_statement"}
 )
 _KEEP_THEIR_RECEIVER = frozenset(
-    {"freeze", "clone", "to_string", "to_owned", "into", "as_str", "c_str", "unwrap"}
+    {"expect", "freeze", "clone", "to_string", "to_owned", "into", "as_str", "c_str", "unwrap"}
 )
 
 
@@ -132,6 +132,10 @@ class Expr:
             return [self.at(each) for each in syntax.parts(node)[-1:] if node.type.endswith("argument")] or [
                 self.at(each) for each in syntax.parts(node)[:1]
             ]
+        if node.type in ("initializer_list", "argument_list") and len(syntax.parts(node)) == 1:
+            return [self.at(syntax.parts(node)[0])]  # C++'s `std::string path{"/a"}`
+        if node.type == "compound_literal_expression":
+            return [self.at(syntax.parts(node)[-1])]
         if node.type in syntax.CONDITIONALS and len(sides := syntax.parts(node)) == 3:
             return [self.at(sides[0 if self.source.family == "python" else 1]), self.at(sides[2])]
         if node.type in syntax.OPERATIONS and syntax.text(syntax.field(node, "operator")) in (
@@ -154,6 +158,8 @@ class Expr:
     def _named(self) -> list[Expr]:
         if self.node.type == "instance_variable":
             return self._assigned(f".{syntax.bare(self.node)}")
+        if listed := self._looped_over():
+            return listed
         local = self._local()
         if isinstance(local, tuple):
             function, position, keys = local
@@ -202,8 +208,29 @@ class Expr:
 
     def _assigned(self, name: str, *, members_only: bool = False) -> list[Expr]:
         """With no type to go by: what this file gives to members of that name."""
-        bindings = self.source.bindings.get(f".{name}" if members_only else name, ())
-        return [self.at(each.value) for each in bindings if not syntax.contains(each.statement, self.node)]
+        key, own = f".{name}" if members_only else name, self.source
+        sources = [own]
+        if own.family == "go" and not members_only and key not in own.bindings:  # a struct spans its package
+            package = own.path.rpartition("/")[0]
+            sources = [
+                each
+                for each in self.project.mentioning("go", [key[1:]])
+                if each.path.rpartition("/")[0] == package
+            ]
+        return [
+            replace(self.at(each.value), source=source)
+            for source in sources
+            for each in source.bindings.get(key, ())
+            if source is not own or not syntax.contains(each.statement, self.node)
+        ]
+
+    def _looped_over(self) -> list[Expr]:
+        """What a loop variable takes from a short literal list."""
+        for node in syntax.ancestors(self.node):
+            if (loop := syntax.loop(node)) and syntax.bare(loop[0]) == syntax.bare(self.node):
+                listed = [] if syntax.contains(loop[1], self.node) else self.at(loop[1]).elements()
+                return listed if 1 < len(listed) <= MAX_ALTERNATIVES else []
+        return []
 
     def _defined_elsewhere(self) -> list[Expr]:
         chain, node = list[str](), self.node
@@ -307,7 +334,11 @@ class Call:
         return [value for each in found for value in each.values() if value.is_function]
 
     def results(self) -> list[Expr]:
-        if self.name in _KEEP_THEIR_RECEIVER and self.receiver:
+        if (
+            self.name in _KEEP_THEIR_RECEIVER
+            and self.receiver
+            and (self.name == "expect" or not self.arguments)
+        ):
             return [self.receiver]
         found = []
         for function in self.functions():
@@ -326,6 +357,16 @@ class Call:
                     seen.add(made)
                     pending.append(made)
                     yield made
+
+    def chained(self) -> Iterator[Call]:
+        """The calls made on its result in the same expression: `b` and `c` for `a().b().c()`."""
+        call = self
+        for node in syntax.ancestors(self.expr.node):
+            outer = self.expr.at(node).call
+            if outer and outer.receiver and outer.receiver.node == call.expr.node:
+                yield (call := outer)
+            elif not syntax.access(node):
+                return
 
     def marks(self) -> set[str]:
         """The names and modules that say which library it belongs to."""

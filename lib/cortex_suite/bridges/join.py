@@ -46,11 +46,11 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
     targets = [_Target.of(request) for request in requests]
     fitting = {target: _fitting(target, patterns) for target in set(targets)}
 
-    # A base URL is ours, whatever its host, when most of its paths are.
+    # A base URL is ours, whatever its host, when most of its paths are. So is a service's bare name.
     by_host: defaultdict[str, Counter[bool]] = defaultdict(Counter)
     for request, target in zip(requests, targets, strict=True):
         is_specific = any(patterns[n][-1:] != [CATCH_ALL] and patterns[n] for n in fitting[target])
-        by_host[target.host][is_specific and request.has_base] += 1
+        by_host[target.host][is_specific and (request.has_base or "." not in target.host)] += 1
     ours = {"", *(host for host, fits in by_host.items() if fits[True] >= fits[False])}
 
     joined = []

@@ -19,6 +19,9 @@ _JOIN_WITH_SLASHES = frozenset({"urljoin", "JoinPath", "Join", "urlJoin", "joinU
 # They give their first argument back, as far as its path goes.
 _CONVERSIONS = frozenset(
     {
+        "string",
+        "TrimRight",
+        "TrimSuffix",
         "fromHttpUrl",
         "fromUriString",
         "fromPath",
@@ -38,6 +41,8 @@ _CONVERSIONS = frozenset(
 )
 _TRIMS = frozenset(
     {
+        "String",
+        "trim_end_matches",
         "toUriString",
         "toUri",
         "queryParam",
@@ -152,6 +157,8 @@ def _of_call(call: Call) -> list[Text] | None:
         return _product([term for each in given for term in ([_piece("/", each)], texts(each))][1:])
     if name == "nameof" and given:
         return [_piece(given[0].written.rpartition(".")[2], call.expr)]
+    if name == "join" and receiver and len(given) == 1 and call.expr.source.family == "rust":
+        return _product([texts(receiver), texts(given[0])])
     if name in ("concat", "path") and receiver and given:
         return _product([texts(each) for each in (receiver, *given)])
     if (name in _CONVERSIONS or call.expr.node.type == "implicit_object_creation_expression") and given:
@@ -168,11 +175,22 @@ def _of_format_macro(value: Expr) -> list[Text]:
             arguments.append([])
         else:
             arguments[-1].append(value.at(token))
-    template, *rest = (each[0] if len(each) == 1 else value.at(value.node.children[-1]) for each in arguments)
+    unknown = value.at(value.node.children[-1])
+    template, *rest = (_of_tokens(each) or unknown for each in arguments)
     captured = {
         name: found[0] for name in _BRACE_FIELD.findall(template.written) if (found := value.visible(name))
     }
     return _filled(template, _BRACE_FIELD, rest, captured)
+
+
+def _of_tokens(tokens: list[Expr]) -> Expr | None:
+    tokens = [each for each in tokens if each.written != "&"]
+    if len(tokens) == 1:
+        return tokens[0]
+    is_a_path = bool(tokens) and all(each.written == "::" for each in tokens[1::2])
+    chain = tuple(each.written for each in tokens[::2])
+    found = tokens[0].project.definitions(tokens[0].source, tokens[0].place.line, chain) if is_a_path else []
+    return next(iter(tokens[0].defined(found)), None) if found else None
 
 
 def _filled(template: Expr, fields: re.Pattern[str], given: list[Expr], named: dict[str, Expr]) -> list[Text]:

@@ -151,6 +151,22 @@ def pair(node: Node) -> tuple[str, Node] | None:
     return (bare(inner[0]), inner[-1]) if node.type in PAIRS and len(inner) > 1 else None
 
 
+def loop(node: Node) -> tuple[Node, Node] | None:
+    """The variable of a loop, and what it runs over."""
+    if node.type == "foreach_statement":
+        return parts(node)[1], parts(node)[0]
+    if node.type in ("block", "do_block") and node.parent and text(field(node.parent, "method")) == "each":
+        variable, sequence = (
+            next(iter(parts(field(node, "parameters"))), None),
+            field(node.parent, "receiver"),
+        )
+    elif node.type in ("for_statement", "for_in_statement"):
+        variable, sequence = field(node, "left"), field(node, "right")
+    else:
+        return None
+    return (variable, sequence) if variable and sequence else None
+
+
 def parameters(function: Node) -> list[Node]:
     listed = field(function, "parameters", "parameter")
     if listed is None and (declarator := field(function, "declarator")):

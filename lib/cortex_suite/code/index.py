@@ -22,6 +22,7 @@ _ATTEMPTS = 3
 # They decide what imports and routes mean, so they are watched like source, though they yield no facts.
 _PROJECT_FILE = re.compile(
     r"(?:^|/)(?:package\.json|[jt]sconfig[\w.-]*\.json|go\.mod|Cargo\.toml|application\.(?:properties|ya?ml))$"
+    r"|src/main/resources/.*\.(?:ya?ml|properties)$"
     r"|(?:^|/)config/routes(?:/[^/]+)?\.ya?ml$"
     r"|(?i:openapi|swagger|api-docs)[\w.-]*\.json$"
 )
