@@ -242,3 +242,18 @@ def test_base_address_comes_from_the_registration(project):
         class Weather(HttpClient http) { void Get() => http.GetStringAsync("today"); }
     """
     assert calls(project, files) == ["PUT /v1/books/{}", "external"]
+
+
+def test_a_base_address_does_not_lead_every_url(project):
+    files = """
+        === Shop.cs
+        class Shop {
+            HttpClient http = new HttpClient { BaseAddress = new Uri("http://localhost/v1/") };
+            void Run(Link link) {
+                http.GetAsync("books");
+                http.GetAsync("/health");
+                http.GetAsync(link.Target);
+            }
+        }
+    """
+    assert calls(project, files) == ["GET /v1/books", "GET /health", "dynamic"]

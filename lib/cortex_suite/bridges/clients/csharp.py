@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from .. import syntax
 from ..expressions import Call, Expr, calls_named
@@ -16,6 +17,7 @@ from .java import under
 _URL = Slot(0, ("requestUri",))
 _MESSAGE = Send("GET", Slot(1, ("requestUri", "RequestUri")), Slot(0, ("method", "Method")))
 _REFIT_VERBS = {method.title(): method for method in METHODS}
+_ORIGIN = re.compile(r"[^/]*//[^/]*")
 _REGISTRATIONS = ("AddHttpClient", "ConfigureHttpClient")
 
 HTTP_CLIENT = Client(
@@ -33,14 +35,18 @@ HTTP_CLIENT = Client(
 
 
 def requests(project: Project) -> Iterator[Request]:
+    base_address = cache(partial(_base_address, project))
     found = list(requests_of(project, HTTP_CLIENT))
     for message in calls_named(project, "csharp", ["HttpRequestMessage"]):
         found += sent(message, _MESSAGE)
+    for request in found:
+        base = base_address(request.place.file)
+        # A leading slash drops the base's own path. Refit keeps it.
+        origin = _ORIGIN.match(base) if request.url.startswith("/") else None
+        yield under(origin[0] if origin else base, request)
     for declared in types_in(project, project.calling("csharp", _REFIT_VERBS)):
         if declared.item.kind == "interface":
-            found += _of_interface(declared)
-    bases = {file: _base_address(project, file) for file in {each.place.file for each in found}}
-    yield from (under(bases[each.place.file], each) for each in found)
+            yield from (under(base_address(each.place.file), each) for each in _of_interface(declared))
 
 
 def _of_interface(interface: Declaration) -> Iterator[Request]:

@@ -44,10 +44,10 @@ def requests(project: Project) -> Iterator[Request]:
 
 
 def under(base: str, request: Request) -> Request:
-    """The request as a client with this base URL sends it. One that names its host keeps it."""
-    if "//" in request.url.partition("?")[0]:
+    """The request as a client with this base URL sends it. One that may name its own host keeps it."""
+    if request.url.startswith(HOLE) or "//" in request.url.partition("?")[0]:
         return request
-    return replace(request, url=f"{base.rstrip('/')}/{request.url.lstrip('/' + HOLE)}", has_base=True)
+    return replace(request, url=f"{base.rstrip('/')}/{request.url.lstrip('/')}", has_base=True)
 
 
 def _chained(call: Call) -> Iterator[Request]:
@@ -122,7 +122,7 @@ def _of_interface(interface: Declaration, settings: Settings) -> Iterator[Reques
     for method, *_ in interface.overrides():
         for annotation in method.annotations:
             for verb, own in _operations(interface, method, annotation, settings):
-                url = own if "//" in own else joined(prefix, own)
+                url = own if "//" in own or own.startswith(HOLE) else joined(prefix, own)
                 yield under(base, Request(verb, url, annotation.place))
 
 

@@ -64,6 +64,8 @@ def routes(project: Project) -> Iterator[Route | Unread]:
 
 
 def _minimal_apis(project: Project) -> Iterator[Route | Unread]:
+    if not project.calling("csharp", {*MINIMAL_APIS.verbs, "MapIdentityApi", "CreateBuilder"} - {"Map"}):
+        return
     routers = Routers(project, MINIMAL_APIS)
     yield from routers.routes()
     for call in calls_named(project, "csharp", ["MapIdentityApi"]):
