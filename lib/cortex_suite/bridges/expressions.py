@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from posixpath import commonpath
 from typing import TYPE_CHECKING
 
 from ..languages.facts import SELF
@@ -95,6 +96,8 @@ class Expr:
 
     def callers(self) -> list[Call]:
         """Of a function: the calls of it."""
+        if syntax.is_extension(self.node):
+            return self._callers_by_name()
         holder = self.node.parent if self.node.parent and not syntax.field(self.node, "name") else self.node
         named = syntax.field(holder or self.node, "name", "key", "left", "property", "declarator")
         own = Place(self.source.path, (named or self.node).start_point[0] + 1)
@@ -111,6 +114,20 @@ class Expr:
                 if is_ours and source and (made := Expr(self.project, source, node).call):
                     found.append(made)
         return found
+
+    def _callers_by_name(self) -> list[Call]:
+        """Only a library knows the type of an extension method's receiver, so the nearest namesake is meant."""
+        name = syntax.bare(syntax.field(self.node, "name"))
+        sources = self.project.mentioning("csharp", [name])
+        homes = [
+            s.path for s in sources if any(i.name == name and "extension" in i.traits for i in s.facts.items)
+        ]
+
+        def meant_by(call: Call) -> str:
+            return max(homes, key=lambda home: len(commonpath([home, call.expr.source.path])), default="")
+
+        calls = calls_named(self.project, "csharp", [name])
+        return [call for call in calls if call.receiver and meant_by(call) == self.source.path]
 
     def visible(self, name: str) -> list[Expr]:
         """What a name would hold here, for one that stands inside a string and so has no node."""
@@ -129,8 +146,9 @@ class Expr:
     def _next(self) -> list[Expr]:
         node = self.node
         if node.type in syntax.WRAPPERS:
-            return [self.at(each) for each in syntax.parts(node)[-1:] if node.type.endswith("argument")] or [
-                self.at(each) for each in syntax.parts(node)[:1]
+            is_last = node.type.endswith(("argument", "reference_expression"))  # after a name, or `&mut`
+            return [
+                self.at(each) for each in (syntax.parts(node)[-1:] if is_last else syntax.parts(node)[:1])
             ]
         if node.type in ("initializer_list", "argument_list") and len(syntax.parts(node)) == 1:
             return [self.at(syntax.parts(node)[0])]  # C++'s `std::string path{"/a"}`
@@ -152,7 +170,12 @@ class Expr:
             return [each.at(end) for each in found for end in _returned(each)] if are_called else found
         if accessed := syntax.access(node):
             holder, name = accessed
-            return self._defined_elsewhere() or self.at(holder).member(name) or self._assigned(f".{name}")
+            return (
+                self._defined_elsewhere()
+                or self.at(holder)._class_default(name)
+                or self.at(holder).member(name)
+                or self._assigned(f".{name}")
+            )
         return self.call.results() if self.call else []
 
     def _named(self) -> list[Expr]:
@@ -204,6 +227,19 @@ class Expr:
             for position, declared in enumerate(syntax.parameters(scope) if scope else ()):
                 if scope and (keys := syntax.declared_names(declared).get(name)) is not None:
                     return scope, position, keys
+        return []
+
+    def _class_default(self, name: str) -> list[Expr]:
+        """Of Python's `Settings()`, or a function that is declared to return one: a class attribute."""
+        if self.source.family != "python" or self.steps >= MAX_STEPS:
+            return []
+        if self.call is None:
+            return [found for each in self._next() for found in each._class_default(name)]
+        declared = [(each, syntax.field(each.node, "return_type")) for each in self.call.functions()]
+        for where, type_name in (*declared, (self, syntax.field(self.node, "function"))):
+            chain = (*syntax.text(type_name).split("."), name)
+            if found := self.defined(self.project.definitions(where.source, where.place.line, chain)):
+                return found
         return []
 
     def _assigned(self, name: str, *, members_only: bool = False) -> list[Expr]:
@@ -314,7 +350,7 @@ class Call:
 
     def given_to(self, function: Node, position: int, *names: str) -> Expr | None:
         """The value of one of the function's parameters. A C# extension method's first is the receiver."""
-        if not any(syntax.text(each).startswith("this ") for each in syntax.parameters(function)[:1]):
+        if not syntax.is_extension(function):
             return self.argument(position, *names)
         return self.argument(position - 1, *names) if position else self.receiver
 

@@ -105,14 +105,16 @@ def _before_query(url: Text) -> list[tuple[str, Expr]]:
 
 def _left_to_callers(url: Text, method: Expr | None) -> Expr | None:
     """The function whose callers say the rest of the path, or the method. An id is no such rest."""
-    before = ""
+    before, functions = "", []
     for text, origin in _before_query(url):
         parameter = origin.parameter() if text == HOLE else None
         is_a_path = _NAMES_A_PATH.search(" ".join((origin.written, *origin.keys)))
         is_last = origin == url.pieces[-1][1]
         if parameter and (is_a_path or (is_last and not before.endswith("/"))):
-            return parameter[0]
+            functions.append(parameter[0])
         before += text
+    if functions:
+        return functions[-1]  # the path comes after the base, which may be a constructor's parameter
     parameters = (value.parameter() for value in (method.values() if method else ()))
     return next((each[0] for each in parameters if each), None)
 

@@ -70,7 +70,7 @@ def verbs(spell: Callable[[str], str] = str.lower, verb: Verb | None = None) -> 
 
 def methods_in(expr: Expr) -> list[str]:
     """`"get"`, `["GET", "POST"]` or `http.MethodGet`; ANY where they cannot be known."""
-    spelled = literals(expr) or [each.written for each in expr.elements()]
+    spelled = [word for each in expr.elements() for word in literals(each) or [each.written]]
     found = [
         next((method for method in METHODS if each.upper().endswith(method)), ANY_METHOD) for each in spelled
     ]
@@ -124,6 +124,8 @@ class Routers:
                 yield Unread(call.place, "its path is computed")
                 continue
             for prefix in self.prefixes(call.receiver):
+                if prefix.strip("/").startswith(HOLE) or f"/{HOLE}/" in f"{prefix}/":
+                    yield Unread(call.place, "a prefix is computed, and left out of its path")
                 full = joined(prefix.replace(HOLE, ""), path)
                 full = (
                     full if self.framework.keeps_final_slash or path.strip("/") else full.rstrip("/") or "/"
@@ -205,7 +207,8 @@ def _prefixes_in(call: Call, slot: Slot | None) -> list[str]:
     """What is no string, as in `app.use(router)`, is no prefix."""
     given = slot.of(call) if slot else None
     found = [each.value for element in (given.elements() if given else ()) for each in texts(element)]
-    return [each for each in found if each.strip(HOLE)] or [""]
+    is_named = given is not None and slot is not None and given == call.argument(None, *slot.names)
+    return [each for each in found if each.strip(HOLE) or is_named] or [""]
 
 
 def _is_decorator(call: Call) -> bool:

@@ -153,6 +153,10 @@ def _of_call(call: Call) -> list[Text] | None:
         template, *rest = ([receiver] if is_method and receiver else []) + given or [call.expr]
         fields = _PERCENT_FIELD if call.expr.source.family in ("java", "ruby") else _FORMATS[name]
         return _filled(template, fields, rest, call.named) if template is not call.expr else None
+    if name == "JoinPath" and receiver and receiver.written != "url":  # Go's method, not its function
+        return _product(
+            [texts(receiver), *(term for each in given for term in ([_piece("/", each)], texts(each)))]
+        )
     if (name in _JOIN_WITH_SLASHES or name == "Uri") and len(given) > 1:
         return _product([term for each in given for term in ([_piece("/", each)], texts(each))][1:])
     if name == "nameof" and given:

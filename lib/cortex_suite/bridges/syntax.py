@@ -183,6 +183,11 @@ def parameters(function: Node) -> list[Node]:
     return [each for each in found if text(each).strip("&").removeprefix("mut ") not in ("self", "cls")]
 
 
+def is_extension(function: Node) -> bool:
+    """A C# method whose first parameter is its receiver."""
+    return any(text(each).startswith("this ") for each in parameters(function)[:1])
+
+
 def declared_names(pattern: Node) -> dict[str, tuple[str, ...]]:
     """The names that a parameter or a pattern declares, each with the keys that lead to it."""
     if pattern.type in NAMES or pattern.type == "implicit_parameter":
@@ -194,4 +199,5 @@ def declared_names(pattern: Node) -> dict[str, tuple[str, ...]]:
     if pattern.type == "pair_pattern" and (value := field(pattern, "value")):
         return {name: (bare(field(pattern, "key")), *keys) for name, keys in declared_names(value).items()}
     inner = field(pattern, "name", "pattern", "left", "declarator") or next(iter(parts(pattern)), None)
-    return declared_names(inner) if inner and pattern.type != "array_pattern" else {}
+    is_an_element = pattern.type.startswith(("array_pattern", "subscript", "index_expression", "element_"))
+    return declared_names(inner) if inner and not is_an_element else {}
