@@ -257,3 +257,30 @@ def test_a_base_address_does_not_lead_every_url(project):
         }
     """
     assert calls(project, files) == ["GET /v1/books", "GET /health", "dynamic"]
+
+
+def test_a_config_server_holds_the_context_path(project):
+    files = """
+        === shop/src/main/java/Books.java
+        @RestController class Books { @GetMapping("/books") void list() {} }
+        === shop/src/main/resources/bootstrap.yml
+        spring.application.name: shop
+        === config/src/main/resources/shared/shop.yml
+        server.servlet.context-path: /shop
+    """
+    assert routes(project, files) == {"GET /shop/books"}
+
+
+def test_minimal_apis_in_extension_methods(project):
+    files = """
+        === Program.cs
+        var app = builder.Build();
+        app.MapGroup("/api").MapBooks();
+        === Books.cs
+        public static class Books {
+            public static void MapBooks(this IEndpointRouteBuilder group) {
+                group.MapMethods("/books", ["PUT", "PATCH"], () => 1);
+            }
+        }
+    """
+    assert routes(project, files) == {"PUT /api/books", "PATCH /api/books"}
