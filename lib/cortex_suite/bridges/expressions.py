@@ -116,7 +116,7 @@ class Expr:
         return found
 
     def _callers_by_name(self) -> list[Call]:
-        """Only a library knows the type of an extension method's receiver, so the nearest namesake is meant."""
+        """Only a library knows the type of an extension's receiver, so the nearest namesake is meant."""
         name = syntax.bare(syntax.field(self.node, "name"))
         sources = self.project.mentioning("csharp", [name])
         homes = [
