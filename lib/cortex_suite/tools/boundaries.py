@@ -1,15 +1,24 @@
-"""Calls across languages, joined to their routes, and the halves that have no other."""
+"""Calls across languages, joined to their routes and exports, and the halves that have no other."""
 
+import sys
 from collections import Counter
 
+from ..bridges.ffi.halves import Export, Import, folded
 from ..bridges.halves import CATCH_ALL, PARAMETER, Place
 from ..code.graph.calls import CallGraph
 from ..core.budget import counted, fit
-from ..core.operations import Data, Param, operation
+from ..core.commands import Arguments, Program
+from ..core.errors import Misuse
+from ..core.operations import Data, Param, operation, to_json, to_text
+from ..reports.findings import End, Finding, Rule, annotations, read_baseline, sarif, write_baseline
 from .context import Context
 from .describe import place
 
-FINDINGS = ("no_route", "wrong_method")
+NO_ROUTE = Rule("no_route", "A call has no route")
+WRONG_METHOD = Rule("wrong_method", "A call has the wrong method")
+NO_EXPORT = Rule("no_export", "An import has no export")
+UNCALLED_ROUTE = Rule("uncalled_route", "Nothing here calls a route", fails=False)
+
 _SHOWN_UNCALLED = 30
 _SHOWN_UNREAD = 5
 
@@ -28,7 +37,11 @@ def report(graph: CallGraph, path_filter: str = "") -> Data:
         return half | {"item": item.qualified if item else None}
 
     served, unread = bridges.served
-    routes = [row(each.method, each.path, each.place, each.handler) for each in served]
+    called = {each.route for each in bridges.joins}
+    routes: list[Data] = [
+        row(each.method, each.path, each.place, each.handler) | {"is_called": position in called}
+        for position, each in enumerate(served)
+    ]
     calls: list[Data] = [
         row(each.request.method, each.path, each.request.place)
         | {"status": each.status, "route": each.route, "nearest": each.nearest}
@@ -46,12 +59,36 @@ def report(graph: CallGraph, path_filter: str = "") -> Data:
     return {
         "routes": [routes[n] for n in kept],
         "calls": calls,
-        "ffi": [],
+        "ffi": _ffi_rows(graph, path_filter),
         "unread": [
-            {"file": each.place.file, "line": each.place.line, "reason": each.reason} for each in unread
+            {"file": each.place.file, "line": each.place.line, "reason": each.reason}
+            for each in unread + bridges.foreign.unread
         ],
         "notes": _missing_root_note(calls) + graph.catalog.blind_spots(),
     }
+
+
+def _ffi_rows(graph: CallGraph, name_filter: str) -> list[Data]:
+    """Each import with its export, and then each export that nothing imports."""
+
+    def half(each: Import | Export | None) -> Data | None:
+        if each is None:
+            return None
+        item = graph.bridges.item_at(each.place)
+        where = {"file": each.place.file, "line": each.place.line, "item": item.qualified if item else None}
+        return {"name": each.name, "library": each.library, **where}
+
+    def row(
+        named: Import | Export, status: str, export: Export | None, nearest: Export | None = None
+    ) -> Data:
+        imported = named if isinstance(named, Import) else None
+        halves = {"import": half(imported), "export": half(export), "nearest": half(nearest)}
+        return {"kind": named.kind, "name": named.name, "status": status, **halves}
+
+    survey = graph.bridges.foreign
+    rows = [row(each.imported, each.status, each.export, each.nearest) for each in survey.joins]
+    rows += [row(each, "not_imported", each) for each in survey.unused]
+    return [each for each in rows if folded(name_filter) in folded(each["name"])]
 
 
 def _missing_root_note(calls: list[Data]) -> list[str]:
@@ -61,36 +98,62 @@ def _missing_root_note(calls: list[Data]) -> list[str]:
     return ["Most calls lack a route, so a root is probably missing: add the server's folder with --source."]
 
 
+def findings_in(data: Data) -> list[Finding]:
+    """Those of a report, less what its baseline accepts."""
+    routes, found = data["routes"], []
+    for call in data["calls"]:
+        if call["status"] == NO_ROUTE.id:
+            nearest = None if call["nearest"] is None else _end(routes[call["nearest"]])
+            found.append(Finding(NO_ROUTE, _end(call), nearest, "nearest"))
+        elif call["status"] == WRONG_METHOD.id:
+            found.append(Finding(WRONG_METHOD, _end(call), _end(routes[call["route"]]), "the route is"))
+    for row in data["ffi"]:
+        if row["status"] == NO_EXPORT.id:
+            nearest = _end(row["nearest"]) if row["nearest"] else None
+            found.append(Finding(NO_EXPORT, _end(row["import"]), nearest, "nearest"))
+    found += [Finding(UNCALLED_ROUTE, _end(route)) for route in routes if not route["is_called"]]
+    accepted = set(data.get("accepted", ()))
+    return [each for each in found if each.key not in accepted]
+
+
+def _end(half: Data) -> End:
+    what = half.get("name") or f"{half['method']} {half['path']}"
+    return End(what, half["file"], half["line"], half["item"])
+
+
 def render(data: Data, room: int) -> str:
-    routes, calls = data["routes"], data["calls"]
-    statuses = Counter(call["status"] for call in calls)
-    tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    lines = [f"{counted(len(routes), 'route')}, {counted(len(calls), 'call')}" + f" ({tally})" * bool(tally)]
+    routes, calls, findings = data["routes"], data["calls"], findings_in(data)
+    imports = [row for row in data["ffi"] if row["import"]]
+    summary = [counted(len(routes), "route"), _tally(calls, "call")]
+    summary += [_tally(imports, "native import")] * bool(data["ffi"])
 
-    def end(half: Data) -> str:
-        return f"{half['method']} {half['path']}  {place(half)}" + f" {half['item']}" * bool(half["item"])
+    def under(rule: Rule) -> list[str]:
+        return [each.detail for each in findings if each.rule == rule]
 
-    def with_status(status: str, key: str, sign: str) -> list[str]:
-        chosen = (call for call in calls if call["status"] == status)
-        return [
-            end(call) + (f" {sign} {end(routes[call[key]])}" if call[key] is not None else "")
-            for call in chosen
-        ]
-
-    called = {call["route"] for call in calls}
-    uncalled = [end(route) for n, route in enumerate(routes) if n not in called]
+    pairs = [(call, routes[call["route"]]) for call in calls if call["status"] == "matched"]
+    pairs += [(row["import"], row["export"]) for row in imports if row["export"]]
+    unused = [str(_end(row["export"])) for row in data["ffi"] if not row["import"]]
     unread = [f"{place(each)}: {each['reason']}" for each in data["unread"]]
     sections = {
-        "Calls with no route": with_status("no_route", "nearest", "; nearest:"),
-        "[METHOD MISMATCH]": with_status("wrong_method", "route", "→"),
-        "Joined": with_status("matched", "route", "→"),
-        "Routes that nothing here calls": _first(uncalled, _SHOWN_UNCALLED),
+        "Calls with no route": under(NO_ROUTE),
+        "[METHOD MISMATCH]": under(WRONG_METHOD),
+        "Imports with no export": under(NO_EXPORT),
+        "Joined": [f"{_end(near)} → {_end(far)}" for near, far in pairs],
+        "Routes that nothing here calls": _first(under(UNCALLED_ROUTE), _SHOWN_UNCALLED),
+        "Exports that nothing here imports": _first(unused, _SHOWN_UNCALLED),
         "Not understood": _first(unread, _SHOWN_UNREAD),
     }
+    lines = [", ".join(summary)]
     for heading, rows in sections.items():
         if rows and (data.get("include_unmatched", True) or heading in ("Joined", "[METHOD MISMATCH]")):
             lines += [f"{heading}:", *(f"  {row}" for row in rows)]
     return fit(lines, room, "lines", "filter by path")
+
+
+def _tally(halves: list[Data], noun: str) -> str:
+    statuses = Counter(each["status"] for each in halves)
+    tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    return counted(len(halves), noun) + f" ({tally})" * bool(tally)
 
 
 def _first(rows: list[str], limit: int) -> list[str]:
@@ -104,3 +167,42 @@ def trace_across_languages(context: Context, path: str = "", include_unmatched: 
     """Which call reaches which HTTP route or native export, and the halves that have no other."""
     options = {"include_unmatched": include_unmatched}
     return context.from_code(lambda catalog: report(context.graph_of(catalog), path) | options)
+
+
+def add_options(command: Program) -> None:
+    """Those of `run`, which is both a program and a command of quartz-ctx."""
+    command.option("--filter", default="", metavar="TEXT", help="only paths and names that hold this text")
+    formats = ("text", "json", "sarif", "github")
+    command.option("--format", choices=formats, default="text", help="github prints annotations for Actions")
+    command.option("--json", action="store_const", dest="format", const="json", help="as --format json")
+    command.flag("--check", "exit 1 if a call has no route or the wrong method, or an import no export")
+    command.option("--baseline", metavar="FILE", help="leave out the findings that this file accepts")
+    command.flag("--write-baseline", "accept all present findings: write them to the --baseline file")
+
+
+def run(context: Context, arguments: Arguments) -> int:
+    if arguments.write_baseline and (arguments.filter or not arguments.baseline):
+        raise Misuse("--write-baseline needs --baseline FILE, and no --filter: it replaces the whole file.")
+    data = context.from_code(lambda catalog: report(context.graph_of(catalog), arguments.filter))
+    if arguments.write_baseline:
+        write_baseline(arguments.baseline, findings_in(data))
+    if arguments.baseline:
+        data = _with_baseline(data, arguments.baseline, is_whole=not arguments.filter)
+    findings = findings_in(data)
+    if arguments.format == "json":
+        print(to_json(data | {"findings": [each.as_data() for each in findings]}))
+    elif arguments.format == "sarif":
+        print(to_json(sarif("boundaries", findings, data["notes"])))
+    elif arguments.format == "github":
+        sys.stdout.writelines(f"{line}\n" for line in annotations(findings, data["notes"]))
+    else:
+        print(to_text(render, data, sys.maxsize))
+    return int(arguments.check and any(each.rule.fails for each in findings))
+
+
+def _with_baseline(data: Data, path: str, *, is_whole: bool) -> Data:
+    listed, present = read_baseline(path), {each.key for each in findings_in(data)}
+    note = f"{path} accepts {counted(len(listed & present), 'finding')}."
+    if is_whole and (gone := listed - present):
+        note += f" It lists {len(gone):,} more, now gone: --write-baseline drops them."
+    return data | {"accepted": sorted(listed & present), "notes": [*data["notes"], note]}

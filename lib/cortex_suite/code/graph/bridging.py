@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ...bridges import survey
+from ...bridges.ffi import join as ffi
 from ...bridges.halves import Place, Route, Unread
 from ...bridges.join import Joined, join
 from ...bridges.source import Source
@@ -16,6 +17,8 @@ from ..links.values import External, Instance, Module, Named, Scope, Want
 from ..rows import read_source
 from ..snapshot import Site, SourceFile, Symbol
 from .calls import THROUGH, CallGraph, Use
+
+_NATIVE_FAMILIES = ("rust", "cpp", "go")
 
 ParsedFiles = dict[str, tuple[bytes, Source | None]]  # by path, with the hash of what was parsed
 
@@ -38,12 +41,31 @@ class Bridges:
         routes, _ = self.served
         return join(survey.requests_in(self, routes), routes)
 
+    @cached_property
+    def foreign(self) -> ffi.Survey:
+        return ffi.survey(self)
+
     def item_at(self, place: Place) -> Symbol | None:
         file = self._snapshot.files.get(place.file)
         return self._graph.catalog.at_line(file, place.line) if file else None
 
     def requests_to(self, symbol: Symbol) -> list[Use]:
-        """The calls in other languages that reach a handler."""
+        """The calls in other languages that reach a handler or an export."""
+        is_native = symbol.file.family in _NATIVE_FAMILIES
+        return self._http_calls_of(symbol) + (self._foreign_calls.get(symbol, []) if is_native else [])
+
+    @cached_property
+    def _foreign_calls(self) -> dict[Symbol | None, list[Use]]:
+        found: dict[Symbol | None, list[Use]] = defaultdict(list)
+        for each in self.foreign.joins:
+            if each.export:
+                found[self.item_at(each.export.place)] += [
+                    Use(self._snapshot.files[use.file], use.line, self.item_at(use))
+                    for use in each.imported.uses
+                ]
+        return found
+
+    def _http_calls_of(self, symbol: Symbol) -> list[Use]:
         own = self._routes_by_handler.get(symbol, ()) if symbol.kind in CALLABLE_KINDS else ()
         places = (
             each.request.place
@@ -87,6 +109,15 @@ class Bridges:
         if family not in self._families:
             return []
         return self._sources(family, {file for word in words for file in self._snapshot.files_with(word)})
+
+    def importing(self, family: str, module: str) -> list[Source]:
+        if family not in self._families:
+            return []
+        whole_modules = self._snapshot.imports_of("")
+        return self._sources(family, {file for file, each in whole_modules if each.module == module})
+
+    def lines(self, path: str) -> list[str]:
+        return self._snapshot.lines_of(self._snapshot.files[path])
 
     def documents(self, ending: str) -> dict[str, str]:
         return self._snapshot.project_files(ending)

@@ -1,0 +1,1 @@
+"""Foreign function interfaces: what one language exports, joined to what another imports."""
