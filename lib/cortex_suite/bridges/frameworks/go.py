@@ -1,0 +1,191 @@
+"""net/http, gin, echo, chi and gorilla. One can be mounted on another, so their prefixes compose as one."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from .. import syntax
+from ..expressions import Call, Expr, calls_named
+from ..halves import ANY_METHOD, HOLE, METHODS, Place, Route, Unread, joined
+from ..routers import (
+    FIRST,
+    NOWHERE,
+    Framework,
+    Mount,
+    Routers,
+    Slot,
+    Verb,
+    handler_of,
+    methods_in,
+    routes_at,
+    verbs,
+)
+from ..source import Project
+from ..strings import texts
+
+_MAX_WRAPPERS = 6
+_SECOND, _THIRD = Slot(1), Slot(2)
+_METHOD_FIRST = Verb(ANY_METHOD, path=_SECOND, methods=FIRST)
+_HANDLES = dict.fromkeys(["Handle", "HandleFunc"], Verb(ANY_METHOD))
+
+
+@dataclass(frozen=True)
+class _Library:
+    module: str  # a part of its import path
+    word: str  # which every file that imports it holds
+    types: frozenset[str]  # of its routers
+    verbs: Mapping[str, Verb]
+
+
+_GIN = _Library(
+    "gin-gonic/gin",
+    "gonic",
+    frozenset({"Engine", "RouterGroup", "IRouter", "IRoutes"}),
+    {**verbs(str.upper), "Any": Verb(ANY_METHOD), "Handle": _METHOD_FIRST, "Match": _METHOD_FIRST},
+)
+_ECHO = _Library(
+    "labstack/echo",
+    "labstack",
+    frozenset({"Echo", "Group"}),
+    {
+        **verbs(str.upper, Verb("", handler=_SECOND)),  # middleware comes after the handler
+        "Any": Verb(ANY_METHOD, handler=_SECOND),
+        **dict.fromkeys(["Add", "Match"], Verb(ANY_METHOD, _SECOND, FIRST, _THIRD)),
+    },
+)
+_CHI = _Library(
+    "go-chi/chi",
+    "chi",
+    frozenset({"Router", "Mux"}),
+    {**verbs(str.title), **_HANDLES, "Method": _METHOD_FIRST, "MethodFunc": _METHOD_FIRST},
+)
+_GORILLA = _Library(
+    "gorilla/mux",
+    "gorilla",
+    frozenset({"Router"}),
+    {**_HANDLES, **dict.fromkeys(["Handler", "HandlerFunc"], Verb(ANY_METHOD, path=NOWHERE))},
+)
+_NET_HTTP = _Library("net/http", "http", frozenset({"ServeMux"}), _HANDLES)
+
+_ROUTERS = Framework(
+    "go",
+    marks=frozenset(),
+    verbs={},
+    makers=dict.fromkeys(["New", "Default", "NewRouter", "NewMux", "NewServeMux"], NOWHERE),
+    groups=dict.fromkeys(["Group", "Route", "PathPrefix", "Path"], FIRST),
+    mounts=dict.fromkeys(["Mount", "Route", "Group", "StripPrefix"], Mount(FIRST)),
+)
+
+
+class _GoRouters(Routers):
+    def prefixes(self, router: Expr | None, depth: int = 0) -> list[str]:
+        """`http.StripPrefix` mounts on the router that its result is handed to, not on its receiver."""
+        if router is None or router.written != "http":
+            return super().prefixes(router, depth)
+        around = (router.at(node).call for node in syntax.ancestors(router.node))
+        handles = (call for call in around if call and call.name == "Handle")
+        return super().prefixes(next((call.receiver for call in handles), None), depth)
+
+
+def routes(project: Project) -> Iterator[Route | Unread]:
+    imported = [
+        library
+        for library in (_GIN, _ECHO, _CHI, _GORILLA)
+        if any(source.imports(library.module) for source in project.mentioning("go", [library.word]))
+    ]
+    libraries = [*imported, _NET_HTTP]
+    routers = _GoRouters(project, _ROUTERS)
+    for call in calls_named(project, "go", {name for library in libraries for name in library.verbs}):
+        if library := _library_of(call, libraries):
+            yield from _routes_of(call, library, routers)
+
+
+def _library_of(call: Call, libraries: list[_Library]) -> _Library | None:
+    candidates = [each for each in libraries if call.name in each.verbs and _has_shape(call, each)]
+    if not candidates or call.receiver is None or call.functions():
+        return None
+    marks = call.marks()
+    made_by = [each for each in candidates if any(each.module in mark for mark in marks)]
+    typed_by = [each for each in candidates if each.types & marks]
+    # Two libraries call their type Router, so the file's imports decide.
+    typed_by.sort(key=lambda each: not call.expr.source.imports(each.module))
+    return next(iter(made_by + typed_by), None)
+
+
+def _has_shape(call: Call, library: _Library) -> bool:
+    """Whether it has a path and a handler, unlike the `Get("key")` of a context or a header."""
+    position = library.verbs[call.name].path.position
+    if position is None:
+        return any(made.name in ("Path", "PathPrefix") for made in call.lineage())
+    return len(call.arguments) >= position + 2
+
+
+def _routes_of(call: Call, library: _Library, routers: Routers) -> Iterator[Route | Unread]:
+    verb = library.verbs[call.name]
+    given, handler = verb.path.of(call), verb.handler.of(call)
+    if handler and _is_a_router(handler):
+        return  # its own routes are listed
+    for pattern in [each.value for each in texts(given)] or [""]:
+        method, path = _split(pattern)
+        if path.startswith(HOLE) and not path.lstrip(HOLE).startswith("/"):
+            yield Unread(call.place, "its path is computed")
+            continue
+        methods = [method] if method else _methods_of(call, library)
+        if library is _NET_HTTP:
+            path = _as_served_by_net_http(path)
+        elif library is _GORILLA and given is None and _matches_by_prefix(call):
+            path = "/*"
+        for prefix in routers.prefixes(call.receiver):
+            full = joined(prefix.replace(HOLE, ""), path.lstrip(HOLE))
+            if library is _CHI and path == "/":  # a subrouter's root is served with and without the slash
+                full = joined(prefix.replace(HOLE, ""))
+            yield from routes_at(methods, full, call.place, _served_by(handler))
+
+
+def _split(pattern: str) -> tuple[str, str]:
+    """The method, if any, and the path of `"GET /books"`."""
+    method, space, path = pattern.partition(" ")
+    return (method, path.strip()) if space and method in METHODS else ("", pattern)
+
+
+def _methods_of(call: Call, library: _Library) -> list[str]:
+    verb = library.verbs[call.name]
+    if listed := verb.methods.of(call):
+        return methods_in(listed)
+    around = (*call.chained(), *call.lineage()) if library is _GORILLA else ()
+    limit = next((each for each in around if each.name == "Methods"), None)
+    return [method for each in limit.arguments for method in methods_in(each)] if limit else [verb.method]
+
+
+def _as_served_by_net_http(pattern: str) -> str:
+    """A final slash takes everything below it. The root is left as it is: it would hide every fault."""
+    _host, slash, rest = pattern.partition("/")
+    return slash + rest + "*" if rest.endswith("/") else slash + rest.removesuffix("{$}")
+
+
+def _matches_by_prefix(call: Call) -> bool:
+    return next(made.name for made in call.lineage() if made.name in ("Path", "PathPrefix")) == "PathPrefix"
+
+
+def _is_a_router(handler: Expr, wrappers: int = 0) -> bool:
+    """Also behind `http.StripPrefix` and middleware, whether a library's or ours."""
+    known = {call for _, call in handler.entered}
+    for value in replace(handler, steps=0).values() if wrappers < _MAX_WRAPPERS else ():
+        if value.call and value.call.name in ("NewRouter", "NewMux", "NewServeMux"):
+            return True
+        around = [call for _, call in value.entered if call not in known] + (
+            [value.call] if value.call else []
+        )
+        if any(_is_a_router(each, wrappers + 1) for call in around for each in call.arguments):
+            return True
+    return False
+
+
+def _served_by(handler: Expr | None) -> Place | None:
+    """The function inside `auth(http.HandlerFunc(list))`, or the one that makes the handler in `list(db)`."""
+    if handler is None or handler.call is None:
+        return handler_of(handler)
+    wrapped = (_served_by(each) for each in reversed(handler.call.arguments))
+    makers = (
+        each.at(syntax.field(each.node, "name") or each.node).place for each in handler.call.functions()
+    )
+    return next(filter(None, wrapped), None) or next(makers, None)
