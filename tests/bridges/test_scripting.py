@@ -227,6 +227,12 @@ when@dev:
             " def all\n api.get('a')\n end\nend",
             "GET /v1/a",
         ),
+        ("api = Faraday.new('http://localhost/v1')\napi.post { |request| request.url 'a' }", "POST /v1/a"),
+        (
+            "class A\n def connection\n Faraday.new('http://localhost/v1')\n end\nend\n"
+            "def all(client)\n client.connection.get('a')\n client.cache.get('b')\nend",
+            "GET /v1/a",
+        ),
         ("HTTParty.post('http://localhost/a', body: {})", "POST /a"),
         (
             "class A\n include HTTParty\n base_uri 'http://localhost/v1'\n"
