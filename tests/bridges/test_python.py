@@ -161,6 +161,22 @@ def test_rest_framework_routers_serve_the_actions_of_their_viewsets(project):
     }
 
 
+def test_routers_may_be_derived_and_nested(project):
+    files = """
+        === urls.py
+        from rest_framework import mixins
+        from rest_framework_nested import routers
+        class Listed(mixins.ListModelMixin): pass
+        class Harbour(routers.SimpleRouter): pass
+        docks = Harbour()
+        docks.register("docks", Listed)
+        boats = routers.NestedSimpleRouter(docks, "docks", lookup="dock")
+        boats.register("boats", Listed)
+        urlpatterns = docks.urls + boats.urls
+    """
+    assert routes(project, files) == {"GET /docks/", "GET /docks/{}/boats/"}
+
+
 def test_described_operations_stand_under_their_server(project):
     server = {"url": "https://{host}/{version}", "variables": {"version": {"default": "v2"}}}
     paths = {"/boats/{n}": {"parameters": [], "get": {}, "put": {"servers": [{"url": "/edit"}]}}}

@@ -31,9 +31,11 @@ _TAKE_METHODS = ("api_view", "require_http_methods")
 _VIEW_METHODS = {
     **dict.fromkeys(["View", "APIView", "GenericAPIView", "object", "ABC", "Generic"], ""),
     **dict.fromkeys(["TemplateView", "ListView", "DetailView", "RedirectView", "ArchiveIndexView"], "GET"),
-    **dict.fromkeys(["FormView", "CreateView", "UpdateView", "LoginView", "LogoutView"], "GET POST"),
-    **dict.fromkeys(["PasswordChangeView", "PasswordResetView", "PasswordResetConfirmView"], "GET POST"),
+    **dict.fromkeys(["FormView", "CreateView", "UpdateView", "LoginView"], "GET POST PUT"),
+    **dict.fromkeys(["PasswordChangeView", "PasswordResetView", "PasswordResetConfirmView"], "GET POST PUT"),
     **dict.fromkeys(["PasswordChangeDoneView", "PasswordResetDoneView", "PasswordResetCompleteView"], "GET"),
+    "LogoutView": "GET POST",  # GET until Django 5
+    "FilterView": "GET",
     "DeleteView": "GET POST DELETE",
     "ObtainAuthToken": "POST",
 }
@@ -141,7 +143,7 @@ class _Configuration:
         if expr.written in expr.source.bindings and (held := self._held(expr, expr.written, depth)):
             return held
         for source, _, name in definitions_of(expr, _PATTERNS) or definitions_of(expr):
-            return self._exported(source, name, depth) if source != expr.source else []
+            return self._exported(source, name, depth)
         return [expr]
 
     def _exported(self, source: Source, name: str, depth: int) -> list[Expr]:
@@ -242,7 +244,8 @@ def _class_handlers(view: Class, actions: Expr | None) -> Handlers:
                 if _supplies(base, action):
                     found[method] = view.place_of(action)
         elif not base.endswith("Mixin"):
-            found |= dict.fromkeys(_VIEW_METHODS.get(base, ANY_METHOD).split(), view.place)
+            methods = _VIEW_METHODS.get(base.removeprefix("Base"), ANY_METHOD)
+            found |= dict.fromkeys(methods.split(), view.place)
     return _permitted(view, found | view.handlers()) or {ANY_METHOD: view.place_of("dispatch")}
 
 
@@ -264,13 +267,27 @@ def _router_of(expr: Expr) -> Call | None:
     """For `router.urls`, the call that made the router."""
     accessed = syntax.access(expr.node)
     values = expr.at(accessed[0]).values() if accessed and accessed[1] == "urls" else []
-    return next((each.call for each in values if each.call and each.call.name.endswith("Router")), None)
+    return next((each.call for each in values if each.call and _router_kind(each.call)), None)
+
+
+def _router_kind(made: Call) -> str:
+    """The library's router that a call makes, or that a class of ours derives from."""
+    maker = syntax.field(made.expr.node, "function")
+    bases = Class.of(made.expr.at(maker)).library_bases if maker else []
+    return next((each for each in bases if each.endswith("Router")), "")
+
+
+def _nesting(router: Call, depth: int = 0) -> str:
+    """What a nested router puts before its viewsets: the path of one object of each parent."""
+    parent = router.argument(0, "parent_router")
+    if parent is None or not _router_kind(router).startswith("Nested") or depth > _MAX_NESTING:
+        return ""
+    above = next((_nesting(each.call, depth + 1) for each in parent.values() if each.call), "")
+    return f"{above}{literal(router.argument(1, 'parent_prefix')) or ''}/{PARAMETER}/"
 
 
 def _router_routes(router: Call, prefix: str) -> Iterator[Route | Unread]:
-    if router.name.startswith("Nested"):
-        yield Unread(router.place, "it is a nested router")
-        return
+    prefix += _nesting(router)
     has_slash = router.argument(0, "trailing_slash")
     ending = "" if has_slash and has_slash.written == "False" else "/"
     for call in calls_named(router.expr.project, "python", ["register"]):
@@ -291,7 +308,7 @@ def _router_routes(router: Call, prefix: str) -> Iterator[Route | Unread]:
 def _viewset_handlers(view: Class) -> Iterator[tuple[str, Handlers]]:
     """By the path that follows the viewset's prefix."""
     for rest, actions in (("", _LIST_ACTIONS), (f"/{PARAMETER}", _DETAIL_ACTIONS)):
-        handlers = {
+        handlers: Handlers = {
             method: view.place_of(action)
             for method, action in actions.items()
             if action in view.members or any(_supplies(base, action) for base in view.library_bases)
@@ -305,7 +322,7 @@ def _viewset_handlers(view: Class) -> Iterator[tuple[str, Handlers]]:
 
 def _extra_action(view: Class, name: str, action: Call) -> Iterator[tuple[str, Handlers]]:
     listed, detail = action.argument(0, "methods"), action.argument(1, "detail")
-    handlers = dict.fromkeys(methods_in(listed) if listed else ["GET"], view.place_of(name))
+    handlers: Handlers = dict.fromkeys(methods_in(listed) if listed else ["GET"], view.place_of(name))
     for function in view.members.values():
         for each in decorators_of(function):
             if each.written.startswith(f"{name}.mapping."):
