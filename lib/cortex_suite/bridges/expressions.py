@@ -113,7 +113,23 @@ class Expr:
                 )
                 if is_ours and source and (made := Expr(self.project, source, node).call):
                     found.append(made)
-        return found
+        return found + list(self._callers_where_handed(syntax.text(named)))
+
+    def _callers_where_handed(self, name: str) -> Iterator[Call]:
+        """After `Boats(self.request)`, the calls that `Boats` makes of what it was constructed with."""
+        for node, fact in self.source.calls.items():
+            handing = Call(Expr(self.project, self.source, node))
+            handed = [n for n, each in enumerate(handing.arguments) if each.written == f"self.{name}"]
+            target = self.project.target(self.source, fact) if handed else None
+            source = self.project.source(target[0].file) if target else None
+            if target is None or source is None:
+                continue
+            for inner in (Expr(self.project, source, each) for each in source.calls):
+                callee = inner.at(syntax.field(inner.node, "function") or inner.node)
+                for function, position in filter(None, (each.parameter() for each in callee.values())):
+                    owners = (function.node, *syntax.ancestors(function.node))
+                    if position in handed and any(e.start_point[0] + 1 == target[0].line for e in owners):
+                        yield Call(inner)
 
     def _callers_by_name(self) -> list[Call]:
         """Only a library knows the type of an extension's receiver, so the nearest namesake is meant."""
@@ -170,11 +186,12 @@ class Expr:
             return [each.at(end) for each in found for end in _returned(each)] if are_called else found
         if accessed := syntax.access(node):
             holder, name = accessed
+            is_own = syntax.bare(holder) in _OWN_OBJECT
             return (
-                self._defined_elsewhere()
+                [end for each in self._defined_elsewhere() for end in each._past_getter()]
                 or self.at(holder)._class_default(name)
                 or self.at(holder).member(name)
-                or self._assigned(f".{name}")
+                or (self._assigned(f".{name}") if is_own or self.source.family != "python" else [])
             )
         return self.call.results() if self.call else []
 
@@ -241,6 +258,13 @@ class Expr:
             if found := self.defined(self.project.definitions(where.source, where.place.line, chain)):
                 return found
         return []
+
+    def _past_getter(self) -> list[Expr]:
+        """To name a property is to call it."""
+        around = self.node.parent if self.is_function else None
+        decorators = syntax.parts(around)[:-1] if around and around.type == "decorated_definition" else []
+        is_getter = any(syntax.text(each).endswith("property") for each in decorators)
+        return [self.at(each) for each in _returned(self)] if is_getter else [self]
 
     def _assigned(self, name: str, *, members_only: bool = False) -> list[Expr]:
         """With no type to go by: what this file gives to members of that name."""
@@ -369,7 +393,18 @@ class Call:
         found = expr.defined([target]) if target else [self.callee] if self.callee else []
         return [value for each in found for value in each.values() if value.is_function]
 
+    @property
+    def required(self) -> str:
+        """The module of JavaScript's `require("…")`."""
+        is_require = self.name == "require" and self.expr.source.family == "javascript" and self.arguments
+        return self.arguments[0].written.strip("'\"`") if is_require else ""
+
     def results(self) -> list[Expr]:
+        if self.required:  # the index files such an import under this name
+            name = f"require({self.required})"
+            return self.expr.defined(
+                self.expr.project.definitions(self.expr.source, self.place.line, (name,))
+            )
         if (
             self.name in _KEEP_THEIR_RECEIVER
             and self.receiver
@@ -409,7 +444,7 @@ class Call:
         found = set()
         for call in (self, *self.lineage()):
             source, start = call.expr.source, call.receiver or call.callee
-            found |= {call.name} if call is not self else set()
+            found |= {call.required or call.name} if call is not self else set()
             for value in replace(start, steps=0).values() if start else ():
                 root = value.node
                 while accessed := syntax.access(root):

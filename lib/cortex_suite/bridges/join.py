@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
+from ..languages import family_of, language_of
 from .halves import ANY_METHOD, CATCH_ALL, HOLE, PARAMETER, Request, Route
 
 _HOST = re.compile(r"(?:[a-z+\0]+:?)?//([^/]*)")
@@ -44,14 +45,21 @@ class _Target:
 def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
     patterns = [_segments(route.path) for route in routes]
     targets = [_Target.of(request) for request in requests]
-    fitting = {target: _fitting(target, patterns) for target in set(targets)}
+    fitting = {
+        each: _fitting(each, patterns) or _fitting_without_format(each, routes) for each in set(targets)
+    }
 
-    # A base URL is ours, whatever its host, when most of its paths are. So is a service's bare name.
+    # A base URL or a service's bare name is ours when most of its paths are.
     by_host: defaultdict[str, Counter[bool]] = defaultdict(Counter)
     for request, target in zip(requests, targets, strict=True):
         is_specific = any(patterns[n][-1:] != [CATCH_ALL] and patterns[n] for n in fitting[target])
         by_host[target.host][is_specific and (request.has_base or "." not in target.host)] += 1
     ours = {"", *(host for host, fits in by_host.items() if fits[True] >= fits[False])}
+
+    # A server that calls a base known only at run time, and nothing like our paths, calls somebody else.
+    calling_us = {
+        request.place.file for request, target in zip(requests, targets, strict=True) if fitting[target]
+    }
 
     joined = []
     for request, target in zip(requests, targets, strict=True):
@@ -62,8 +70,29 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
         elif not target.path.replace(PARAMETER, "").strip("/") and HOLE in request.url:
             joined.append(Joined(request, "", "dynamic"))
         else:
-            joined.append(_best(request, target, fitting[target], routes, patterns))
+            best = _best(request, target, fitting[target], routes, patterns)
+            is_unrelated = best.status == "no_route" and best.nearest is None and request.url.startswith(HOLE)
+            is_elsewhere = (
+                is_unrelated and request.place.file not in calling_us and _is_in_a_server(request, routes)
+            )
+            joined.append(Joined(request, PARAMETER + target.path, "external") if is_elsewhere else best)
     return joined
+
+
+def _is_in_a_server(request: Request, routes: Sequence[Route]) -> bool:
+    language = language_of(request.place.file) or ""
+    return family_of(language) != "javascript" and any(
+        language_of(each.place.file) == language for each in routes
+    )
+
+
+def _fitting_without_format(target: _Target, routes: Sequence[Route]) -> list[int]:
+    """Every Rails route also takes `.json`, `.csv` and the like."""
+    path, dot, ending = target.path.rpartition(".")
+    if not (dot and ending.isalpha()):
+        return []
+    fits = _fitting(replace(target, path=path), [_segments(route.path) for route in routes])
+    return [position for position in fits if routes[position].place.file.endswith(".rb")]
 
 
 def _best(

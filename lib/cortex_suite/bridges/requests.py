@@ -136,3 +136,10 @@ def _bases(call: Call, client: Client) -> list[str]:
     options = (each.option(*client.base) for each in (call, *call.lineage()) if client.base)
     given = next((each for each in options if each and not each.keys), None) or client.base_of(call)
     return [each.value for each in texts(replace(given, steps=0))] if given else [""]
+
+
+def under(base: str, request: Request) -> Request:
+    """The request as a client with this base URL sends it. One that may name its own host keeps it."""
+    if request.url.startswith(HOLE) or "//" in request.url.partition("?")[0]:
+        return request
+    return replace(request, url=f"{base.rstrip('/')}/{request.url.lstrip('/')}", has_base=True)

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from .. import syntax
+from ..declarations import Declaration, types_in
 from ..expressions import Call, Expr, calls_named
-from ..frameworks.java import Declaration, types_in
 from ..halves import ANY_METHOD, HOLE, METHODS, Request
-from ..requests import Client, Send, requests_of, sends, sent
+from ..requests import Client, Send, requests_of, sends, sent, under
 from ..routers import Slot
 from ..source import Project
 from ..strings import texts
-from .java import under
 
 _URL = Slot(0, ("requestUri",))
 _MESSAGE = Send("GET", Slot(1, ("requestUri", "RequestUri")), Slot(0, ("method", "Method")))

@@ -1,13 +1,13 @@
 """RestTemplate, the clients that build a request in a chain of calls, and annotated interfaces."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from .. import syntax
+from ..declarations import Declaration, types_in
 from ..expressions import Call, Expr, calls_named
-from ..frameworks.java import MAPPINGS, Declaration, Settings, methods_of_mapping, path_argument, types_in
+from ..frameworks.java import MAPPINGS, Settings, methods_of_mapping, path_argument
 from ..halves import ANY_METHOD, HOLE, METHODS, Request, joined
-from ..requests import Client, Send, requests_of, sent
+from ..requests import Client, Send, requests_of, sent, under
 from ..routers import Slot, methods_in
 from ..source import Project
 from ..strings import literal, texts
@@ -41,13 +41,6 @@ def requests(project: Project) -> Iterator[Request]:
     for declared in types_in(project, sources):
         if declared.item.kind == "interface":
             yield from _of_interface(declared, Settings(project))
-
-
-def under(base: str, request: Request) -> Request:
-    """The request as a client with this base URL sends it. One that may name its own host keeps it."""
-    if request.url.startswith(HOLE) or "//" in request.url.partition("?")[0]:
-        return request
-    return replace(request, url=f"{base.rstrip('/')}/{request.url.lstrip('/')}", has_base=True)
 
 
 def _chained(call: Call) -> Iterator[Request]:

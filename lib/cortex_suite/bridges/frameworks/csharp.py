@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from .. import syntax
+from ..declarations import Declaration, concrete_classes
 from ..expressions import Call, Expr, calls_named
 from ..halves import ANY_METHOD, HOLE, METHODS, Route, Unread, joined
 from ..routers import FIRST, NOWHERE, Framework, Routers, Slot, Verb, methods_in, routes_at, verbs
 from ..source import Project
 from ..strings import literal, texts
-from .java import Declaration, concrete_classes
 
 _VERBS = {f"Http{method.title()}": method for method in METHODS}
 _ROUTING = ("Route", "AcceptVerbs", *_VERBS)

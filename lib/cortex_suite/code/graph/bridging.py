@@ -1,6 +1,7 @@
 """The index as the bridges see it, and the joins as edges of the graph."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -19,6 +20,8 @@ from ..snapshot import Site, SourceFile, Symbol
 from .calls import THROUGH, CallGraph, Use
 
 _NATIVE_FAMILIES = ("rust", "cpp", "go")
+_EXPORT_MARK = re.compile(r"wasm_bindgen|napi|#\[py|command|no_mangle|export|extern")
+_MARK_LINES = 6
 
 ParsedFiles = dict[str, tuple[bytes, Source | None]]  # by path, with the hash of what was parsed
 
@@ -51,8 +54,17 @@ class Bridges:
 
     def requests_to(self, symbol: Symbol) -> list[Use]:
         """The calls in other languages that reach a handler or an export."""
-        is_native = symbol.file.family in _NATIVE_FAMILIES
-        return self._http_calls_of(symbol) + (self._foreign_calls.get(symbol, []) if is_native else [])
+        foreign = self._foreign_calls.get(symbol, []) if self._may_be_exported(symbol) else []
+        return self._http_calls_of(symbol) + foreign
+
+    def _may_be_exported(self, symbol: Symbol) -> bool:
+        """A glance that spares most questions about callers the survey of all exports."""
+        if symbol.file.family not in _NATIVE_FAMILIES or len(self._families) == 1:
+            return False
+        lines = self._snapshot.lines_of(symbol.file)
+        heads = (each for each in (symbol, self._snapshot.parent_of(symbol)) if each)
+        above = (line for each in heads for line in lines[max(0, each.first_line - _MARK_LINES) : each.line])
+        return symbol.file.family == "cpp" or any(map(_EXPORT_MARK.search, above))
 
     @cached_property
     def _foreign_calls(self) -> dict[Symbol | None, list[Use]]:
