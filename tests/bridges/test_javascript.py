@@ -1,0 +1,232 @@
+"""JavaScript's clients and server frameworks."""
+
+import pytest
+
+from bridges.halves import calls, routes
+
+CLIENTS = {
+    "fetch": (
+        """
+        === a.js
+        const send = (path, options) => fetch("/api" + path, { credentials: "include", ...options })
+        fetch("/a"); window.fetch("/b", { method: "post" }); store.fetch("/no")
+        send("/c", { method: "PUT" })
+        send("/d")
+        """,
+        ["GET /a", "POST /b", "PUT /api/c", "GET /api/d"],
+    ),
+    "axios instances": (
+        """
+        === http.js
+        import axios from "axios"
+        const backend = axios.create({ baseURL: "/api" })
+        export default backend
+        === a.js
+        import request from "./http"
+        import api from "./http"
+        request({ url: "/a", method: "post" })
+        const response = await api.get("b")
+        response.headers.get("etag")
+        api.request({ url: "/c" })
+        """,
+        ["POST /api/a", "GET /api/b", "GET /api/c"],
+    ),
+    "axios defaults": (
+        """
+        === main.js
+        import axios from "axios"
+        axios.defaults.baseURL = "/api"
+        export const admin = axios.create()
+        admin.defaults.baseURL = "/admin"
+        === a.js
+        import axios from "axios"
+        import { admin } from "./main"
+        axios.get("/a"); admin.put("/b"); axios("/c", { method: "DELETE" }); this.$axios.post("/d")
+        """,
+        ["GET /api/a", "PUT /admin/b", "DELETE /api/c", "POST /api/d"],
+    ),
+    "ky": (
+        """
+        === a.js
+        import ky from "ky"
+        const api = ky.create({ prefixUrl: "/api" }).extend({ retry: 1 })
+        api.post("a", { json: {} }); ky("/b", { method: "put" })
+        """,
+        ["POST /api/a", "PUT /b"],
+    ),
+    "jQuery": (
+        """
+        === a.js
+        $.ajax({ url: "/a", type: "PUT" }); $.getJSON("/b", show); jQuery.post("/c"); $("p").get(0)
+        """,
+        ["PUT /a", "GET /b", "POST /c"],
+    ),
+    "Angular": (
+        """
+        === a.ts
+        import { HttpClient } from "@angular/common/http"
+        import { inject } from "@angular/core"
+        export class Boats {
+          private url = "api/boats"
+          private other = inject(HttpClient)
+          constructor(private backend: HttpClient) {}
+          one(id: number) { return this.backend.get<Boat>(`${this.url}/${id}`) }
+          add(boat: Boat) { return this.other.post(this.url, boat) }
+          sink() { return this.backend.request("delete", this.url) }
+        }
+        """,
+        ["GET /api/boats/{}", "POST /api/boats", "DELETE /api/boats"],
+    ),
+    "browser": (
+        """
+        === a.js
+        new WebSocket(`ws://${location.host}/a`); new EventSource("/b"); navigator.sendBeacon("/c")
+        xhr.open("PUT", "/d"); window.open("/no", "_blank")
+        """,
+        ["GET /a", "GET /b", "POST /c", "PUT /d"],
+    ),
+    "injected": (
+        """
+        === a.js
+        export default { load() { this.$http.get("a"); this.api.post("/b", {}); this.cache.get("/no") } }
+        """,
+        ["GET /a", "POST /b"],
+    ),
+    "generated": (
+        """
+        === a.ts
+        export class Api {
+          a() { return __request(OpenAPI, { method: "PUT", url: "/a/{id}", path: { id } }) }
+          b(options) { return (options.client ?? client).post({ url: "/b", ...options }) }
+          c(id) { return this.request({ path: `/c/{id}`.replace(`{${"id"}}`, id), method: "DELETE" }) }
+          d() { return client.PATCH("/d/{id}", { params }) }
+          e(id, options) {
+            const localVarPath = `/e/{id}`.replace(`{${"id"}}`, id)
+            const localVarRequestOptions = { method: "POST", ...options }
+          }
+          no() { menu.push({ url: "/no", method: "GET" }) }
+        }
+        """,
+        ["PUT /a/{}", "POST /b", "DELETE /c/{}", "PATCH /d/{}", "POST /e/{}"],
+    ),
+}
+
+SERVERS = {
+    "Express": (
+        """
+        === app.js
+        const express = require("express"), app = express()
+        app.get("port")
+        const boats = require("./boats")
+        app.use("/boats", boats)
+        require("./health")(app)
+        === boats.js
+        const router = require("express").Router()
+        router.route("/:id").get(show).put(check, save)
+        module.exports = router
+        === health.js
+        module.exports = function (app) { app.get("/health", (req, res) => res.end()) }
+        """,
+        {"GET /boats/{}", "PUT /boats/{}", "GET /health"},
+    ),
+    "Fastify": (
+        """
+        === app.js
+        import Fastify from "fastify"
+        import boats from "./boats.js"
+        const app = Fastify()
+        app.register(boats, { prefix: "/boats" })
+        app.register(AutoLoad, { dir: join(__dirname, "routes"), options: { prefix: "/api" } })
+        === boats.js
+        export default async function boats(fastify) {
+          fastify.get("/:id", { schema }, show)
+          fastify.post("/", { schema, handler: add })
+          fastify.route({ method: ["PUT", "PATCH"], url: "/:id", handler: save })
+        }
+        === routes/docks/_id/index.js
+        export default async function (fastify) { fastify.get("/", async () => 1) }
+        """,
+        {"GET /boats/{}", "POST /boats", "PUT /boats/{}", "PATCH /boats/{}", "GET /api/docks/{}"},
+    ),
+    "Koa": (
+        """
+        === app.js
+        import Router from "@koa/router"
+        const api = new Router({ prefix: "/api" }), router = new Router()
+        router.get("/:id", show).del("/:id", sink)
+        api.use("/boats", router.routes(), router.allowedMethods())
+        app.use(api.routes())
+        """,
+        {"GET /api/boats/{}", "DELETE /api/boats/{}"},
+    ),
+    "Hono": (
+        """
+        === app.ts
+        import { Hono } from "hono"
+        const app = new Hono().basePath("/api")
+        const boats = new Hono().get("/", (c) => c.get("user")).post("/:id{[0-9]+}", save)
+        app.on(["PUT", "DELETE"], "/a", save)
+        app.route("/boats", boats)
+        """,
+        {"GET /api/boats", "POST /api/boats/{}", "PUT /api/a", "DELETE /api/a"},
+    ),
+    "Nest": (
+        """
+        === src/main.ts
+        app.setGlobalPrefix("api", { exclude: ["boats/health"] })
+        app.enableVersioning({ type: VersioningType.URI })
+        === src/boats/controller.ts
+        import { Controller, Get, Post, Version } from "@nestjs/common"
+        @Controller("boats")
+        export class Boats {
+          @Get(":id") one() {}
+          @Get("health") health() {}
+          @Version("2") @Post() add() {}
+          @Get(computed()) unknown() {}
+        }
+        @Controller({ path: "docks", version: "1" })
+        export class Docks { @Get() all() {} }
+        """,
+        {"GET /api/boats/{}", "GET /boats/health", "POST /api/v2/boats", "GET /api/v1/docks"},
+    ),
+    "Next": (
+        """
+        === web/package.json
+        { "dependencies": { "next": "15" } }
+        === web/src/app/(shop)/api/boats/[id]/route.ts
+        export async function GET() {}
+        export const PUT = guarded(save)
+        export { sink as DELETE }
+        === web/src/app/api/auth/[...rest]/route.ts
+        export const { POST } = handlers
+        === web/src/app/_drafts/route.ts
+        export function GET() {}
+        === web/pages/api/docks/index.ts
+        export default function handler(req, res) {}
+        === web/pages/about.tsx
+        export default function About() {}
+        === other/app/route.ts
+        export function GET() {}
+        """,
+        {
+            "GET /api/boats/{}",
+            "PUT /api/boats/{}",
+            "DELETE /api/boats/{}",
+            "POST /api/auth/{}",
+            "ANY /api/docks",
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_client_s_requests_are_listed_once(project, client):
+    files, expected = CLIENTS[client]
+    assert sorted(calls(project, files)) == sorted(expected)
+
+
+@pytest.mark.parametrize("framework", SERVERS)
+def test_a_framework_s_routes_have_their_prefixes_and_are_no_requests(project, framework):
+    files, expected = SERVERS[framework]
+    assert routes(project, files) == expected
+    assert calls(project, files) == []
