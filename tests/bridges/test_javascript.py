@@ -117,8 +117,7 @@ SERVERS = {
         === app.js
         const express = require("express"), app = express()
         app.get("port")
-        const boats = require("./boats")
-        app.use("/boats", boats)
+        app.use("/boats", require("./boats"))
         require("./health")(app)
         === boats.js
         const router = require("express").Router()
