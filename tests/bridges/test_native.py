@@ -112,6 +112,28 @@ func main() {
     }
 
 
+def test_a_table_of_go_routes_is_not_guessed(project):
+    body = """
+var table = []Row{{Method: "GET", Path: "/a"}, {Method: "POST", Path: "/b"}}
+func add(r *mux.Router, path string) {
+    for _, row := range table { r.HandleFunc(row.Path, show).Methods(row.Method) }
+    r.Path(path).Handler(show)
+}"""
+    assert routes(project, go("github.com/gorilla/mux", body)) == set()
+    assert len(project.data("trace_across_languages")["unread"]) == 2
+
+
+def test_a_mux_behind_middleware_is_no_route_itself(project):
+    body = """
+func logged(next http.Handler) http.Handler { return http.HandlerFunc(func(w Writer, r *Request) {}) }
+func main() {
+    api := http.NewServeMux()
+    api.HandleFunc("GET /v1/books", show)
+    http.Handle("/v1/", logged(api))
+}"""
+    assert routes(project, go("fmt", body)) == {"GET /v1/books"}
+
+
 def test_go_requests_and_their_wrappers(project):
     body = """
 type API struct { base string; client *http.Client }

@@ -23,6 +23,7 @@ from ..source import Project
 from ..strings import texts
 
 _MAX_WRAPPERS = 6
+_PATH_MATCHERS = ("Path", "PathPrefix")
 _SECOND, _THIRD = Slot(1), Slot(2)
 _METHOD_FIRST = Verb(ANY_METHOD, path=_SECOND, methods=FIRST)
 _HANDLES = dict.fromkeys(["Handle", "HandleFunc"], Verb(ANY_METHOD))
@@ -115,7 +116,7 @@ def _has_shape(call: Call, library: _Library) -> bool:
     """Whether it has a path and a handler, unlike the `Get("key")` of a context or a header."""
     position = library.verbs[call.name].path.position
     if position is None:
-        return any(made.name in ("Path", "PathPrefix") for made in call.lineage())
+        return any(made.name in _PATH_MATCHERS for made in call.lineage())
     return len(call.arguments) >= position + 2
 
 
@@ -124,17 +125,18 @@ def _routes_of(call: Call, library: _Library, routers: Routers) -> Iterator[Rout
     given, handler = verb.path.of(call), verb.handler.of(call)
     if handler and _is_a_router(handler):
         return  # its own routes are listed
+    if reason := _why_unread(call, verb):
+        yield Unread(call.place, reason)
+        return
     for pattern in [each.value for each in texts(given)] or [""]:
         method, path = _split(pattern)
-        if path.startswith(HOLE) and not path.lstrip(HOLE).startswith("/"):
-            yield Unread(call.place, "its path is computed")
-            continue
-        methods = [method] if method else _methods_of(call, library)
+        listed = [name for each in _method_arguments(call, verb) for name in methods_in(each)]
+        methods = [method] if method else listed or [verb.method]
         if library is _NET_HTTP:
             path = _as_served_by_net_http(path)
-        elif library is _GORILLA and given is None and _matches_by_prefix(call):
-            path = "/*"
         for prefix in routers.prefixes(call.receiver):
+            if given is None and _path_matcher(call).name == "PathPrefix":
+                path = "" if prefix.endswith((".*}", ".+}")) else "/*"  # unless it takes the rest already
             full = joined(prefix.replace(HOLE, ""), path.lstrip(HOLE))
             if library is _CHI and path == "/":  # a subrouter's root is served with and without the slash
                 full = joined(prefix.replace(HOLE, ""))
@@ -147,13 +149,22 @@ def _split(pattern: str) -> tuple[str, str]:
     return (method, path.strip()) if space and method in METHODS else ("", pattern)
 
 
-def _methods_of(call: Call, library: _Library) -> list[str]:
-    verb = library.verbs[call.name]
+def _why_unread(call: Call, verb: Verb) -> str | None:
+    spelled = texts(verb.path.of(call) or _path_matcher(call).argument(0))
+    paths = [_split(each.value)[1] for each in spelled]
+    if any(path.startswith(HOLE) and not path.lstrip(HOLE).startswith("/") for path in paths):
+        return "its path is computed"
+    if len(paths) > 1 and any(len(each.values()) > 1 for each in _method_arguments(call, verb)):
+        return "it is not known which of its methods goes with which path"
+    return None
+
+
+def _method_arguments(call: Call, verb: Verb) -> list[Expr]:
+    """gorilla takes them from `Methods(…)`, before or after the handler."""
     if listed := verb.methods.of(call):
-        return methods_in(listed)
-    around = (*call.chained(), *call.lineage()) if library is _GORILLA else ()
-    limit = next((each for each in around if each.name == "Methods"), None)
-    return [method for each in limit.arguments for method in methods_in(each)] if limit else [verb.method]
+        return [listed]
+    around = (*call.chained(), *call.lineage()) if verb.method == ANY_METHOD else ()
+    return next((each.arguments for each in around if each.name == "Methods"), [])
 
 
 def _as_served_by_net_http(pattern: str) -> str:
@@ -162,8 +173,9 @@ def _as_served_by_net_http(pattern: str) -> str:
     return slash + rest + "*" if rest.endswith("/") else slash + rest.removesuffix("{$}")
 
 
-def _matches_by_prefix(call: Call) -> bool:
-    return next(made.name for made in call.lineage() if made.name in ("Path", "PathPrefix")) == "PathPrefix"
+def _path_matcher(call: Call) -> Call:
+    """Where gorilla's `Path("/books").Handler(list)` has its path."""
+    return next(made for made in call.lineage() if made.name in _PATH_MATCHERS)
 
 
 def _is_a_router(handler: Expr, wrappers: int = 0) -> bool:

@@ -163,7 +163,7 @@ def _declared_by(attribute: Expr) -> tuple[list[str], str | None]:
 
 def _registered_prefixes(project: Project) -> dict[Expr, list[str]]:
     """By handler: from actix-web's `scope.service(list)`, and Rocket's `mount("/api", routes![list])`."""
-    found = defaultdict(list)
+    found: defaultdict[Expr, list[str]] = defaultdict(list)
     actix, rocket = Routers(project, _ACTIX), Routers(project, _ROCKET)
     for call in calls_named(project, "rust", ["service"]):
         for handler in (each for given in call.arguments for each in given.elements() if each.is_function):
