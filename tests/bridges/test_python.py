@@ -230,6 +230,21 @@ def test_modules_and_sessions_send_requests(project):
     ]
 
 
+def test_a_derived_session_is_seen_through_a_property(project):
+    files = """
+        === a.py
+        import requests
+        class Api(requests.Session): pass
+        class Boat:
+            @property
+            def api(self):
+                return Api()
+            def sink(self):
+                self.api.delete(f"/boats/{self.n}")
+    """
+    assert calls(project, files) == ["DELETE /boats/{}"]
+
+
 def test_urllib_posts_when_it_has_a_body(project):
     files = """
         === a.py
