@@ -229,3 +229,11 @@ def test_a_framework_s_routes_have_their_prefixes_and_are_no_requests(project, f
     files, expected = SERVERS[framework]
     assert routes(project, files) == expected
     assert calls(project, files) == []
+
+
+def test_an_empty_branch_is_a_call_too(project):
+    files = """
+        === a.js
+        fetch("/articles" + (feed ? "/feed" : ""))
+    """
+    assert sorted(calls(project, files)) == ["GET /articles", "GET /articles/feed"]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from posixpath import commonpath
 from typing import TYPE_CHECKING
 
 from ..languages.facts import SELF
@@ -94,57 +93,6 @@ class Expr:
         binding = self._local() if self.node.type in syntax.NAMES else None
         return (self.at(binding[0]), binding[1]) if isinstance(binding, tuple) else None
 
-    def callers(self) -> list[Call]:
-        """Of a function: the calls of it."""
-        if syntax.is_extension(self.node):
-            return self._callers_by_name()
-        holder = self.node.parent if self.node.parent and not syntax.field(self.node, "name") else self.node
-        named = syntax.field(holder or self.node, "name", "key", "left", "property", "declarator")
-        own = Place(self.source.path, (named or self.node).start_point[0] + 1)
-        found = []
-        for place in self.project.callers(own) if named else ():
-            source = self.project.source(place.file)
-            for node, call in source.calls.items() if source else ():
-                is_ours = (
-                    call.line == place.line
-                    and source
-                    and (to := self.project.target(source, call))
-                    and to[0] == own
-                )
-                if is_ours and source and (made := Expr(self.project, source, node).call):
-                    found.append(made)
-        return found + list(self._callers_where_handed(syntax.text(named)))
-
-    def _callers_where_handed(self, name: str) -> Iterator[Call]:
-        """After `Boats(self.request)`, the calls that `Boats` makes of what it was constructed with."""
-        for node, fact in self.source.calls.items():
-            handing = Call(Expr(self.project, self.source, node))
-            handed = [n for n, each in enumerate(handing.arguments) if each.written == f"self.{name}"]
-            target = self.project.target(self.source, fact) if handed else None
-            source = self.project.source(target[0].file) if target else None
-            if target is None or source is None:
-                continue
-            for inner in (Expr(self.project, source, each) for each in source.calls):
-                callee = inner.at(syntax.field(inner.node, "function") or inner.node)
-                for function, position in filter(None, (each.parameter() for each in callee.values())):
-                    owners = (function.node, *syntax.ancestors(function.node))
-                    if position in handed and any(e.start_point[0] + 1 == target[0].line for e in owners):
-                        yield Call(inner)
-
-    def _callers_by_name(self) -> list[Call]:
-        """Only a library knows the type of an extension's receiver, so the nearest namesake is meant."""
-        name = syntax.bare(syntax.field(self.node, "name"))
-        sources = self.project.mentioning("csharp", [name])
-        homes = [
-            s.path for s in sources if any(i.name == name and "extension" in i.traits for i in s.facts.items)
-        ]
-
-        def meant_by(call: Call) -> str:
-            return max(homes, key=lambda home: len(commonpath([home, call.expr.source.path])), default="")
-
-        calls = calls_named(self.project, "csharp", [name])
-        return [call for call in calls if call.receiver and meant_by(call) == self.source.path]
-
     def visible(self, name: str) -> list[Expr]:
         """What a name would hold here, for one that stands inside a string and so has no node."""
         scope = _function_around(self.node)
@@ -191,7 +139,7 @@ class Expr:
                 [end for each in self._defined_elsewhere() for end in each._past_getter()]
                 or self.at(holder)._class_default(name)
                 or self.at(holder).member(name)
-                or (self._assigned(f".{name}") if is_own or self.source.family != "python" else [])
+                or (self._field(holder, name) if is_own or self.source.family != "python" else [])
             )
         return self.call.results() if self.call else []
 
@@ -265,6 +213,17 @@ class Expr:
         decorators = syntax.parts(around)[:-1] if around and around.type == "decorated_definition" else []
         is_getter = any(syntax.text(each).endswith("property") for each in decorators)
         return [self.at(each) for each in _returned(self)] if is_getter else [self]
+
+    def _field(self, holder: Node, name: str) -> list[Expr]:
+        """Go's `feed.URL` is not every `URL: "…"` of the package: only a method's own struct is that near."""
+        found = self._assigned(f".{name}")
+        methods = (each for each in syntax.ancestors(holder) if each.type == "method_declaration")
+        receivers = (syntax.text(syntax.field(each, "receiver")) for each in methods)
+        if self.source.family != "go" or any(
+            each.startswith(f"({syntax.text(holder)} ") for each in receivers
+        ):
+            return found
+        return [each for each in found if each.call and each.call.name != "Sprintf"]  # a router or a client
 
     def _assigned(self, name: str, *, members_only: bool = False) -> list[Expr]:
         """With no type to go by: what this file gives to members of that name."""
@@ -464,7 +423,11 @@ class Call:
 def calls_in(project: Project, source: Source, names: Iterable[str]) -> Iterator[Call]:
     wanted = set(names)
     for node, fact in source.calls.items():
-        if fact.name in wanted and (call := Expr(project, source, node).call):
+        if (
+            fact.name in wanted
+            and not source.is_in_tests(fact)
+            and (call := Expr(project, source, node).call)
+        ):
             yield call
 
 

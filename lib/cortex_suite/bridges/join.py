@@ -13,6 +13,7 @@ _HOST = re.compile(r"(?:[a-z+\0]+:?)?//([^/]*)")
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\0+)(?::.*)?")
 _COMPUTED = re.compile(r"\0+|\{[^{}/]*\}|(?<=/):\w+")  # a client's own placeholders too
 _MIN_LIKENESS = 0.6
+_LIKENESS_OF_A_SLIP = 0.85
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
         by_host[target.host][is_specific and (request.has_base or "." not in target.host)] += 1
     ours = {"", *(host for host, fits in by_host.items() if fits[True] >= fits[False])}
 
-    # A server that calls a base known only at run time, and nothing like our paths, calls somebody else.
+    # A server that calls a base known only at run time, and never our paths, calls somebody else.
     calling_us = {
         request.place.file for request, target in zip(requests, targets, strict=True) if fitting[target]
     }
@@ -71,19 +72,22 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
             joined.append(Joined(request, "", "dynamic"))
         else:
             best = _best(request, target, fitting[target], routes, patterns)
-            is_unrelated = best.status == "no_route" and best.nearest is None and request.url.startswith(HOLE)
-            is_elsewhere = (
-                is_unrelated and request.place.file not in calling_us and _is_in_a_server(request, routes)
-            )
+            is_elsewhere = request.place.file not in calling_us and _calls_a_third_party(best, routes)
             joined.append(Joined(request, PARAMETER + target.path, "external") if is_elsewhere else best)
     return joined
 
 
-def _is_in_a_server(request: Request, routes: Sequence[Route]) -> bool:
-    language = language_of(request.place.file) or ""
-    return family_of(language) != "javascript" and any(
-        language_of(each.place.file) == language for each in routes
-    )
+def _calls_a_third_party(best: Joined, routes: Sequence[Route]) -> bool:
+    language = language_of(best.request.place.file) or ""
+    if (
+        best.status != "no_route"
+        or not best.request.url.startswith(HOLE)
+        or family_of(language) == "javascript"
+    ):
+        return False
+    nearest = "" if best.nearest is None else routes[best.nearest].path
+    is_a_slip = SequenceMatcher(None, best.path, nearest).ratio() >= _LIKENESS_OF_A_SLIP
+    return not is_a_slip and any(language_of(each.place.file) == language for each in routes)
 
 
 def _fitting_without_format(target: _Target, routes: Sequence[Route]) -> list[int]:
@@ -149,11 +153,19 @@ def _fitting(target: _Target, patterns: list[list[str]]) -> list[int]:
     for position, pattern in enumerate(patterns):
         skipped = max(0, len(pattern) - len(segments)) if target.has_open_base and segments else 0
         fit = _fit(segments, pattern[skipped:])
-        # A base stands for fixed segments, and what follows it must match by more than parameters.
-        is_a_base = not skipped or (PARAMETER not in pattern[:skipped] and (fit or [1])[0] == 0)
-        if fit is not None and is_a_base:
+        # What follows a base must match by more than parameters.
+        if fit is not None and (
+            not skipped or ((fit or [1])[0] == 0 and _is_a_base(pattern[:skipped], patterns))
+        ):
             ranked.append((CATCH_ALL in pattern, skipped, fit, position))
     return [position for *_, position in sorted(ranked)]
+
+
+def _is_a_base(start: list[str], patterns: list[list[str]]) -> bool:
+    """Fixed segments; or with a parameter, such as a tenant, what most routes start with."""
+    return PARAMETER not in start or 2 * sum(each[: len(start)] == start for each in patterns) > max(
+        len(patterns), 8
+    )
 
 
 def _fit(segments: list[str], pattern: list[str], *, holes_fit_words: bool = False) -> list[int] | None:

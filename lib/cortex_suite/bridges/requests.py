@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from . import syntax
+from .callers import callers_of
 from .expressions import Call, Expr, calls_named
 from .halves import ANY_METHOD, HOLE, METHODS, Place, Request
 from .routers import FIRST, NOWHERE, Slot, methods_in
@@ -60,22 +62,26 @@ def sent(
 ) -> Iterator[Request]:
     """The requests of one call. Where its path or method is a parameter, those of its function's callers."""
     given, listed = _slot(call, send.url), _slot(call, send.methods)
-    urls = texts(given)
+    urls = [each for each in texts(given) if each.value] or texts(given)  # `let url = ""` is filled in later
     for url in urls:
         function = _left_to_callers(url, listed) if wrappers < _MAX_WRAPPERS else None
-        callers = function.callers() if function else []
-        for caller in callers:
-            assert function
-            yield from sent(
+        callers = _callers(function, call) if function else []
+        through_callers = [
+            request
+            for caller in callers
+            if function
+            for request in sent(
                 Call(call.expr.entered_by(function, caller)), send, bases, like_a_browser, wrappers + 1
             )
-        if callers:
+        ]
+        if any(each.url.strip(HOLE + "/") for each in through_callers):  # else one dynamic call says it all
+            yield from through_callers
             return
     for url in urls:
         is_open = listed is not None and any(each.parameter() for each in listed.values())
         methods = (methods_in(listed) if not is_open else [ANY_METHOD]) if listed else [send.method]
         spelled = [origin for text, origin in _before_query(url) if text.strip(HOLE + "/")]
-        place = spelled[-1].place if spelled else _outermost(call).place
+        place = _where(spelled[-1], call) if spelled else _outermost(call).place
         for base in bases if not _HAS_HOST.match(url.value) else [""]:
             if like_a_browser and url.value.startswith("/") and (origin := _ORIGIN.match(base)):
                 base = origin[0]
@@ -84,7 +90,14 @@ def sent(
                 bool(base)
                 or len({origin for _, origin in url.pieces if origin.node.type != "identifier"}) > 1
             )
-            yield from (Request(method, full, _where(place, call), has_base) for method in methods)
+            yield from (Request(method, full, place, has_base) for method in methods)
+
+
+def _callers(function: Expr, call: Call) -> list[Call]:
+    """In `NewBuilder(url).WithMethod(method)` the method belongs to this chain, not to every other one."""
+    callers = callers_of(function)
+    chain = [link for _, caller in call.expr.entered for link in caller.chained()]
+    return [each for each in callers if each in chain] or callers
 
 
 def _slot(call: Call, slot: Slot) -> Expr | None:
@@ -123,13 +136,14 @@ def _outermost(call: Call) -> Call:
     return call.expr.entered[-1][1] if call.expr.entered else call
 
 
-def _where(spelled: Place, call: Call) -> Place:
+def _where(spelled: Expr, call: Call) -> Place:
     """A path that a constant holds is listed at the call that uses it, since each use is a request."""
-    for each in (*(caller for _, caller in call.expr.entered), call):
-        first, last = each.expr.place.line, each.expr.node.end_point[0] + 1
-        if each.expr.source.path == spelled.file and first <= spelled.line <= last:
-            return spelled
-    return _outermost(call).place
+    calls = (*(caller for _, caller in call.expr.entered), call)
+    is_inline = any(
+        each.expr.source is spelled.source and syntax.contains(each.expr.node, spelled.node) for each in calls
+    )
+    is_in_a_function = any(each.type in syntax.FUNCTIONS for each in syntax.ancestors(spelled.node))
+    return spelled.place if is_inline or is_in_a_function else _outermost(call).place
 
 
 def _bases(call: Call, client: Client) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from . import syntax
+from .callers import callers_of
 from .expressions import Call, Expr, calls_named
 from .halves import ANY_METHOD, HOLE, METHODS, Place, Route, Unread, joined, route_paths
 from .source import Project
@@ -166,7 +167,7 @@ class Routers:
             return self._prefixes_of(group.expr, depth)
         return [
             each
-            for call in function.callers()
+            for call in callers_of(function)
             for each in self.prefixes(call.given_to(function.node, position), depth)
         ]
 

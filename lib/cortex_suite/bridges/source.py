@@ -37,6 +37,14 @@ class Source:
         """Whether it imports a module whose name holds one of these."""
         return any(module in each.module for each in self.facts.imports for module in modules)
 
+    def is_in_tests(self, call: facts.Call) -> bool:
+        """Rust keeps its tests in a module of the file that they test."""
+        return (
+            self.family == "rust"
+            and call.caller is not None
+            and "test" in self.facts.items[call.caller].namespace
+        )
+
     @cached_property
     def calls(self) -> dict[Node, facts.Call]:
         return {call.node: call for call in self.facts.calls if call.node}

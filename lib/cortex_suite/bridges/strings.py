@@ -86,13 +86,9 @@ def texts(expr: Expr | None) -> list[Text]:
     found = list(
         {each.value: each for value in (expr.values() if expr else ()) for each in _of_value(value)}.values()
     )
-    known = [each for each in found if each.value.strip(HOLE)]
-    is_empty_or_unknown = len(found) > 1 and not known
-    return (
-        [each for each in found if each.value][:1]
-        if is_empty_or_unknown
-        else (known or found)[:MAX_ALTERNATIVES]
-    )
+    if not any(each.value.strip(HOLE) for each in found):
+        return [each for each in found if each.value][:1] or found
+    return [each for each in found if each.value.strip(HOLE) or not each.value][:MAX_ALTERNATIVES]
 
 
 def literals(expr: Expr | None) -> list[str]:
@@ -154,11 +150,9 @@ def _of_call(call: Call) -> list[Text] | None:
         fields = _PERCENT_FIELD if call.expr.source.family in ("java", "ruby") else _FORMATS[name]
         return _filled(template, fields, rest, call.named) if template is not call.expr else None
     if name == "JoinPath" and receiver and receiver.written != "url":  # Go's method, not its function
-        return _product(
-            [texts(receiver), *(term for each in given for term in ([_piece("/", each)], texts(each)))]
-        )
+        return _with_slashes([receiver, *given])
     if (name in _JOIN_WITH_SLASHES or name == "Uri") and len(given) > 1:
-        return _product([term for each in given for term in ([_piece("/", each)], texts(each))][1:])
+        return _with_slashes(given)
     if name == "nameof" and given:
         return [_piece(given[0].written.rpartition(".")[2], call.expr)]
     if name == "join" and receiver and len(given) == 1 and call.expr.source.family == "rust":
@@ -169,6 +163,16 @@ def _of_call(call: Call) -> list[Text] | None:
         is_relative_to = name == "URL" and len(given) == 2
         return _product([[_piece(HOLE, given[1])], texts(given[0])]) if is_relative_to else texts(given[0])
     return texts(receiver) if name in _TRIMS and receiver else None
+
+
+def _with_slashes(given: list[Expr]) -> list[Text]:
+    """One slash between each two: a second one after an unknown base would read as a host."""
+    terms = [texts(given[0])]
+    for each in given[1:]:
+        terms.append(
+            [text if text.value.startswith("/") else _piece("/", each) + text for text in texts(each)]
+        )
+    return _product(terms)
 
 
 def _of_format_macro(value: Expr) -> list[Text]:

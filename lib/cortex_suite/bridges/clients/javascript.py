@@ -158,6 +158,7 @@ def _axios_requests(project: Project) -> Iterator[Request]:
     if not project.mentioning(_FAMILY, ["axios", "$axios"]):
         return
     defaults = list(_default_bases(project))
+    is_rewritten = any(".url" in source.bindings for source in project.mentioning(_FAMILY, ["interceptors"]))
     for call, send in _axios_calls(project):
         own = next(filter(None, (_own_option(each, "baseURL") for each in (call, *call.lineage()))), None)
         client = _instances(call.receiver or call.callee)
@@ -166,7 +167,9 @@ def _axios_requests(project: Project) -> Iterator[Request]:
             or [each.value for each in texts(own and replace(own, steps=0))]
             or [base for owner, base in defaults if not owner]
         )
-        yield from sent(call, send, bases or [""])
+        found = sent(call, send, bases or [""])
+        # An interceptor can put anything before the path, even after the base.
+        yield from _under_an_open_base(sent(call, send)) if is_rewritten else found
 
 
 def _axios_calls(project: Project) -> Iterator[tuple[Call, Send]]:

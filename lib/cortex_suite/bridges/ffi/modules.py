@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...languages import facts
+from ..callers import callers_of
 from ..expressions import Expr, calls_in
 from ..halves import Place
 from ..source import Project, Source
@@ -167,6 +168,6 @@ def _commands(argument: Expr | None) -> Iterator[tuple[str, Place]]:
     yield from ((command, argument.place) for command in literals(argument))
     if parameter := argument.parameter():
         function, _ = parameter
-        for caller in function.callers():
+        for caller in callers_of(function):
             for command in literals(argument.entered_by(function, caller)):
                 yield command, caller.place

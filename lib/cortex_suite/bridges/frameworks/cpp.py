@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .. import syntax
+from ..callers import callers_of
 from ..expressions import Call, Expr, calls_named
 from ..halves import HOLE, METHODS, Place, Route, Unread, joined
 from ..routers import handler_of, methods_in, routes_at
@@ -74,7 +75,7 @@ def _blueprint_prefixes(blueprint: Expr, depth: int = 0) -> list[str]:
     for value in blueprint.values() if depth < _MAX_NESTING else ():
         if parameter := value.parameter():
             function, position = parameter
-            passed = filter(None, (call.argument(position) for call in function.callers()))
+            passed = filter(None, (call.argument(position) for call in callers_of(function)))
             found += [prefix for each in passed for prefix in _blueprint_prefixes(each, depth + 1)]
             continue
         own = [each.value for each in texts(first_argument(value)) if HOLE not in each.value]
