@@ -237,3 +237,53 @@ def test_an_empty_branch_is_a_call_too(project):
         fetch("/articles" + (feed ? "/feed" : ""))
     """
     assert sorted(calls(project, files)) == ["GET /articles", "GET /articles/feed"]
+
+
+def test_a_wrapped_handler_an_uncalled_suggestion_and_joins_that_prove_little(project):
+    project.write("""
+        === server.js
+        const app = express()
+        function guarded(handler) { return function (req, res) { handler(req, res) } }
+        const save = guarded(async (req, res) => {})
+        app.get("/notes/:id", (req, res) => {})
+        app.put("/notes/:id", save)
+        app.get("/static/*", (req, res) => {})
+        async function containers(host) { await fetch(`http://${host}/containers/json?all=1`) }
+        === ui.js
+        fetch(`/notes/${id}`); fetch(`/notes/${id}`, { method: "PATCH" })
+        fetch("/static/info")
+        fetch("/old")
+        === openapi.json
+        {"openapi": "3.0.0", "paths": {"/old": {"get": {}}}}
+    """)
+    answer = project.ask("trace_across_languages")
+    assert "the route is: PUT /notes/{}  server.js:5 save" in answer and "1 external" in answer
+    assert "only by a catch-all: ui.js:2" in answer and "not by source: ui.js:3" in answer
+
+
+def test_fallbacks_spare_bases_and_unknown_paths(project):
+    project.write("""
+        === server.js
+        const app = express()
+        app.get("/api/items", list); app.get("/files/*", send); app.get("*", page)
+        === ui.js
+        import axios from "axios"
+        const api = axios.create({ baseURL: isWeb ? "/web" : "/api" })
+        api.get("/items")
+        api.post(lookup())
+        fetch("/api/renamed")
+        fetch("/files/a/b")
+        new HubConnectionBuilder().withUrl("/about").build()
+    """)
+    report = project.data("trace_across_languages")
+    served_by = [
+        None if call["route"] is None else report["routes"][call["route"]]["path"] for call in report["calls"]
+    ]
+    assert [call["status"] for call in report["calls"]] == [
+        "matched",
+        "dynamic",
+        "no_route",
+        "matched",
+        "matched",
+    ]
+    assert served_by == ["/api/items", None, None, "/files/{}", "/{}"]

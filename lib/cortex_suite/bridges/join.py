@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from ..languages import family_of, language_of
-from .halves import ANY_METHOD, CATCH_ALL, HOLE, PARAMETER, Request, Route
+from .halves import ANY_METHOD, CATCH_ALL, HOLE, PARAMETER, Place, Request, Route
 
 _HOST = re.compile(r"(?:[a-z+\0]+:?)?//([^/]*)")
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\0+)(?::.*)?")
 _COMPUTED = re.compile(r"\0+|\{[^{}/]*\}|(?<=/):\w+")  # a client's own placeholders too
-_MIN_LIKENESS = 0.6
+_MIN_LIKENESS = 0.7
 _LIKENESS_OF_A_SLIP = 0.85
 
 
@@ -62,6 +62,12 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
         request.place.file for request, target in zip(requests, targets, strict=True) if fitting[target]
     }
 
+    # After a rename or a change of verb, the route that was meant is one that nothing calls any more.
+    served = (
+        _serving(request, fitting[target], routes) for request, target in zip(requests, targets, strict=True)
+    )
+    called = {position for position in served if position is not None}
+
     joined = []
     for request, target in zip(requests, targets, strict=True):
         if target.host not in ours:
@@ -71,19 +77,34 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
         elif not target.path.replace(PARAMETER, "").strip("/") and HOLE in request.url:
             joined.append(Joined(request, "", "dynamic"))
         else:
-            best = _best(request, target, fitting[target], routes, patterns)
+            best = _best(request, target, fitting[target], routes, patterns, called)
             is_elsewhere = request.place.file not in calling_us and _calls_a_third_party(best, routes)
             joined.append(Joined(request, PARAMETER + target.path, "external") if is_elsewhere else best)
-    return joined
+    return _without_spare_bases(joined)
+
+
+def _without_spare_bases(joined: list[Joined]) -> list[Joined]:
+    """Where a client may have either of two bases, and one of them fits, the other is no finding."""
+    served = defaultdict[Place, list[str]](list)
+    for each in joined:
+        served[each.request.place] += [each.path] * (each.status == "matched")
+
+    def is_spare(each: Joined) -> bool:
+        twins = (
+            path.endswith(each.path) or each.path.endswith(path)
+            for path in served[each.request.place]
+            if path != each.path
+        )
+        return each.status != "matched" and each.request.has_base and any(twins)
+
+    return [each for each in joined if not is_spare(each)]
 
 
 def _calls_a_third_party(best: Joined, routes: Sequence[Route]) -> bool:
     language = language_of(best.request.place.file) or ""
-    if (
-        best.status != "no_route"
-        or not best.request.url.startswith(HOLE)
-        or family_of(language) == "javascript"
-    ):
+    # In JavaScript an open base is a front end's own server, unless the host is a variable of its own.
+    open_bases = (f"http://{HOLE}", f"https://{HOLE}") + (HOLE,) * (family_of(language) != "javascript")
+    if best.status != "no_route" or not best.request.url.startswith(open_bases):
         return False
     nearest = "" if best.nearest is None else routes[best.nearest].path
     is_a_slip = SequenceMatcher(None, best.path, nearest).ratio() >= _LIKENESS_OF_A_SLIP
@@ -99,23 +120,31 @@ def _fitting_without_format(target: _Target, routes: Sequence[Route]) -> list[in
     return [position for position in fits if routes[position].place.file.endswith(".rb")]
 
 
-def _best(
-    request: Request, target: _Target, fits: list[int], routes: Sequence[Route], patterns: list[list[str]]
-) -> Joined:
+def _serving(request: Request, fits: list[int], routes: Sequence[Route]) -> int | None:
     for position in fits:
         methods = (request.method, routes[position].method)
         if methods[0] == methods[1] or ANY_METHOD in methods or methods == ("HEAD", "GET"):
-            return Joined(
-                request, _with_base(target, patterns[position], routes[position]), "matched", position
-            )
+            return position
+    return None
+
+
+def _best(
+    request: Request,
+    target: _Target,
+    fits: list[int],
+    routes: Sequence[Route],
+    patterns: list[list[str]],
+    called: set[int],
+) -> Joined:
+    def joined_to(position: int, status: str) -> Joined:
+        return Joined(request, _with_base(target, patterns[position], routes[position]), status, position)
+
+    if (serving := _serving(request, fits, routes)) is not None:
+        return joined_to(serving, "matched")
     # A catch-all for another method, such as a page's fallback, says nothing of what was meant.
     if specific := [n for n in fits if patterns[n] != [CATCH_ALL]]:
-        return Joined(
-            request,
-            _with_base(target, patterns[specific[0]], routes[specific[0]]),
-            "wrong_method",
-            specific[0],
-        )
+        same_path = (n for n in specific if patterns[n] == patterns[specific[0]])
+        return joined_to(min(same_path, key=called.__contains__), "wrong_method")
     segments = _segments(target.path)
     if any(
         _fit(segments, pattern, holes_fit_words=True) is not None
@@ -128,9 +157,8 @@ def _best(
         path = (
             routes[position].path[-len(target.path) - 4 :] if target.has_open_base else routes[position].path
         )
-        return SequenceMatcher(None, target.path, path).ratio() + 0.05 * (
-            routes[position].method == request.method
-        )
+        bonus = 0.05 * (routes[position].method == request.method) + 0.15 * (position not in called)
+        return SequenceMatcher(None, target.path, path).ratio() + bonus
 
     nearest = max(range(len(routes)), key=likeness, default=None)
     is_near = nearest is not None and likeness(nearest) >= _MIN_LIKENESS
@@ -157,8 +185,10 @@ def _fitting(target: _Target, patterns: list[list[str]]) -> list[int]:
         if fit is not None and (
             not skipped or ((fit or [1])[0] == 0 and _is_a_base(pattern[:skipped], patterns))
         ):
-            ranked.append((CATCH_ALL in pattern, skipped, fit, position))
-    return [position for *_, position in sorted(ranked)]
+            ranked.append((CATCH_ALL in pattern, skipped, -len(fit), fit, position))
+    # A page's fallback at the root was not meant for a path among other routes, such as one under `/api`.
+    is_among_routes = any(len(each) > 1 and each[:1] == segments[:1] for each in patterns)
+    return [n for *_, n in sorted(ranked) if not (is_among_routes and patterns[n] == [CATCH_ALL])]
 
 
 def _is_a_base(start: list[str], patterns: list[list[str]]) -> bool:

@@ -14,6 +14,7 @@ from .strings import Text, texts
 
 _MAX_WRAPPERS = 4
 _NAMES_A_PATH = re.compile(r"(?i)url|uri|path|endpoint|route|resource|href")
+_SAYS_A_PATH = re.compile(r"[^?\w]*+\w")
 _ORIGIN = re.compile(r"\w+://[^/]*")
 _HAS_HOST = re.compile(r"(?:[\w+]+:)?//")
 
@@ -74,7 +75,7 @@ def sent(
                 Call(call.expr.entered_by(function, caller)), send, bases, like_a_browser, wrappers + 1
             )
         ]
-        if any(each.url.strip(HOLE + "/") for each in through_callers):  # else one dynamic call says it all
+        if any(_SAYS_A_PATH.match(each.url) for each in through_callers):  # else one dynamic call says it all
             yield from through_callers
             return
     for url in urls:
@@ -82,7 +83,7 @@ def sent(
         methods = (methods_in(listed) if not is_open else [ANY_METHOD]) if listed else [send.method]
         spelled = [origin for text, origin in _before_query(url) if text.strip(HOLE + "/")]
         place = _where(spelled[-1], call) if spelled else _outermost(call).place
-        for base in bases if not _HAS_HOST.match(url.value) else [""]:
+        for base in bases if url.value != HOLE and not _HAS_HOST.match(url.value) else [""]:
             if like_a_browser and url.value.startswith("/") and (origin := _ORIGIN.match(base)):
                 base = origin[0]
             full = f"{base.rstrip('/')}/{url.value.lstrip('/')}" if base else url.value

@@ -80,8 +80,13 @@ def methods_in(expr: Expr) -> list[str]:
 
 def handler_of(expr: Expr | None) -> Place | None:
     """Where a named handler is defined. One that is written in place needs no pointer."""
-    found = (value for value in (expr.values() if expr else ()) if value.is_function and value != expr)
-    return next((each.at(syntax.field(each.node, "name") or each.node).place for each in found), None)
+    for value in expr.values() if expr else ():
+        if value.is_function and value.entered:  # a wrapper's closure: the handler is what was wrapped
+            wrapped = (each for given in value.entered[0][1].arguments for each in given.values())
+            value = next((each for each in wrapped if each.is_function), value)
+        if value.is_function and value != expr:
+            return value.at(syntax.field(value.node, "name") or value.node).place
+    return None
 
 
 def routes_at(methods: list[str], path: str, place: Place, handler: Place | None = None) -> Iterator[Route]:
@@ -126,7 +131,9 @@ class Routers:
                 continue
             for prefix in self.prefixes(call.receiver):
                 if prefix.strip("/").startswith(HOLE) or f"/{HOLE}/" in f"{prefix}/":
-                    yield Unread(call.place, "a prefix is computed, and left out of its path")
+                    yield Unread(
+                        Place(call.place.file, 1), "a prefix of this file's routes is computed, and left out"
+                    )
                 full = joined(prefix.replace(HOLE, ""), path)
                 full = (
                     full if self.framework.keeps_final_slash or path.strip("/") else full.rstrip("/") or "/"

@@ -12,7 +12,7 @@ from .facts import Unreadable
 
 # Processor time, so that a busy machine skips the same files as an idle one.
 PARSE_SECONDS = 5.0
-_CHUNK_BYTES = 1 << 16
+_CHUNK_BYTES = 512  # `Node.text` reads through the same callback, and pays for a whole chunk each time
 
 
 @cache

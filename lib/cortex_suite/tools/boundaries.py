@@ -4,7 +4,8 @@ import sys
 from collections import Counter
 
 from ..bridges.ffi.halves import Export, Import, folded
-from ..bridges.halves import CATCH_ALL, PARAMETER, Place
+from ..bridges.halves import CATCH_ALL, PARAMETER, Place, Route
+from ..bridges.join import Joined
 from ..code.graph.calls import CallGraph
 from ..core.budget import counted, fit
 from ..core.commands import Arguments, Program
@@ -12,7 +13,7 @@ from ..core.errors import Misuse
 from ..core.operations import Data, Param, operation, to_json, to_text
 from ..reports.findings import End, Finding, Rule, annotations, read_baseline, sarif, write_baseline
 from .context import Context
-from .describe import place
+from .describe import place, some
 
 NO_ROUTE = Rule("no_route", "A call has no route")
 WRONG_METHOD = Rule("wrong_method", "A call has the wrong method")
@@ -48,9 +49,8 @@ def report(graph: CallGraph, path_filter: str = "") -> Data:
         for each in bridges.joins
         if path_filter.lower() in each.path.lower()
     ]
-    calls = list(
-        {tuple(call.values()): call for call in calls}.values()
-    )  # branches may differ in the query only
+    # The branches of a conditional may differ in the query only.
+    calls = list({tuple(call.values()): call for call in calls}.values())
     named = {call[key] for call in calls for key in ("route", "nearest")}
     kept = [n for n, route in enumerate(routes) if path_filter.lower() in route["path"].lower() or n in named]
     positions = {old: new for new, old in enumerate(kept)}
@@ -64,7 +64,9 @@ def report(graph: CallGraph, path_filter: str = "") -> Data:
             {"file": each.place.file, "line": each.place.line, "reason": each.reason}
             for each in unread + bridges.foreign.unread
         ],
-        "notes": _missing_root_note(calls) + graph.catalog.blind_spots(),
+        "notes": _missing_root_note(calls)
+        + _weak_join_notes(bridges.joins, served)
+        + graph.catalog.blind_spots(),
     }
 
 
@@ -96,6 +98,19 @@ def _missing_root_note(calls: list[Data]) -> list[str]:
     if statuses["no_route"] <= max(2, statuses["matched"] + statuses["wrong_method"]):
         return []
     return ["Most calls lack a route, so a root is probably missing: add the server's folder with --source."]
+
+
+def _weak_join_notes(joins: list[Joined], routes: list[Route]) -> list[str]:
+    """A stale OpenAPI file, or a handler for static files, can hide that the real route is gone."""
+    has_source = not all(route.is_described for route in routes)
+    weak: dict[str, list[str]] = {}
+    for each in (each for each in joins if each.status == "matched" and each.route is not None):
+        route, where = routes[each.route or 0], f"{each.request.place.file}:{each.request.place.line}"
+        if route.is_described and has_source:
+            weak.setdefault("an OpenAPI file, not by source", []).append(where)
+        elif CATCH_ALL in route.path and PARAMETER not in each.path:
+            weak.setdefault("a catch-all", []).append(where)
+    return [f"Served only by {what}: {some(places, 5)}." for what, places in weak.items()]
 
 
 def findings_in(data: Data) -> list[Finding]:
@@ -134,6 +149,9 @@ def render(data: Data, room: int) -> str:
     pairs += [(row["import"], row["export"]) for row in imports if row["export"]]
     unused = [str(_end(row["export"])) for row in data["ffi"] if not row["import"]]
     unread = [f"{place(each)}: {each['reason']}" for each in data["unread"]]
+    dynamic = [
+        f"{place(call)} {call['item'] or ''}".rstrip() for call in calls if call["status"] == "dynamic"
+    ]
     sections = {
         "Calls with no route": under(NO_ROUTE),
         "[METHOD MISMATCH]": under(WRONG_METHOD),
@@ -141,6 +159,7 @@ def render(data: Data, room: int) -> str:
         "Joined": [f"{_end(near)} → {_end(far)}" for near, far in pairs],
         "Routes that nothing here calls": _first(under(UNCALLED_ROUTE), _SHOWN_UNCALLED),
         "Exports that nothing here imports": _first(unused, _SHOWN_UNCALLED),
+        "Calls with a computed path, which may reach those": _first(dynamic, _SHOWN_UNREAD),
         "Not understood": _first(unread, _SHOWN_UNREAD),
     }
     lines = [", ".join(summary)]

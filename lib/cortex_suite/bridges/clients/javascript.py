@@ -88,6 +88,7 @@ _CLIENTS = (
         dict.fromkeys(["WebSocket", "ReconnectingWebSocket", "EventSource"], Send("GET")),
         looks_like_request=_is_the_global,
     ),
+    Client(_FAMILY, frozenset({"HubConnectionBuilder"}), {"withUrl": Send("GET")}),  # SignalR
     Client(_FAMILY, frozenset({"navigator"}), {"sendBeacon": Send("POST")}),
     Client(
         _FAMILY,

@@ -70,6 +70,7 @@ def routes(project: Project) -> Iterator[Route | Unread]:
         for source in project.mentioning(_FAMILY, [word])
         if any(each.module in framework.marks for each in source.facts.imports)
     ]
+    users += [(source.path, EXPRESS) for source in project.calling(_FAMILY, ["express"])]
     for framework in _BY_WORD.values():
         if any(used is framework for _, used in users):
             table = replace(framework, looks_like_route=partial(_looks_like_route, framework, users))

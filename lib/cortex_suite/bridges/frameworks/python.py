@@ -48,7 +48,9 @@ FLASK_AND_FASTAPI = Framework(
 
 
 def routes(project: Project) -> Iterator[Route | Unread]:
-    if sources := importing(project, _PACKAGES):
+    if sources := importing(project, _PACKAGES) or project.calling(
+        "python", ["Flask", "Blueprint", "FastAPI"]
+    ):
         yield from _PythonRouters(project, _with_subclasses(project, sources)).routes()
 
 
