@@ -287,3 +287,20 @@ def test_fallbacks_spare_bases_and_unknown_paths(project):
         "matched",
     ]
     assert served_by == ["/api/items", None, None, "/files/{}", "/{}"]
+
+
+def test_wrappers_in_vue_mixins_and_reactive_objects(project):
+    files = """
+        === shared.js
+        import axios from "axios"
+        export class Form { post(url) { return axios.post(url) } }
+        export default { methods: { get(url) { return axios.get(url) } } }
+        === Page.vue
+        <script>
+        import shared, { Form } from "./shared"
+        const form = reactive(new Form())
+        form.post("/login")
+        export default { mixins: [shared], mounted() { this.get(this.$router.resolve("/info").href) } }
+        </script>
+    """
+    assert calls(project, files) == ["POST /login", "GET /info"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from posixpath import commonpath
 
 from . import syntax
-from .expressions import Call, Expr, calls_named
+from .expressions import Call, Expr, calls_in, calls_named
 from .halves import Place
 
 
@@ -30,7 +30,17 @@ def callers_of(function: Expr) -> list[Call]:
             )
             if is_ours and source and (made := Expr(function.project, source, node).call):
                 found.append(made)
-    return found + list(_callers_where_handed(function, syntax.text(named)))
+    name = syntax.text(named)
+    return [*found, *_callers_where_handed(function, name), *_callers_where_mixed_in(function, name)]
+
+
+def _callers_where_mixed_in(function: Expr, name: str) -> Iterator[Call]:
+    """A Vue mixin's `methods` are called through `this` in the components that list it."""
+    keys = (syntax.pair(each) for each in syntax.ancestors(function.node))
+    if function.source.family == "javascript" and any(key and key[0] == "methods" for key in keys):
+        for source in function.project.mentioning("javascript", ["mixins"]):
+            calls = calls_in(function.project, source, [name])
+            yield from (c for c in calls if c.receiver and c.receiver.written == "this" and not c.functions())
 
 
 def _callers_where_handed(function: Expr, name: str) -> Iterator[Call]:

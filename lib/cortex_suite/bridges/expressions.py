@@ -134,6 +134,8 @@ class Expr:
             return [each.at(end) for each in found for end in _returned(each)] if are_called else found
         if accessed := syntax.access(node):
             holder, name = accessed
+            if name == "href" and self.at(holder).call:  # `new URL(…).href`
+                return [self.at(holder)]
             is_own = syntax.bare(holder) in _OWN_OBJECT
             return (
                 [end for each in self._defined_elsewhere() for end in each._past_getter()]

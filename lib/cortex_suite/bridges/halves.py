@@ -41,6 +41,7 @@ class Request:
     url: str  # with HOLE for what is computed
     place: Place  # where its path is spelled
     has_base: bool = False  # its host, if any, comes from a constant or a client's setting
+    base: str = ""  # the part of `url` that the client's setting gives
 
 
 @dataclass(frozen=True)

@@ -80,24 +80,20 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
             best = _best(request, target, fitting[target], routes, patterns, called)
             is_elsewhere = request.place.file not in calling_us and _calls_a_third_party(best, routes)
             joined.append(Joined(request, PARAMETER + target.path, "external") if is_elsewhere else best)
-    return _without_spare_bases(joined)
+    return _without_spare_bases(joined, patterns)
 
 
-def _without_spare_bases(joined: list[Joined]) -> list[Joined]:
-    """Where a client may have either of two bases, and one of them fits, the other is no finding."""
-    served = defaultdict[Place, list[str]](list)
-    for each in joined:
-        served[each.request.place] += [each.path] * (each.status == "matched")
+def _without_spare_bases(joined: list[Joined], patterns: list[list[str]]) -> list[Joined]:
+    """Where a client may have either of two bases, and one of them fits, the other is not listed."""
 
-    def is_spare(each: Joined) -> bool:
-        twins = (
-            path.endswith(each.path) or each.path.endswith(path)
-            for path in served[each.request.place]
-            if path != each.path
-        )
-        return each.status != "matched" and each.request.has_base and any(twins)
+    def call_of(each: Joined) -> tuple[Place, str, str]:
+        return each.request.place, each.request.method, each.request.url.removeprefix(each.request.base)
 
-    return [each for each in joined if not is_spare(each)]
+    def fits(each: Joined) -> bool:
+        return each.status == "matched" and CATCH_ALL not in patterns[each.route or 0]
+
+    served = {call_of(each) for each in joined if fits(each)}
+    return [each for each in joined if fits(each) or call_of(each) not in served]
 
 
 def _calls_a_third_party(best: Joined, routes: Sequence[Route]) -> bool:

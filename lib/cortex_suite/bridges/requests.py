@@ -91,7 +91,7 @@ def sent(
                 bool(base)
                 or len({origin for _, origin in url.pieces if origin.node.type != "identifier"}) > 1
             )
-            yield from (Request(method, full, place, has_base) for method in methods)
+            yield from (Request(method, full, place, has_base, base.rstrip("/")) for method in methods)
 
 
 def _callers(function: Expr, call: Call) -> list[Call]:

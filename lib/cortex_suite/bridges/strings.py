@@ -19,6 +19,8 @@ _JOIN_WITH_SLASHES = frozenset({"urljoin", "JoinPath", "Join", "urlJoin", "joinU
 # They give their first argument back, as far as its path goes.
 _CONVERSIONS = frozenset(
     {
+        "resolve",
+        "decodeURI",
         "string",
         "TrimRight",
         "TrimSuffix",

@@ -17,6 +17,7 @@ _LITERAL_TYPES = {
     "regex": "RegExp",
     "array": "Array",
 }
+_GIVE_THEIR_ARGUMENT = (("reactive",), ("markRaw",), ("Object", "freeze"))
 # The grammar binds `await` more tightly than type arguments, so `await f<T>()` calls `await f`.
 _AROUND_CALLEES = ("parenthesized_expression", "non_null_expression", "await_expression")
 
@@ -127,7 +128,10 @@ def _subscript_chain(reader: Reader, node: Node) -> Chain:
 def _call_chain(reader: Reader, node: Node) -> Chain:
     if module := loaded_module(reader, node):
         return (inline_alias(module),)
-    return (*reader.chain(node.child_by_field_name("function")), CALL)
+    callee = reader.chain(node.child_by_field_name("function"))
+    if callee in _GIVE_THEIR_ARGUMENT:
+        return reader.chain(first_part(node.child_by_field_name("arguments")))
+    return (*callee, CALL)
 
 
 @rules.chain("new_expression")
