@@ -304,3 +304,25 @@ def test_wrappers_in_vue_mixins_and_reactive_objects(project):
         </script>
     """
     assert calls(project, files) == ["POST /login", "GET /info"]
+
+
+def test_a_url_in_the_body_is_no_path_and_a_memoised_wrapper_is_seen_through(project):
+    files = """
+        === a.jsx
+        import axios from "axios"
+        function Page() {
+          axios.post("/links", { url: "/about" })
+          const run = useCallback(async (endpoint) => axios.put(endpoint), [])
+          run("/hooked")
+        }
+    """
+    assert calls(project, files) == ["POST /links", "PUT /hooked"]
+
+
+def test_values_that_branch_without_end_cost_one_file(project, monkeypatch):
+    monkeypatch.setattr("cortex_suite.code.graph.bridging.SECONDS_PER_FILE", 0.5)
+    steps = "".join(f"let u{n + 1} = u{n} + u{n} + u{n} + u{n} + u{n} + u{n} + u{n};\n" for n in range(40))
+    project.put("a.js", f"let u0 = '/a';\n{steps}fetch(u40)")
+    project.put("b.js", "fetch('/b')")
+    report = project.data("trace_across_languages")
+    assert [each["file"] for each in report["unread"]] == ["a.js"] and report["calls"][-1]["path"] == "/b"

@@ -294,3 +294,16 @@ def test_cpr(project):
 const std::string base = "http://localhost/api";
 void add() { cpr::Post(cpr::Body{"{}"}, cpr::Url{base + "/books"}); }"""
     assert calls(project, files) == ["POST /api/books"]
+
+
+def test_a_group_may_be_named_like_an_imported_package(project):
+    files = """
+        === a.go
+        package a
+        import ("github.com/gin-gonic/gin"; "example.com/app/auth")
+        func routes(r *gin.Engine) {
+            auth := r.Group("/api")
+            auth.GET("/groups", list)
+        }
+    """
+    assert routes(project, files) == {"GET /api/groups"}

@@ -297,3 +297,17 @@ def test_another_librarys_client_is_not_guzzle(project):
 def test_the_controllers_action_is_called_by_the_front_end(project, server):
     client = "=== web/boats.js\nfunction loadBoat(id) { fetch(`/api/boats/${id}`) }"
     assert "loadBoat" in str(project.write(server + client).data("find_references", name="show"))
+
+
+def test_a_format_suffix_does_not_turn_a_word_into_an_id(project):
+    report = project.write("""
+        === config/routes.rb
+        Rails.application.routes.draw do
+          resources :users, only: :show do
+            get :banned, on: :collection
+          end
+        end
+        === ui.js
+        fetch("/users/banned.json")
+    """).data("trace_across_languages")
+    assert report["routes"][report["calls"][0]["route"]]["path"] == "/users/banned"

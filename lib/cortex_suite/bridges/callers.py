@@ -16,6 +16,9 @@ def callers_of(function: Expr) -> list[Call]:
         if function.node.parent and not syntax.field(function.node, "name")
         else function.node
     )
+    if holder and holder.type == "arguments" and holder.parent:  # `const run = useCallback(…)`
+        wrapper = function.at(holder.parent).call
+        holder = (wrapper and wrapper.name == "useCallback" and holder.parent.parent) or holder
     named = syntax.field(holder or function.node, "name", "key", "left", "property", "declarator")
     own = Place(function.source.path, (named or function.node).start_point[0] + 1)
     found = []

@@ -58,10 +58,9 @@ class Expr:
 
     def values(self) -> list[Expr]:
         """What it can hold: literals, objects, functions, a library's calls, and what cannot be followed."""
-        following = self._next() if self.steps < MAX_STEPS else []
-        return list(dict.fromkeys(end for each in following for end in each.values()))[:MAX_ALTERNATIVES] or [
-            self
-        ]
+        following = self._next() if self.steps < MAX_STEPS and self.project.has_time_for(self.source) else []
+        ends = dict.fromkeys(end for each in following for end in each.values())
+        return list(ends)[:MAX_ALTERNATIVES] or [self]
 
     def member(self, name: str) -> list[Expr]:
         """What an object literal has under this key. Of a parameter, that parameter's member."""
@@ -165,7 +164,8 @@ class Expr:
             given = given and replace(given, entered=given.entered + self.entered, steps=self.steps + 1)
             return _taken(given, keys + self.keys) if given else [self.at(declared.parent or declared)]
         name = syntax.bare(self.node)
-        is_imported = any(each.alias == name for each in self.source.facts.imports)
+        is_shadowed = any(_function_around(each.statement) for each in local)
+        is_imported = not is_shadowed and any(each.alias == name for each in self.source.facts.imports)
         found = (
             [] if is_imported else [end for each in local for end in _taken(self.at(each.value), each.keys)]
         )
@@ -361,6 +361,8 @@ class Call:
         return self.arguments[0].written.strip("'\"`") if is_require else ""
 
     def results(self) -> list[Expr]:
+        if self.name == "useCallback":
+            return self.arguments[:1]
         if self.required:  # the index files such an import under this name
             name = f"require({self.required})"
             return self.expr.defined(
@@ -425,11 +427,8 @@ class Call:
 def calls_in(project: Project, source: Source, names: Iterable[str]) -> Iterator[Call]:
     wanted = set(names)
     for node, fact in source.calls.items():
-        if (
-            fact.name in wanted
-            and not source.is_in_tests(fact)
-            and (call := Expr(project, source, node).call)
-        ):
+        is_wanted = fact.name in wanted and not source.is_in_tests(fact) and project.has_time_for(source)
+        if is_wanted and (call := Expr(project, source, node).call):
             yield call
 
 

@@ -47,7 +47,7 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
     patterns = [_segments(route.path) for route in routes]
     targets = [_Target.of(request) for request in requests]
     fitting = {
-        each: _fitting(each, patterns) or _fitting_without_format(each, routes) for each in set(targets)
+        each: _fitting_without_format(each, routes) + _fitting(each, patterns) for each in set(targets)
     }
 
     # A base URL or a service's bare name is ours when most of its paths are.
@@ -184,7 +184,11 @@ def _fitting(target: _Target, patterns: list[list[str]]) -> list[int]:
             ranked.append((CATCH_ALL in pattern, skipped, -len(fit), fit, position))
     # A page's fallback at the root was not meant for a path among other routes, such as one under `/api`.
     is_among_routes = any(len(each) > 1 and each[:1] == segments[:1] for each in patterns)
-    return [n for *_, n in sorted(ranked) if not (is_among_routes and patterns[n] == [CATCH_ALL])]
+    return [
+        n
+        for *_, n in sorted(ranked)
+        if not ((is_among_routes or target.has_open_base) and patterns[n] == [CATCH_ALL])
+    ]
 
 
 def _is_a_base(start: list[str], patterns: list[list[str]]) -> bool:

@@ -105,7 +105,11 @@ def _slot(call: Call, slot: Slot) -> Expr | None:
     """Unlike a route's, a request's options may come from the caller of a wrapper."""
     option = call.option(*slot.names) if slot.names else None
     positional = call.argument(slot.position)
-    return positional if positional and (option is None or option.keys) else option
+    if positional is None or option is None or call.argument(None, *slot.names):
+        return option or positional
+    # In `post(path, { url })` the key belongs to the body; in `axios({ url })` to the argument itself.
+    own = (member for name in slot.names for member in positional.member(name) if not member.keys)
+    return next(own, positional)
 
 
 def _before_query(url: Text) -> list[tuple[str, Expr]]:

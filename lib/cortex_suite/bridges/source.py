@@ -128,6 +128,10 @@ class Project(Protocol):
         """At least the files that hold one of these identifiers."""
         ...
 
+    def has_time_for(self, source: Source) -> bool:
+        """False once a file has had its share of time: values can branch without end."""
+        ...
+
     def documents(self, ending: str) -> dict[str, str]:
         """The text of the watched files that are not source, such as manifests and OpenAPI files."""
         ...

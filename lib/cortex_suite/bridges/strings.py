@@ -80,7 +80,7 @@ class Text:
         return "".join(text for text, _ in self.pieces)
 
     def __add__(self, other: Text) -> Text:
-        return Text(self.pieces + other.pieces)
+        return Text((self.pieces + other.pieces)[:_MAX_TERMS])
 
 
 def texts(expr: Expr | None) -> list[Text]:

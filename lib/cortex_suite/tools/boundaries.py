@@ -62,7 +62,7 @@ def report(graph: CallGraph, path_filter: str = "") -> Data:
         "ffi": _ffi_rows(graph, path_filter),
         "unread": [
             {"file": each.place.file, "line": each.place.line, "reason": each.reason}
-            for each in unread + bridges.foreign.unread
+            for each in unread + bridges.foreign.unread + bridges.given_up()
         ],
         "notes": _missing_root_note(calls)
         + _weak_join_notes(bridges.joins, served)

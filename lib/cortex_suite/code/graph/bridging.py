@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -19,6 +20,7 @@ from ..rows import read_source
 from ..snapshot import Site, SourceFile, Symbol
 from .calls import THROUGH, CallGraph, Use
 
+SECONDS_PER_FILE = 5.0  # of processor time
 _NATIVE_FAMILIES = ("rust", "cpp", "go")
 _EXPORT_MARK = re.compile(r"wasm_bindgen|napi|#\[py|command|no_mangle|export|extern")
 _MARK_LINES = 6
@@ -34,19 +36,30 @@ class Bridges:
         self._snapshot = graph.snapshot
         self._resolver = graph.catalog.resolver
         self._parsed = parsed  # outlives this snapshot, so that an edit costs one file
+        self._seconds_spent: defaultdict[str, float] = defaultdict(float)
+        self._last_asked = time.thread_time()
 
     @cached_property
     def served(self) -> tuple[list[Route], list[Unread]]:
+        self._last_asked = time.thread_time()
         return survey.routes_in(self)
 
     @cached_property
     def joins(self) -> list[Joined]:
         routes, _ = self.served
+        self._last_asked = time.thread_time()
         return join(survey.requests_in(self, routes), routes)
 
     @cached_property
     def foreign(self) -> ffi.Survey:
+        self._last_asked = time.thread_time()
         return ffi.survey(self)
+
+    def given_up(self) -> list[Unread]:
+        slow = (path for path, seconds in self._seconds_spent.items() if seconds > SECONDS_PER_FILE)
+        return [
+            Unread(Place(path, 1), f"not followed to the end after {SECONDS_PER_FILE:g} s") for path in slow
+        ]
 
     def item_at(self, place: Place) -> Symbol | None:
         file = self._snapshot.files.get(place.file)
@@ -107,7 +120,13 @@ class Bridges:
                 self._parsed[path] = (file.hash, Source(path, found) if found.root else None)
             except Unreadable:
                 return None  # changed since the refresh a moment ago
+            self._last_asked = time.thread_time()  # parsing has a deadline of its own
         return self._parsed[path][1] if file else None
+
+    def has_time_for(self, source: Source) -> bool:
+        before, self._last_asked = self._last_asked, time.thread_time()
+        self._seconds_spent[source.path] += self._last_asked - before
+        return self._seconds_spent[source.path] <= SECONDS_PER_FILE
 
     def paths(self) -> list[str]:
         return [path for path, file in self._snapshot.files.items() if not file.is_test]
