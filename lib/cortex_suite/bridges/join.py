@@ -47,7 +47,8 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
     patterns = [_segments(route.path) for route in routes]
     targets = [_Target.of(request) for request in requests]
     fitting = {
-        each: _fitting_without_format(each, routes) + _fitting(each, patterns) for each in set(targets)
+        each: _fitting_without_format(each, routes, patterns) + _fitting(each, patterns)
+        for each in set(targets)
     }
 
     # A base URL or a service's bare name is ours when most of its paths are.
@@ -107,12 +108,12 @@ def _calls_a_third_party(best: Joined, routes: Sequence[Route]) -> bool:
     return not is_a_slip and any(language_of(each.place.file) == language for each in routes)
 
 
-def _fitting_without_format(target: _Target, routes: Sequence[Route]) -> list[int]:
+def _fitting_without_format(target: _Target, routes: Sequence[Route], patterns: list[list[str]]) -> list[int]:
     """Every Rails route also takes `.json`, `.csv` and the like."""
     path, dot, ending = target.path.rpartition(".")
     if not (dot and ending.isalpha()):
         return []
-    fits = _fitting(replace(target, path=path), [_segments(route.path) for route in routes])
+    fits = _fitting(replace(target, path=path), patterns)
     return [position for position in fits if routes[position].place.file.endswith(".rb")]
 
 

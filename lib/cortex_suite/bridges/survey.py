@@ -5,7 +5,7 @@ from pkgutil import iter_modules
 from types import ModuleType
 
 from . import clients, frameworks
-from .halves import Request, Route, Unread
+from .halves import CATCH_ALL, PARAMETER, Request, Route, Unread
 from .source import Project
 
 
@@ -38,4 +38,4 @@ def _modules_of(package: ModuleType) -> list[ModuleType]:
 
 
 def _operation(route: Route) -> tuple[str, str]:
-    return route.method, route.path.replace("{*}", "{}").rstrip("/").lower()
+    return route.method, route.path.replace(CATCH_ALL, PARAMETER).rstrip("/").lower()

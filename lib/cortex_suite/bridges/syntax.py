@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ..languages.nodes import parts as parts
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -97,10 +99,6 @@ BINDINGS = {
 
 def text(node: Node | None) -> str:
     return (node.text or b"").decode("utf-8", "replace") if node else ""
-
-
-def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def field(node: Node, *names: str) -> Node | None:

@@ -6,6 +6,7 @@ from . import git
 from .errors import Failure
 
 FOLDER = ".cortex"
+_STORE = "knowledge.db"
 
 
 class Workspace:
@@ -21,7 +22,7 @@ class Workspace:
 
     @property
     def store_path(self) -> str:
-        return os.path.join(self.shared_folder, "knowledge.db")
+        return os.path.join(self.shared_folder, _STORE)
 
     def file(self, name: str) -> str | None:
         """A file of `.cortex/` that exists: this checkout's own, else the main checkout's."""
@@ -80,6 +81,10 @@ def is_within(path: str, folder: str) -> bool:
 
 def user_folder() -> str:
     return os.environ.get("CORTEX_HOME") or os.path.join(_home(), FOLDER)
+
+
+def personal_store_path() -> str:
+    return os.path.join(user_folder(), _STORE)
 
 
 def cache_folder() -> str:

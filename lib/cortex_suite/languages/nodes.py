@@ -1,6 +1,11 @@
 """What every language asks of a node in a syntax tree."""
 
-from tree_sitter import Node
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the bridges import this at start-up, which must not need the parser
+    from tree_sitter import Node
 
 
 def parts(node: Node | None) -> list[Node]:

@@ -297,6 +297,11 @@ class Reader:
         self._chain_depth -= 1
         return chain if len(chain) <= MAX_CHAIN and chain[:1] != UNKNOWN and all(chain) else UNKNOWN
 
+    def known_chain(self, first: Node | None, fallback: Node | None) -> Chain:
+        """The chain of `first`, or where that is unknown the chain of `fallback`."""
+        chain = self.chain(first)
+        return chain if chain != UNKNOWN else self.chain(fallback)
+
 
 def read_with(rules: Rules, language: str, source: bytes) -> Facts:
     """For a language whose grammar bears its name and takes the source as it stands."""

@@ -149,9 +149,7 @@ class Knowledge:
             raise Failure(f"{path}: {error}. {advice}") from error
 
     def _path(self, personal: bool) -> str:
-        return (
-            os.path.join(workspace.user_folder(), "knowledge.db") if personal else self.workspace.store_path
-        )
+        return workspace.personal_store_path() if personal else self.workspace.store_path
 
     def _backups(self, path: str) -> Path:
         name = f"{Path(path).parent.parent.name}-{zlib.crc32(os.fsencode(path)):08x}"

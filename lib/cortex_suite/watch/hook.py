@@ -54,7 +54,7 @@ def _guard(place: Workspace, event: Event) -> str:
     from . import activity, guard
 
     stores = [place.store_path] if place.is_set_up else []
-    stores.append(os.path.join(workspace.user_folder(), "knowledge.db"))
+    stores.append(workspace.personal_store_path())
     findings = {
         each.subject: each for each in guard.walked_into(stores, event.file, event.before, event.after)
     }

@@ -153,8 +153,7 @@ def _fallback_chain(reader: Reader, node: Node) -> Chain:
     """`given ?? new Default()` holds whichever side is known."""
     if reader.field(node, "operator") not in ("||", "??"):
         return UNKNOWN
-    given = reader.chain(node.child_by_field_name("left"))
-    return given if given != UNKNOWN else reader.chain(node.child_by_field_name("right"))
+    return reader.known_chain(node.child_by_field_name("left"), node.child_by_field_name("right"))
 
 
 @rules.chain("ternary_expression")

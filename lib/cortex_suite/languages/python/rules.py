@@ -379,5 +379,4 @@ def _subscript_chain(reader: Reader, node: Node) -> Chain:
 @rules.chain("boolean_operator", "conditional_expression")
 def _either_chain(reader: Reader, node: Node) -> Chain:
     """`given or Default()` and `A() if flag else None` hold whichever side is known."""
-    first = reader.chain(node.named_children[0])
-    return first if first != UNKNOWN else reader.chain(node.named_children[-1])
+    return reader.known_chain(node.named_children[0], node.named_children[-1])

@@ -214,5 +214,4 @@ def _fallback_chain(reader: Reader, node: Node) -> Chain:
     """`given || Default.new` holds whichever side is known."""
     if reader.field(node, "operator") not in ("||", "or"):
         return UNKNOWN
-    first = reader.chain(node.child_by_field_name("left"))
-    return first if first != UNKNOWN else reader.chain(node.child_by_field_name("right"))
+    return reader.known_chain(node.child_by_field_name("left"), node.child_by_field_name("right"))
