@@ -23,24 +23,31 @@ class Edit:
     path: Path
     change: Callable[[str], str]  # a file that does not exist is "", before and after
     is_executable: bool = False
+    take_over: Callable[[str], str] = str  # comes first, and clears away what another program wrote
+    copy_to: Path | None = None  # where the file is kept if there was any of that
 
     def apply(self, *, within: Path | None, dry_run: bool) -> str:
-        """Returns created, updated, removed or unchanged."""
-        target = self.path.resolve()
-        if within and not target.is_relative_to(within):
-            raise Failure(f"{self.path} leads out of the workspace, to {target}: replace the link.")
+        """Returns created, updated, repointed, removed or unchanged."""
+        target = _resolved(self.path, within)
         existed = target.exists()
         old = jsonc.read_text(target) if existed else ""
-        new = self.change(old)
+        cleared = self.take_over(old)
+        new = self.change(cleared)
         if new == old:
             return "unchanged"
+        if self.copy_to and cleared != old and not dry_run:
+            _keep_copy(target, _resolved(self.copy_to, within))
         if not dry_run and new:
             self._write(target, new, existed)
         elif not dry_run:
             target.unlink()
             with contextlib.suppress(OSError):
                 os.removedirs(target.parent)  # those that this leaves empty
-        return "removed" if not new else "updated" if existed else "created"
+        if not new:
+            return "removed"
+        if cleared != old:
+            return "repointed"
+        return "updated" if existed else "created"
 
     def _write(self, target: Path, text: str, existed: bool) -> None:
         had_bom = existed and target.read_bytes().startswith(codecs.BOM_UTF8)
@@ -51,6 +58,20 @@ class Edit:
             shutil.copymode(target, partial)  # before the content, which may hold the user's tokens
         partial.write_bytes(text.encode("utf-8-sig" if had_bom else "utf-8"))
         partial.replace(target)
+
+
+def _resolved(path: Path, within: Path | None) -> Path:
+    target = path.resolve()
+    if within and not target.is_relative_to(within):
+        raise Failure(f"{path} leads out of the workspace, to {target}: replace the link.")
+    return target
+
+
+def _keep_copy(original: Path, copy: Path) -> None:
+    copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not os.path.lexists(ignore := copy.with_name(".gitignore")):
+        ignore.write_text("*\n", "utf-8")  # it names this machine's paths, and may hold the user's tokens
+    shutil.copy(original, copy)
 
 
 def own_file(path: Path, text: str, *, is_executable: bool = False) -> Edit:

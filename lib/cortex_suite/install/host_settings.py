@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ _FIND_LAUNCHER = (
 )
 
 Servers = dict[str, dict[str, Any]]
+HookTest = Callable[[dict[str, Any]], bool]
 
 
 def python() -> str:
@@ -58,7 +60,7 @@ def is_our_server(name: str, server: object) -> bool:
 def add_servers(document: JsonFile, key: str, servers: Servers, *, force: bool) -> None:
     for name, server in servers.items():
         present = document.get([key], dict).get(name)
-        if present is None or (force and present != server):
+        if present is None or (force and not is_our_server(name, present)):
             document.put([key, name], server)
         elif not is_our_server(name, present):
             raise Failure(f"{document.path} has another server named {name}: rename it, or pass --force.")
@@ -75,37 +77,42 @@ def remove_servers(document: JsonFile, key: str) -> None:
             document.remove([key, name])
 
 
+def _is_our_hook(handler: dict[str, Any]) -> bool:
+    return "/bin/cortex-hook" in str(handler.get("command"))
+
+
 def add_hooks(document: JsonFile, *flags: str) -> None:
     for event, groups in _hook_definitions(*flags).items():
         present = document.get(["hooks", event], list)
-        if [group for group in present if _our_handlers(group)] != groups:
-            _remove_hooks_of(document, event)
+        if [group for group in present if _handlers(group, _is_our_hook)] != groups:
+            _remove_hooks_of(document, event, _is_our_hook)
             for group in groups:
                 document.put(["hooks", event, len(document.get(["hooks", event], list))], group)
 
 
-def remove_hooks(document: JsonFile) -> None:
+def remove_hooks(document: JsonFile, is_unwanted: HookTest = _is_our_hook) -> None:
     for event, groups in document.get(["hooks"], dict).items():
         if isinstance(groups, list):
-            _remove_hooks_of(document, event)
+            _remove_hooks_of(document, event, is_unwanted)
 
 
-def _remove_hooks_of(document: JsonFile, event: str) -> None:
+def _remove_hooks_of(document: JsonFile, event: str, is_unwanted: HookTest) -> None:
     for position, group in reversed(list(enumerate(document.get(["hooks", event], list)))):
-        ours = _our_handlers(group)
-        if ours and len(ours) == len(group["hooks"]):
+        unwanted = _handlers(group, is_unwanted)
+        is_bare_handler = isinstance(group, dict) and is_unwanted(group)  # VS Code has no groups
+        if is_bare_handler or (unwanted and len(unwanted) == len(group["hooks"])):
             document.remove(["hooks", event, position])
             continue
-        for handler in reversed(ours):  # the user has put theirs in one group with ours
+        for handler in reversed(unwanted):  # the user has put their own in the same group
             document.remove(["hooks", event, position, "hooks", handler])
 
 
-def _our_handlers(group: object) -> list[int]:
+def _handlers(group: object, passes: HookTest) -> list[int]:
     handlers = group.get("hooks") if isinstance(group, dict) else None
     return [
         position
         for position, handler in enumerate(handlers if isinstance(handlers, list) else ())
-        if isinstance(handler, dict) and "/bin/cortex-hook" in str(handler.get("command"))
+        if isinstance(handler, dict) and passes(handler)
     ]
 
 

@@ -13,14 +13,18 @@ from ..core import git
 from ..core.errors import Failure
 from ..core.workspace import Workspace
 from ..launch import shipped
-from ..memory.knowledge import GITIGNORE
+from ..memory import importers
+from ..memory.knowledge import GITIGNORE, Knowledge
 from ..watch.briefing import BRIEF
 from . import host_settings as hosts
+from . import takeover
 from .edits import Edit, JsonFile, json_file, marked_block, own_file
 
 INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
 SERVER_FILES = {".mcp.json": "mcpServers", ".vscode/mcp.json": "servers"}  # and the key that holds them
 _ALLOW_RULES = ["permissions", "allow"]
+_FRONTIER_SKILL = "frontier/SKILL.md"
+_FRONTIER_PROMPT = ".github/prompts/frontier.prompt.md"
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,8 @@ def workspace_edits(workspace: Workspace, choices: Choices, *, hosts_too: bool) 
     ]
     brief = BRIEF.removeprefix("[cortex] ")
     edits += [_instructions(root / name, brief) for name in choices.instruction_files]
-    return edits + (_host_edits(workspace, choices) if hosts_too else [])
+    edits += _host_edits(workspace, choices) if hosts_too else []
+    return takeover.in_workspace(workspace, edits, SERVER_FILES)
 
 
 def _host_edits(workspace: Workspace, choices: Choices) -> list[Edit]:
@@ -63,7 +68,17 @@ def _host_edits(workspace: Workspace, choices: Choices) -> list[Edit]:
         workspace.root, "check-ignore", ".claude/settings.local.json"
     ):
         edits.append(_ignore_local_settings(root, "settings.local.json"))  # it names this machine's paths
-    return edits + [own_file(root / ".claude/skills" / name, text) for name, text in _skills().items()]
+    skills = _skills()
+    uses_copilot = any((root / ".github" / name).exists() for name in ("prompts", "copilot-instructions.md"))
+    if uses_copilot:
+        edits.append(own_file(root / _FRONTIER_PROMPT, skills[_FRONTIER_SKILL]))
+    return edits + [own_file(root / ".claude/skills" / name, text) for name, text in skills.items()]
+
+
+def move_in(knowledge: Knowledge) -> list[str]:
+    """Import what the Rust build of Cortex Suite remembered of this workspace. Returns lines to show."""
+    paths = takeover.stores(knowledge.workspace)
+    return [line for path in paths for line in importers.catch_up(knowledge, path)]
 
 
 def workspace_removals(workspace: Workspace, allow_rules: list[str]) -> list[Edit]:
@@ -86,6 +101,7 @@ def workspace_removals(workspace: Workspace, allow_rules: list[str]) -> list[Edi
         json_file(root / ".claude/settings.local.json", claude_settings),
         _ignore_local_settings(root, ""),
         *(own_file(root / ".claude/skills" / name, "") for name in _skills()),
+        own_file(root / _FRONTIER_PROMPT, ""),
         *(_instructions(root / name, "") for name in INSTRUCTION_FILES),
     ]
 
@@ -96,11 +112,12 @@ def user_edits(choices: Choices) -> list[Edit]:
         document.include(_ALLOW_RULES, choices.allow_rules)
 
     add_servers = partial(hosts.add_servers, servers=hosts.installed_servers(), force=choices.force)
-    return [
+    edits = [
         *(json_file(path, partial(add_servers, key=key)) for path, key in user_server_files()),
         json_file(_claude_folder() / "settings.json", claude_settings),
         *(own_file(_claude_folder() / "skills" / name, text) for name, text in _skills().items()),
     ]
+    return takeover.for_user(edits, user_server_files())
 
 
 def user_removals(allow_rules: list[str]) -> list[Edit]:
@@ -125,7 +142,8 @@ def apply(edits: list[Edit], workspace: Workspace | None, *, dry_run: bool) -> t
             continue
         if outcome != "unchanged":
             shown = edit.path.relative_to(within) if within else edit.path
-            done.append(f"{'would be ' * dry_run}{outcome} {shown.as_posix()}")
+            tense = "would be " if dry_run else ""
+            done.append(f"{tense}{outcome} {shown.as_posix()}")
     return done, problems
 
 
@@ -151,7 +169,8 @@ def _ignore_local_settings(root: Path, body: str) -> Edit:
 
 
 def _instructions(path: Path, body: str) -> Edit:
-    return marked_block(path, "<!-- cortex_suite:begin -->", "<!-- cortex_suite:end -->", body)
+    block = marked_block(path, "<!-- cortex_suite:begin -->", "<!-- cortex_suite:end -->", body)
+    return Edit(path, lambda old: old if takeover.has_its_section(old) else block.change(old))
 
 
 def _launchers() -> list[Path]:
