@@ -23,13 +23,26 @@ def term_scores(
     query: Mapping[str, float], fields: Sequence[Field], texts: Sequence[str]
 ) -> dict[str, float]:
     """What each query term, given with its rarity, earns in a row whose fields hold these terms."""
+    counts = weighted_counts(query, fields, texts)
+    return {term: query[term] * saturated(count) for term, count in counts.items()}
+
+
+def weighted_counts(
+    query: Mapping[str, object], fields: Iterable[Field], texts: Iterable[str]
+) -> dict[str, float]:
+    """How often each query term occurs in a row, by the weight and the length of its fields."""
     counts: dict[str, float] = {}
     for field, text in zip(fields, texts, strict=True):
         terms = text.split()
         dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(terms) / field.usual_length
         for term in query.keys() & terms:
             counts[term] = counts.get(term, 0) + field.weight * terms.count(term) / dilution
-    return {term: query[term] * counts[term] / (counts[term] + _SATURATION) for term in sorted(counts)}
+    return dict(sorted(counts.items()))  # sums then come out the same in every process
+
+
+def saturated(count: float) -> float:
+    """From 0 towards 1: each further occurrence adds less."""
+    return count / (count + _SATURATION)
 
 
 def near_misses(wanted: str, names: Iterable[str], limit: int = 5) -> list[str]:

@@ -56,12 +56,16 @@ def query_terms(query: str) -> list[str]:
 def terms_of_word(word: str) -> tuple[str, ...]:
     """The stems of an identifier's parts, and the whole: `bulk_create` and `BulkCreate` are alike."""
     if not word.isascii():
-        if re.match(f"[{_CJK}]", word):
+        if is_cjk(word):
             return tuple(word[i : i + 2] for i in range(max(1, len(word) - 1)))
         word = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
     pieces = parts(_SPELLED_OUT.get(word.lower(), word))
     stems = [stem(piece) for piece in pieces]
     return (*stems, stem("".join(pieces))) if len(pieces) > 1 else tuple(stems)
+
+
+def is_cjk(word: str) -> bool:
+    return re.match(f"[{_CJK}]", word) is not None
 
 
 def parts(identifier: str) -> list[str]:
