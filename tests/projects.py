@@ -74,6 +74,9 @@ class Project:
         assert done.returncode == status and "Traceback" not in done.stderr, done.stdout + done.stderr
         return done.stderr if status and done.stderr else done.stdout
 
+    def json(self, program, *arguments, **options):
+        return json.loads(self.run(program, *arguments, **options))
+
     def context(self, *, public_only=False):
         """One long-lived context, as a running server has."""
         if public_only not in self._contexts:

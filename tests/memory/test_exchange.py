@@ -22,7 +22,8 @@ def test_a_round_trip_loses_nothing_and_a_second_import_changes_nothing(project,
     link = {"uid": "l1", "source": "u1", "target": "u2", "type": "follows", "fields": {"weight": 2}}
     turn = {"kind": "turn", "speaker": "Ann", "session": "s1", "body": "Yes."}
     text = jsonl(
-        *({"kind": kind, "body": f"a {kind}"} for kind in KINDS),
+        *({"kind": kind, "body": f"a {kind}"} for kind in KINDS if kind != "wall"),
+        {"kind": "wall", "claim": "8 MB", "provenance": "platform", "evidence": "measured: 413 @ ci @ 2026"},
         {"kind": "trap", "key": "k", "description": "first", "wrong": "a", "correct": "b", "tags": ["x"]},
         {
             "kind": "trap",
@@ -105,6 +106,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(project):
         ("[]", "not an object"),
         ('{"body": "b"}', "`kind` is missing"),
         ('{"kind": "trapp", "body": "b"}', "No kind `trapp`. Did you mean trap"),
+        ('{"kind": "wall", "claim": "c"}', "A wall needs a `provenance`"),
+        ('{"kind": "note", "body": "b", "n": NaN}', "The entry holds NaN"),
         ('{"kind": "note"}', "The note says nothing"),
         ('{"kind": "note", "body": ["b"]}', "`body` must be a string"),
         ('{"kind": "note", "body": "b", "created_at": "01/02/2024"}', "'01/02/2024' is not a time"),

@@ -1,5 +1,4 @@
 import json
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -44,7 +43,7 @@ def test_commands_add_list_recall_and_remove(project):
     assert entry.items() >= {"id": 1, "key": None, "kind": "trap", "title": "charge_card takes pence"}.items()
     assert "is a pattern, not a trap" in project.run("cortex", "anti-pattern", "remove", 2, status=2)
     project.run("cortex", "anti-pattern", "remove", 1)
-    assert json.loads(project.run("cortex", "--format", "json", "anti-pattern", "list")) == {"entries": []}
+    assert json.loads(project.run("cortex", "--format", "json", "anti-pattern", "list"))["entries"] == []
     assert recalled(project, "charging") == []
 
 
@@ -192,9 +191,10 @@ def test_a_key_alone_revises_an_entry_of_any_kind(project):
 def test_a_store_that_git_clean_took_is_missed_and_can_be_restored_whole(project):
     project.commit()
     for title in ("first", "second"):
-        project.ask("remember", title=title)
+        project.ask("remember", title=title, key="k" if title == "first" else None, body="before")
     project.git("clean", "-fdxq")
     assert "lost its entries" in project.run("cortex", "recall", "second")
-    backup = project.ask("remember", title="after the loss").rpartition("copy ")[2].removesuffix(" there.")
-    shutil.copy(backup, project.root / ".cortex/knowledge.db")
-    assert recalled(project, "second") == ["second"]
+    assert "cortex restore" in project.ask("remember", title="first", key="k")
+    replaced = json.loads(project.run("cortex", "restore", "--json"))["replaced"]
+    assert recalled(project, "second") == ["second"] and "lost" not in project.ask("recall", topic="first")
+    assert project.run("cortex", "import", replaced).startswith("0 created, 1 updated")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 DEFAULT_CHARS = 8000  # VS Code shows the model only a file's path for anything over 8,192
+CHARS_PER_TOKEN = 3  # of text that is dense with code; prose takes about four
 
 
 def fit(blocks: Sequence[str], room: int, what: str = "lines", advice: str = "raise max_chars") -> str:
@@ -19,6 +20,15 @@ def fit(blocks: Sequence[str], room: int, what: str = "lines", advice: str = "ra
     if not kept and left > 1:
         kept.append(clip(blocks[0], left - 1))
     return "\n".join([*kept, _note(len(blocks) - len(kept), what, advice)])
+
+
+def shares(needs: Sequence[int], room: int) -> list[int]:
+    """Divide the room evenly, except that what one part does not need goes to the others."""
+    given = [0] * len(needs)
+    for served, part in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
+        given[part] = min(needs[part], room // (len(needs) - served))
+        room -= given[part]
+    return given
 
 
 def clip(text: str, limit: int) -> str:

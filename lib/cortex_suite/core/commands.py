@@ -5,11 +5,12 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from .. import __version__
 from .errors import Failure, Misuse
+from .operations import Param
 
 Arguments = argparse.Namespace
 
@@ -56,9 +57,24 @@ class Program:
         self.option("arguments", nargs="?", default="{}", help="a JSON object, or - to read it from stdin")
         self.flag("--json", "print the uncut data as JSON")
 
-    def takes_toolsets(self) -> None:
+    def takes_params(self, params: Mapping[str, Param], positional: Sequence[str] = ()) -> None:
+        """An operation's parameters: these in order, and the others as options. The operation checks them."""
+        for name in positional:
+            count = None if params[name].required else "?"
+            self.option(name, nargs=count, help=_about(params[name]))
+        for name, param in params.items():
+            if name in positional:
+                continue
+            flag = "--" + name.replace("_", "-")
+            if param.type == "boolean":
+                self.option(flag, dest=name, action="store_true", default=None, help=_about(param))
+            else:
+                action = "append" if param.takes_objects else "store"
+                self.option(flag, dest=name, action=action, required=param.required, help=_about(param))
+
+    def takes_toolsets(self, others: str = "code, graph", default: str | None = "core") -> None:
         self.option(
-            "--tools", default="core", metavar="SET,…", help="to list: core (default), code, graph, all"
+            "--tools", default=default, metavar="SET,…", help=f"to list: core (default), {others}, all"
         )
 
     def main(self) -> NoReturn:
@@ -92,6 +108,10 @@ def tool_arguments(arguments: Arguments) -> dict[str, object]:
     if not isinstance(given, dict):
         raise Misuse("""The arguments must be a JSON object, such as '{"name": "value"}'.""")
     return given | ({"format": "json"} if arguments.json else {})
+
+
+def _about(param: Param) -> str:
+    return "; ".join(filter(None, [param.about, ", ".join(param.choices)])).replace("%", "%%")
 
 
 def _help(about: str, example: str) -> dict[str, Any]:

@@ -61,7 +61,8 @@ def tracks(path: str) -> bool:
         return False
     # Before version 4, and unless it is split, the index spells out every path.
     spells_paths = index[7:8] in (b"\2", b"\3") and b"link\0\0" not in index
-    if spells_paths and os.fsencode(f"{os.path.basename(folder)}/{name}") not in index:
+    spelled = name if folder == top else f"{os.path.basename(folder)}/{name}"
+    if spells_paths and os.fsencode(spelled) not in index:
         return False
     return bool(run(folder, "ls-files", "--", name + "*"))
 

@@ -152,7 +152,7 @@ def _listing(operation: Operation, version: str) -> Data:
     tool = {"name": operation.name, "description": operation.description, "inputSchema": operation.schema()}
     if version == "2024-11-05":
         return tool
-    hints = {"destructiveHint": False} if operation.writes else {"readOnlyHint": True}
+    hints = {"destructiveHint": bool(operation.final_with)} if operation.writes else {"readOnlyHint": True}
     return tool | {"annotations": hints | {"openWorldHint": False}}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .budget import clip, fit
+from .budget import CHARS_PER_TOKEN, clip, fit
 from .errors import Misuse
 from .ranking import did_you_mean
 
@@ -14,10 +14,18 @@ Data = dict[str, Any]
 Renderer = Callable[[Data, int], str]  # an operation's data, and the characters that it may spend
 
 MIN_CHARS = 500
-_PYTHON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list, "object": dict}
+_PYTHON_TYPES = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "array": (list,),
+    "object": (dict,),
+}
 _EXPECTED = {
     "string": "a string",
     "integer": "a whole number",
+    "number": "a number",
     "boolean": "true or false",
     "array": "a list of strings",
     "object": "an object",
@@ -32,6 +40,8 @@ class Param:
     choices: tuple[str, ...] = ()
     synonyms: Mapping[str, str] = field(default_factory=dict)  # other spellings of the choices
     minimum: int = 1
+    maximum: int | None = None
+    takes_objects: bool = False  # an array whose members may be objects too
     listed: bool = True  # one that an agent has no use for is accepted, but left out of the schema
 
     def schema(self) -> Data:
@@ -46,8 +56,9 @@ class Param:
 
     def checked(self, name: str, given: object) -> object:
         value = self._unquoted(given)
-        wrong_members = isinstance(value, list) and not all(isinstance(each, str) for each in value)
-        if type(value) is not _PYTHON_TYPES[self.type] or wrong_members:
+        members = (str, dict) if self.takes_objects else str
+        wrong_members = isinstance(value, list) and not all(isinstance(each, members) for each in value)
+        if type(value) not in _PYTHON_TYPES[self.type] or wrong_members:
             raise Misuse(f"`{name}` must be {_EXPECTED[self.type]}, not {_shown(given)}.")
         if isinstance(value, str):
             value = value.encode("utf-8", "replace").decode()  # JSON can spell half a surrogate pair
@@ -56,8 +67,13 @@ class Param:
                 and (value := self.synonyms.get(value.lower(), value.lower())) not in self.choices
             ):
                 raise Misuse(f"`{name}` must be one of {', '.join(self.choices)}, not {_shown(given)}.")
-        if type(value) is int and not self.minimum <= value < 2**63:
-            raise Misuse(f"`{name}` must be {self.minimum} or more (and below 2^63), not {_shown(given)}.")
+        if isinstance(value, int | float) and self.type != "boolean":
+            if self.maximum is not None and not self.minimum <= value <= self.maximum:
+                raise Misuse(f"`{name}` must be from {self.minimum} to {self.maximum}, not {_shown(given)}.")
+            if not self.minimum <= value < 2**63:
+                raise Misuse(
+                    f"`{name}` must be {self.minimum} or more (and below 2^63), not {_shown(given)}."
+                )
         return value
 
     def _unquoted(self, value: object) -> object:
@@ -65,6 +81,8 @@ class Param:
         if not isinstance(value, str) or self.type == "string":
             return value
         if self.type == "array" and not value.startswith("["):
+            if self.takes_objects:  # its members are sentences, which have commas
+                return [value]
             return [part.strip() for part in value.split(",") if part.strip()]
         try:
             return json.loads(value)
@@ -89,6 +107,8 @@ class Operation:
     render: Renderer
     writes: bool = False
     default_chars: int | None = None
+    # An argument that makes it impossible to undo. `more` refuses that, so that the host asks by its name.
+    final_with: str | None = None
 
     def schema(self) -> Data:
         schema: Data = {
@@ -98,6 +118,10 @@ class Operation:
         if required := [name for name, param in self.params.items() if param.required]:
             schema["required"] = required
         return schema
+
+    def budget(self, arguments: Data) -> int | None:
+        """In characters, if it has one of its own."""
+        return arguments.get("token_budget", 0) * CHARS_PER_TOKEN or self.default_chars
 
     def usage(self) -> str:
         names = (
@@ -119,14 +143,25 @@ class Operation:
 
 
 def operation(
-    render: Renderer, *, writes: bool = False, default_chars: int | None = None, **params: Param
+    render: Renderer,
+    shared: Mapping[str, Param] | None = None,
+    /,
+    *,
+    writes: bool = False,
+    default_chars: int | None = None,
+    final_with: str | None = None,
+    **params: Param,
 ) -> Callable[[Callable[..., Data]], Operation]:
-    """Make a function an operation. Its name and its docstring are what the agent is shown."""
+    """Make a function an operation. Its name and its docstring are what the agent is shown.
+
+    `shared` are further parameters, which other operations have too.
+    """
 
     def declare(run: Callable[..., Data]) -> Operation:
         description = " ".join((run.__doc__ or "").split())
-        named = {name.removesuffix("_"): param for name, param in params.items()}
-        return Operation(run.__name__, description, named, run, render, writes, default_chars)
+        named = {name.removesuffix("_"): param for name, param in params.items()} | dict(shared or {})
+        name = run.__name__.removesuffix("_")
+        return Operation(name, description, named, run, render, writes, default_chars, final_with)
 
     return declare
 

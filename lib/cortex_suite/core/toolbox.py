@@ -1,11 +1,15 @@
 """A program's operations: which are listed, how one is called, and `more`, the way to the rest."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from .errors import Misuse
 from .operations import COMMON_PARAMS, Data, Operation, Param, python_arguments, to_json, to_text
 from .ranking import did_you_mean
+
+_PREFIX = "cortex_"  # as the observation memory spells its tools
+_DESCRIBED_AT_ONCE = 30
 
 
 class Context(Protocol):
@@ -45,14 +49,14 @@ class Toolbox:
             if set_name not in self.sets:
                 raise Misuse(f"No toolset `{set_name}`: choose from {', '.join(self.sets)}.")
             names += self.sets[set_name]
-        self.listed = [*(self.operations[name] for name in dict.fromkeys(names)), self._more]
+        self.listed = [*(replace(self.find(name), name=name) for name in dict.fromkeys(names)), self._more]
 
     def find(self, name: str) -> Operation:
         if name == self._more.name:
             return self._more
-        name = name.removeprefix("cortex_")  # as the observation memory spells its tools
+        name = name.removeprefix(_PREFIX)
         if name not in self.operations:
-            advice = did_you_mean(name, self.operations) or f" There are: {', '.join(self.operations)}."
+            advice = did_you_mean(name, self.operations) or " `more` names them all."
             raise UnknownTool(f"No tool `{name[:80]}`.{advice}")
         return self.operations[name]
 
@@ -62,24 +66,40 @@ class Toolbox:
         checked = operation.checked(arguments)
         common = {key: checked.pop(key) for key in COMMON_PARAMS if key in checked}
         if operation is self._more and checked.keys() == {"tool", "arguments"}:
-            return self.call(checked["tool"], {**common, **checked["arguments"]})
-        budget = common.get("max_chars") or operation.default_chars or self.context.max_chars()
+            return self._call_for_more(checked["tool"], {**common, **checked["arguments"]})
+        budget = common.get("max_chars") or operation.budget(checked) or self.context.max_chars()
         context = self.context.in_worktree(common["worktree"]) if "worktree" in common else self.context
         data = operation.run(context, **python_arguments(checked))
         return to_json(data) if common.get("format") == "json" else to_text(operation.render, data, budget)
 
+    def _call_for_more(self, name: str, arguments: Data) -> str:
+        operation = self.find(name)
+        if operation.final_with and operation.checked(arguments).get(operation.final_with):
+            raise Misuse(
+                f"`{operation.final_with}` cannot be undone, so `more` does not pass it on. "
+                f"The user can run: cortex call {operation.name} '{to_json(arguments)}'"
+            )
+        return self.call(name, arguments)
+
     def _describe(self, _context: Context, tool: str = "", arguments: Data | None = None) -> Data:
         if arguments and not tool:
             raise Misuse("`arguments` needs `tool`, the name of the tool to call.")
-        unlisted = [each for each in self.operations.values() if each not in self.listed]
-        described = [self.find(tool)] if tool else unlisted
+        listed = {self.find(each.name).name for each in self.listed}
+        described = (
+            [self.find(tool)] if tool else [e for e in self.operations.values() if e.name not in listed]
+        )
         return {
             "tools": [
                 {"name": each.name, "usage": each.usage(), "description": each.description}
-                | ({"schema": each.schema()} if tool else {})
+                | ({"schema": each.schema()} if tool else {"set": self._set_of(each)})
                 for each in described
             ]
         }
+
+    def _set_of(self, operation: Operation) -> str:
+        """The first that has it, which at worst is `all`."""
+        spellings = {operation.name, _PREFIX + operation.name}
+        return next(name for name, members in self.sets.items() if spellings.intersection(members))
 
 
 def _render_descriptions(data: Data, _room: int) -> str:
@@ -89,5 +109,13 @@ def _render_descriptions(data: Data, _room: int) -> str:
         for name, schema in tool.get("schema", {}).get("properties", {}).items():
             kind = "|".join(schema.get("enum", [schema["type"]]))
             lines.append(f"  {name} ({kind}) {schema.get('description', '')}".rstrip())
+    if len(data["tools"]) > _DESCRIBED_AT_ONCE:
+        by_set: dict[str, list[str]] = {}
+        for tool in data["tools"]:
+            by_set.setdefault(tool["set"], []).append(tool["name"])
+        lines = [
+            f"{'others' if name == 'all' else name}: {', '.join(tools)}" for name, tools in by_set.items()
+        ]
+        lines.append("more(tool) describes one.")
     common = 'Every tool also takes max_chars, and format: "json" for its uncut data.'
     return "\n".join([*(lines or ["Every tool is listed already."]), common])

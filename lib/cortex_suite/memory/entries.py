@@ -4,16 +4,18 @@ import json
 import uuid
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from hashlib import blake2b
 from typing import Any
 
 from ..core.budget import clip
 from ..core.errors import Misuse
 from .kinds import KINDS, STATUSES, kind_named
+from .overlay import MAIN_BRANCH
 from .secrets import masked
 
 MAX_ENTRY_CHARS = 256 << 10
-MAIN_BRANCH = "main"
 _HEADING_CHARS = 120
+_NAMING_FIELDS = ("wrong", "correct", "uses", "files")  # any kind may have these
 
 
 def now() -> str:
@@ -23,9 +25,10 @@ def now() -> str:
 def timestamp(given: object) -> str:
     """A time in the one form that is stored, which sorts as text. With no zone it is UTC."""
     try:
-        moment = (
-            datetime.fromtimestamp(given, UTC) if type(given) is int else datetime.fromisoformat(str(given))
-        )
+        if isinstance(given, int | float) and not isinstance(given, bool):
+            moment = datetime.fromtimestamp(given, UTC)
+        else:
+            moment = datetime.fromisoformat(str(given))
         moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError, OSError):
         raise Misuse(f"{clip(repr(given), 60)} is not a time: write it as 2026-03-01T09:30:00Z.") from None
@@ -34,6 +37,11 @@ def timestamp(given: object) -> str:
 
 def new_uid() -> str:
     return uuid.uuid4().hex
+
+
+def derived_uid(*parts: object) -> str:
+    """The uid that every machine gives to the same thing."""
+    return blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=16).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,11 @@ class Content:
     def of(cls, record: dict[str, Any]) -> "Content":
         """Validate and mask a flat record. Keys that are not ours are kept as the kind's fields."""
         record = {name: value for name, value in record.items() if value not in (None, "", [])}
-        if (size := len(json.dumps(record, ensure_ascii=False))) > MAX_ENTRY_CHARS:
+        try:
+            size = len(json.dumps(record, ensure_ascii=False, allow_nan=False))
+        except ValueError:
+            raise Misuse("The entry holds NaN or Infinity, which JSON lacks: write it as a string.") from None
+        if size > MAX_ENTRY_CHARS:
             raise Misuse(
                 f"The entry has {size:,} characters, over the limit of {MAX_ENTRY_CHARS:,}: split it."
             )
@@ -64,8 +76,11 @@ class Content:
             name: _text(record, name) for name in ("project", "key", "status", "title", "body", "session")
         }
         text["status"] = text["status"].lower() or "active"
+        if text["status"] in KINDS[kind].standings:
+            record["standing"], text["status"] = text["status"], "active"
         if text["status"] not in STATUSES:
-            raise Misuse(f"`status` must be one of {', '.join(STATUSES)}, not {clip(text['status'], 40)!r}.")
+            allowed = ", ".join((*KINDS[kind].standings, *STATUSES))
+            raise Misuse(f"`status` must be one of {allowed}, not {clip(text['status'], 40)!r}.")
         tags = _tags(record.pop("tags", []))
         own = {name: value for name in KINDS[kind].fields if (value := _text(record, name))}
         if not (text["title"] or text["body"] or own):
@@ -86,12 +101,25 @@ class Content:
         record = asdict(self) | {"title": self.heading}
         return {name: value for name, value in record.items() if name != "fields"} | self.fields
 
+    def texts(self) -> dict[str, str]:
+        """What it says, as opposed to how it is filed, by field."""
+        texts = {"title": self.title}
+        for name in (*KINDS[self.kind].fields, *_NAMING_FIELDS):
+            value = self.fields.get(name, "")
+            texts[name] = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+        return texts | {"body": self.body}
+
+    def changed(self, changes: dict[str, Any]) -> "Content":
+        """With these keys of its record replaced. A title that followed from the rest goes on doing so."""
+        return Content.of(self.record() | {"title": self.title} | changes)
+
 
 @dataclass(frozen=True)
 class Anchor:
     path: str
-    item: str = ""
+    item: str = ""  # its qualified name; empty for the whole file or folder
     hash: str = ""
+    signature: str = ""  # as it was, so that a change to it can be shown
 
 
 @dataclass(frozen=True)
@@ -118,6 +146,9 @@ class Link:
     fields: dict[str, Any] = field(default_factory=dict)
     valid_from: str = field(default_factory=now)
     valid_until: str | None = None
+
+    def other_end(self, uid: str) -> str:
+        return self.target if uid == self.source else self.source
 
 
 @dataclass(frozen=True)

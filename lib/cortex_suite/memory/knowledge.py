@@ -2,8 +2,7 @@
 
 import os
 import sqlite3
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,13 +11,10 @@ from typing import Any
 from ..core import database, workspace
 from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
-from . import schema
-from .entries import Content, Entry, Revision, now
-from .kinds import KINDS
-from .store import Store, derived_uid
+from . import backups, walls
+from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid
+from .store import CONCURRENT, Store, Where
 
-KEPT_BACKUPS = 7
-_BACKED_UP_AT_EVERY_WRITE = 8 << 20  # bytes; a larger store is copied at its first write of the day
 GITIGNORE = """\
 # Databases, logs, tokens and this machine's paths stay out of git.
 *.db
@@ -29,6 +25,8 @@ GITIGNORE = """\
 *.tmp
 suite.env
 """
+
+Anchoring = Callable[[list[Content]], list[list[Anchor]]]  # for each content, the code that it names
 
 
 @dataclass(frozen=True)
@@ -41,94 +39,207 @@ class Saved:
 class Knowledge:
     """Stores are opened when first needed, and only a write creates one. Close it after each request."""
 
-    def __init__(self, place: Workspace) -> None:
+    def __init__(self, place: Workspace, anchoring: Anchoring | None = None) -> None:
         self.workspace = place
+        self.anchors_for: Anchoring = anchoring or (lambda contents: [[] for _ in contents])
         self._open: dict[bool, Store] = {}
 
-    def stores(self) -> list[Store]:
-        """Those that exist, the project's first."""
-        scopes = (False, True) if self.workspace.is_set_up else (True,)
-        return [self.store(personal=each) for each in scopes if os.path.exists(self._path(each))]
+    # The stores
+
+    def stores(self, scope: str | None = None) -> list[Store]:
+        """Those that exist, the project's first; with a scope, only the `project` or the `personal` one."""
+        wanted = {False: self.workspace.is_set_up and scope != "personal", True: scope != "project"}
+        return [
+            self.store(personal=personal)
+            for personal, is_wanted in wanted.items()
+            if is_wanted and os.path.exists(self.path(personal=personal))
+        ]
 
     def store(self, *, personal: bool = False) -> Store:
         if personal not in self._open:
-            if not personal and not self.workspace.is_set_up:
-                self.workspace = workspace.find_or_new(self.workspace.root)
-            path = self._path(personal)
-            if not os.path.exists(path):
-                _prepare_folder(Path(path).parent)
+            path = self.prepared_path(personal=personal)
             with self.explaining_faults(path):
                 self._open[personal] = Store(path, is_personal=personal)
         return self._open[personal]
+
+    def path(self, *, personal: bool = False) -> str:
+        return workspace.personal_store_path() if personal else self.workspace.store_path
+
+    def prepared_path(self, *, personal: bool = False) -> str:
+        """The store's path, in a folder that exists and that keeps it out of git."""
+        if not personal and not self.workspace.is_set_up:
+            self.workspace = workspace.find_or_new(self.workspace.root)
+        path = self.path(personal=personal)
+        if not os.path.exists(path):
+            _prepare_folder(Path(path).parent)
+        return path
+
+    def read_from(self, store: Store) -> None:
+        """Until this is closed, let a copy stand in for the store that it was made from."""
+        self._open[store.is_personal].db.close()
+        self._open[store.is_personal] = store
 
     def close(self) -> None:
         while self._open:
             self._open.popitem()[1].db.close()
 
-    def entry(self, entry_id: int) -> tuple[Store, Entry]:
+    @contextmanager
+    def writing(self, store: Store) -> Iterator[None]:
+        """One transaction, and a backup after it if it changed anything."""
+        before = store.db.total_changes
+        with store.writing():
+            yield
+        if store.db.total_changes != before:
+            backups.keep_daily(store)
+
+    # Reading
+
+    def entry(self, entry_id: int, kind: str | None = None) -> tuple[Store, Entry]:
         for store in self.stores():
             if abs(entry_id) < 2**63 and (entry := store.entry(entry_id)):
+                if kind not in (None, entry.content.kind):
+                    raise Misuse(f"Entry {entry_id} is a {entry.content.kind}, not a {kind}.")
                 return store, entry
         raise Misuse(f"There is no entry {entry_id}: recall shows each entry's id.")
 
-    def save(self, content: Content, source: str, *, personal: bool = False) -> Saved:
-        """Record a statement. Its key, if it has one, says which entry it updates."""
-        store, revision = self.store(personal=personal), Revision(content, source=source)
-        with store.writing():
-            keyed = store.with_key(content) if content.key else None
+    def with_uid(self, uid: str) -> Entry | None:
+        return next((entry for store in self.stores() if (entry := store.with_uid(uid))), None)
+
+    def entries(self, where: Where, scope: str | None = None) -> list[Entry]:
+        return [entry for store in self.stores(scope) for entry in store.entries(where)]
+
+    def newest(self, where: Where, limit: int, scope: str | None = None) -> list[Entry]:
+        found = [entry for store in self.stores(scope) for entry in store.newest(where, limit)]
+        return sorted(found, key=lambda entry: (entry.head.written_at, entry.id), reverse=True)[:limit]
+
+    def labels_of(self, project: str | None) -> tuple[str, ...]:
+        """For `Where.projects`. Entries with no project are the workspace's, and go by its name too."""
+        if not project:
+            return ()
+        is_ours = project.lower() == Path(self.workspace.shared_folder).parent.name.lower()
+        return (project, "") if is_ours else (project,)
+
+    # Writing
+
+    def save(
+        self,
+        content: Content,
+        source: str,
+        *,
+        personal: bool = False,
+        reason: str = "",
+        any_kind: bool = False,
+    ) -> Saved:
+        """Record a statement. Its key, if it has one, says which entry of its kind, or of any, it updates."""
+        content = walls.checked(content)
+        anchors = [] if personal else self.anchors_for([content])[0]  # a personal entry holds in any project
+        store = self.store(personal=personal)
+        with self.writing(store):
+            kind = None if any_kind else content.kind
+            keyed = store.with_key(content.key, content.project, kind) if content.key else None
             namesakes = [] if keyed else store.with_heading(content)
             same = next((each for each in [keyed, *namesakes] if each and each.content == content), None)
-            if same:
+            if same and not is_contested(store, same):
                 return Saved(same, "unchanged")
-            entry = store.revise(keyed, revision) if keyed else store.append(None, [revision])
-        self.back_up(store)
-        return Saved(entry, "updated" if keyed else "created", namesakes)
+            earlier = keyed or same
+            content = walls.checked(content, earlier.content if earlier else None)
+            revision = Revision(content, source=source, reason=reason, anchors=anchors)
+            entry = store.revise(earlier.uid if earlier else _uid_for(store, content), revision)
+        return Saved(entry, "updated" if earlier else "created", namesakes)
 
-    def retract(self, entry_id: int, source: str, reason: str, kind: str | None = None) -> Entry:
-        """Stop serving an entry. Its revisions stay."""
+    def update(
+        self,
+        entry_id: int,
+        changes: dict[str, Any] | Callable[[Content], dict[str, Any]],
+        source: str,
+        reason: str = "",
+        kind: str | None = None,
+    ) -> Saved:
+        """Replace some keys of an entry's record. New words are anchored to the code as it is now."""
+        store, _ = self.entry(entry_id, kind)
+        while True:
+            # The code is read with no lock held, so someone may write meanwhile. Then we start again.
+            _, read = self.entry(entry_id)
+            content = read.content.changed(changes(read.content) if callable(changes) else changes)
+            content, anchors = walls.checked(content, read.content), read.head.anchors
+            if content.texts() != read.content.texts() and not store.is_personal:
+                anchors = self.anchors_for([content])[0]
+            with self.writing(store):
+                if self.entry(entry_id)[1] != read:
+                    continue
+                if content == read.content and not is_contested(store, read):
+                    return Saved(read, "unchanged")
+                _refuse_taken_key(store, read, content)
+                revision = Revision(content, source=source, reason=reason, anchors=anchors)
+                return Saved(store.revise(read.uid, revision), "updated")
+
+    def confirm(self, entry_id: int, anchors: list[Anchor], source: str) -> Saved:
+        """Say that an entry holds: for the code at these anchors, and over any concurrent edit."""
         store, _ = self.entry(entry_id)
-        with store.writing():
+        with self.writing(store):
+            _, entry = self.entry(entry_id)
+            if set(anchors) == set(entry.head.anchors) and not is_contested(store, entry):
+                return Saved(entry, "unchanged")
+            revision = Revision(entry.content, source=source, reason="confirmed", anchors=anchors)
+            return Saved(store.revise(entry.uid, revision), "updated")
+
+    def set_status(
+        self, entry_id: int, status: str, source: str, reason: str = "", kind: str | None = None
+    ) -> Entry:
+        """Retract, archive or restore an entry. Its revisions stay."""
+        store, _ = self.entry(entry_id, kind)
+        with self.writing(store):
             _, entry = self.entry(entry_id)  # as it is now that nobody else can write
-            if kind not in (None, entry.content.kind):
-                raise Misuse(f"Entry {entry_id} is a {entry.content.kind}, not a {kind}.")
-            if entry.content.status == "retracted":
+            if entry.content.status == status:
                 return entry
-            content = replace(entry.content, status="retracted")
-            entry = store.revise(entry, Revision(content, source=source, reason=reason))
-        self.back_up(store)
-        return entry
+            return restate(store, entry, source, reason, status=status)
 
-    def keyed(self, key: str, *, personal: bool) -> dict[str, Any]:
-        """What the active entry with this key says, whatever its kind; empty if there is none."""
-        stores = (store for store in self.stores() if store.is_personal == personal)
-        found = (store.with_key(Content(kind, key=key.strip())) for store in stores for kind in KINDS)
-        return next((each.content.record() for each in found if each and each.content.status == "active"), {})
+    def supersede(self, old_id: int, new_id: int, source: str, kind: str | None = None) -> Entry:
+        """Stop serving one entry in favour of another, and link them."""
+        (store, _), (_, new) = self.entry(old_id, kind), self.entry(new_id)
+        if old_id == new_id or new.content.status != "active":
+            raise Misuse(f"Entry {old_id} can only be superseded by another entry that is active.")
+        with self.writing(store):
+            _, old = self.entry(old_id)
+            if old.content.status != "superseded":
+                old = restate(
+                    store, old, source, f"superseded by “{new.content.heading}”", status="superseded"
+                )
+            link = Link(derived_uid(new.uid, old.head.uid), new.uid, old.uid, "supersedes")
+            store.link(replace(link, fields={"change": old.head.change}))
+        return old
 
-    def back_up(self, store: Store) -> None:
-        """Keep a copy for each day outside the workspace, because `git clean` deletes ignored files."""
-        # A store that was started anew has another first entry, so it never displaces the lost one's copies.
-        folder, identity = self._backups(store.path), store.first_uid()
-        today = folder / f"{now()[:10]}-{derived_uid(identity)[:8]}.db"
-        try:
-            if not today.exists() or today.stat().st_size < _BACKED_UP_AT_EVERY_WRITE:
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                schema.copy(store.db, str(today))
-                for old in sorted(folder.glob(f"*{today.name[10:]}"))[:-KEPT_BACKUPS]:
-                    old.unlink(missing_ok=True)
-        except (OSError, sqlite3.Error):
-            pass  # the entry itself is safe, and a home folder that cannot be written must not deny that
+    def move(self, entry_id: int, source: str, *, personal: bool) -> Entry:
+        """Give an entry the other scope, and so another id. Its history stays with the old one."""
+        store, entry = self.entry(entry_id)
+        if store.is_personal == personal:
+            return entry
+        moved = self.save(entry.content, source, personal=personal).entry
+        self.set_status(entry_id, "superseded", source, f"moved to #{moved.id}")
+        return moved
+
+    def merge_projects(self, names: list[str], into: str, source: str) -> int:
+        """File the entries of these projects under another. Returns how many moved."""
+        moved, change, where = 0, new_uid(), Where(projects=tuple(names), statuses=())
+        for store in self.stores() if names else ():
+            with self.writing(store):
+                for entry in store.entries(where):
+                    if entry.content.project != into:
+                        restate(store, entry, source, f"merged into {into}", change, project=into)
+                        moved += 1
+        return moved
+
+    # When a store is in trouble
 
     def loss_notes(self) -> list[str]:
-        """Say so if the workspace has no knowledge now but had some."""
-        path = (
-            workspace.find_or_new(self.workspace.root).store_path
-            if not workspace.is_too_wide(self.workspace.root)
-            else ""
-        )
-        copies = sorted(self._backups(path).glob("*.db")) if path else []
-        if not copies or (os.path.exists(path) and self.store().first_uid()):
+        """Say so if the workspace had a store, and has none or a new one that nobody has written to."""
+        if workspace.is_too_wide(self.workspace.root):
             return []
-        return [f"{path} has lost its entries, as after `git clean`. To restore it, copy {copies[-1]} there."]
+        path = workspace.find_or_new(self.workspace.root).store_path
+        copies = backups.copies_of(path)
+        if not copies or (os.path.exists(path) and any(backups.is_copy_of(e, self.store()) for e in copies)):
+            return []
+        return [f"{path} has lost its entries, as after `git clean`. `cortex restore` brings them back."]
 
     @contextmanager
     def explaining_faults(self, path: str = "") -> Iterator[None]:
@@ -138,7 +249,9 @@ class Knowledge:
         except sqlite3.DatabaseError as error:
             path = path or self.workspace.store_path
             if database.is_corrupt(error):
-                advice = f"It was left as it is; daily copies are in {self._backups(path)}."
+                advice = (
+                    f"It was left as it is; `cortex restore` takes a copy from {backups.folder_for(path)}."
+                )
                 raise Failure(f"{path} is damaged ({error}). {advice}") from error
             if not isinstance(error, sqlite3.OperationalError):
                 raise
@@ -148,12 +261,36 @@ class Knowledge:
             )
             raise Failure(f"{path}: {error}. {advice}") from error
 
-    def _path(self, personal: bool) -> str:
-        return workspace.personal_store_path() if personal else self.workspace.store_path
 
-    def _backups(self, path: str) -> Path:
-        name = f"{Path(path).parent.parent.name}-{zlib.crc32(os.fsencode(path)):08x}"
-        return Path(workspace.user_folder(), "backups", name)
+def restate(store: Store, entry: Entry, source: str, reason: str, change: str = "", **changes: Any) -> Entry:
+    """Change how an entry is filed. What it says of the code is no newer for that, so its anchors stay."""
+    content = entry.content.changed(changes)
+    revision = Revision(content, change=change or new_uid(), source=source, reason=reason)
+    return store.revise(entry.uid, replace(revision, anchors=entry.head.anchors))
+
+
+def is_contested(store: Store, entry: Entry) -> bool:
+    """Two stores edited it at once, and nobody has said since which edit holds."""
+    return any(
+        link.type == CONCURRENT
+        and not link.valid_until
+        and entry.head.uid in link.fields.get("revisions", ())
+        for link in store.links(entry.uid)
+    )
+
+
+def _uid_for(store: Store, content: Content) -> str:
+    """Teammates, or branches, that each record a subject under one key are writing one entry."""
+    uid = derived_uid(derived_uid(content.kind, content.project, content.key), int(store.is_personal))
+    is_free = content.key and not store.is_deleted(uid) and not store.with_uid(uid)
+    return uid if is_free else new_uid()
+
+
+def _refuse_taken_key(store: Store, entry: Entry, content: Content) -> None:
+    is_new = content.key and (content.key, content.project) != (entry.content.key, entry.content.project)
+    other = store.with_key(content.key or "", content.project) if is_new else None
+    if other and other.id != entry.id and other.content.status == "active":
+        raise Misuse(f"Entry {other.id} has the key `{content.key}`: update that one, or choose another key.")
 
 
 def _prepare_folder(folder: Path) -> None:

@@ -5,15 +5,15 @@ import os
 import sqlite3
 
 from ..core import database, words
-from . import schema
+from . import overlay, schema
 
 _PATIENCE_SECONDS = 0.05
 _CANDIDATES = 24
 _TERMS_PER_QUERY = 200  # one query for a whole large file is slow, and its best are not the best for any line
 _QUERY = f"""
     SELECT e.id, r.uid, r.key, h.heading, r.body, r.fields, r.tags
-    FROM (SELECT heads.* FROM search CROSS JOIN heads ON heads.id = search.rowid
-          WHERE search MATCH ? AND kind = 'trap' AND branch = 'main' ORDER BY rank LIMIT {_CANDIDATES}) h
+    FROM (SELECT seen.* FROM search CROSS JOIN seen ON seen.id = search.rowid
+          WHERE search MATCH ? AND kind = 'trap' AND status = 'active' ORDER BY rank LIMIT {_CANDIDATES}) h
     JOIN revisions r ON r.id = h.revision JOIN entries e ON e.id = h.entry"""
 
 
@@ -49,6 +49,7 @@ def _read(path: str, terms: list[str], *, ignore_locks: bool) -> list[Trap]:
     try:
         if not schema.refuse_if_foreign(db, path):
             return []  # it is being created this moment
+        overlay.look_from(db, overlay.current_branch(db))
         batches = (
             terms[start : start + _TERMS_PER_QUERY] for start in range(0, len(terms), _TERMS_PER_QUERY)
         )

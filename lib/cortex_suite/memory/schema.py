@@ -7,6 +7,9 @@ from ..core import database, git
 from ..core.errors import Failure
 
 FIRST_PERSONAL_ID = 10**9
+# Keys of `state`.
+IDENTITY = "identity"  # tells a store from one that was started anew in its place
+SEARCH_IS_OUTDATED = "search_is_outdated"
 
 _FIRST_FORMAT = (
     # A hard delete leaves the row, with `deleted_at`, so that no import brings the entry back.
@@ -43,14 +46,48 @@ _FIRST_FORMAT = (
     "CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT]
+_SECOND_FORMAT = (
+    # `moved_at` is when this store got the head, which for a teammate's revision is long after its times.
+    *(
+        f"ALTER TABLE heads ADD COLUMN {name} TEXT"
+        for name in ("project", "session", "written_at", "moved_at")
+    ),
+    """UPDATE heads SET (project, session, written_at, moved_at) =
+        (SELECT project, session, written_at, recorded_at FROM revisions WHERE id = heads.revision)""",
+    "DROP INDEX heads_by_key",
+    "CREATE INDEX heads_by_key ON heads (key) WHERE key NOT NULL",
+    "CREATE INDEX heads_by_kind ON heads (branch, status, kind)",
+    "CREATE INDEX heads_by_session ON heads (session, entry)",
+    "CREATE INDEX heads_by_revision ON heads (revision)",
+    "CREATE INDEX revisions_by_change ON revisions (change)",
+    "CREATE INDEX revisions_by_time ON revisions (recorded_at)",
+    "ALTER TABLE anchors ADD COLUMN signature TEXT NOT NULL DEFAULT ''",
+    "CREATE INDEX anchors_by_item ON anchors (item)",
+    # Links get numbers, by which a tool can name one.
+    "ALTER TABLE links RENAME TO unnumbered_links",
+    """CREATE TABLE links (id INTEGER PRIMARY KEY AUTOINCREMENT, uid TEXT NOT NULL UNIQUE,
+        source TEXT NOT NULL, target TEXT NOT NULL, type TEXT NOT NULL, fields TEXT NOT NULL,
+        valid_from TEXT NOT NULL, valid_until TEXT)""",
+    f"""INSERT INTO sqlite_sequence SELECT 'links', {FIRST_PERSONAL_ID - 1} FROM sqlite_sequence
+        WHERE name = 'entries' AND seq >= {FIRST_PERSONAL_ID - 1}""",
+    "INSERT INTO links SELECT NULL, * FROM unnumbered_links",
+    "DROP TABLE unnumbered_links",
+    "CREATE INDEX links_by_source ON links (source)",
+    "CREATE INDEX links_by_target ON links (target)",
+    """CREATE TABLE accesses (entry INTEGER PRIMARY KEY REFERENCES entries, count INTEGER NOT NULL,
+        last_at TEXT)""",
+    # `search` now has a row for every head, whatever its status. Opening the store makes them.
+    f"INSERT OR REPLACE INTO state VALUES ('{SEARCH_IS_OUTDATED}', 'true')",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT, _SECOND_FORMAT]
 
 
 def refuse_if_tracked(path: str) -> None:
     if git.tracks(path):
         raise Failure(
             f"git tracks {path}, so it may be a stranger's and is not opened. "
-            "If it is yours, untrack it with `git rm --cached`; share knowledge with `cortex export`."
+            "If it is yours, untrack it with `git rm --cached`; share knowledge with `cortex sync`."
         )
 
 
@@ -84,10 +121,16 @@ def open_store(path: str, *, is_personal: bool) -> sqlite3.Connection:
                 continue  # another process took this step while we waited
             for statement in MIGRATIONS[version]:
                 db.execute(statement)
-            if is_personal and not version:
-                db.execute("INSERT INTO sqlite_sequence VALUES ('entries', ?)", (FIRST_PERSONAL_ID - 1,))
+            if not version:
+                _start(db, is_personal=is_personal)
             db.execute(f"PRAGMA user_version = {version + 1}")
     return db
+
+
+def _start(db: sqlite3.Connection, *, is_personal: bool) -> None:
+    db.execute("INSERT INTO state VALUES (?, json_quote(?))", (IDENTITY, os.urandom(4).hex()))
+    if is_personal:
+        db.execute("INSERT INTO sqlite_sequence VALUES ('entries', ?)", (FIRST_PERSONAL_ID - 1,))
 
 
 def copy(db: sqlite3.Connection, destination: str) -> None:

@@ -1,42 +1,94 @@
 """One store file: its single write path, and reads of entries and their history."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import astuple, replace
-from hashlib import blake2b
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
-from ..core import words
 from ..core.database import Writing
-from . import schema
-from .entries import MAIN_BRANCH, Anchor, Content, Entry, Link, Revision, new_uid
-from .kinds import KINDS
+from . import overlay, schema
+from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
+from .indexing import search_fields
 from .secrets import masked
 
+CONCURRENT = "pair"  # the type of the link from an entry to itself while two of its revisions are concurrent
 _REVISION_COLUMNS = (
-    "kind, project, key, status, title, body, fields, tags, session, "
-    "uid, parents, change, branch, author, source, reason, written_at, recorded_at"
+    *("kind", "project", "key", "status", "title", "body", "fields", "tags", "session"),
+    *("uid", "parents", "change", "branch", "author", "source", "reason", "written_at", "recorded_at"),
 )
+_REVISION = ", ".join(f"r.{name}" for name in ("id", *_REVISION_COLUMNS))
 
 
-def derived_uid(*parts: object) -> str:
-    """The uid that every machine gives to the same thing."""
-    return blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=16).hexdigest()
+@dataclass(frozen=True)
+class Where:
+    """Which entries are wanted. What is left empty admits all."""
+
+    kinds: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()  # in any letter case; "" is the workspace itself
+    statuses: tuple[str, ...] = ("active",)
+    sessions: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()  # the observation memory's. An entry with no `type` goes by its kind.
+
+    def sql(self) -> tuple[str, list[str]]:
+        """A condition on `seen h`, and its values."""
+        own_type = "SELECT json_extract(fields, '$.type') FROM revisions WHERE id = h.revision"
+        wanted = {
+            "h.kind": self.kinds,
+            "h.project COLLATE NOCASE": self.projects,
+            "h.status": self.statuses,
+            "h.session": self.sessions,
+            "h.key": self.keys,
+            f"coalesce(({own_type}), h.kind)": self.types,
+        }
+        tests = [f"{column} IN ({_marks(values)})" for column, values in wanted.items() if values]
+        return " AND ".join(tests) or "1", [value for values in wanted.values() for value in values]
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """The little of an entry that a listing needs."""
+
+    id: int
+    title: str
+    moved_at: str
 
 
 class Store:
-    def __init__(self, path: str, *, is_personal: bool = False) -> None:
+    """Reads see the current memory branch, and `revise` writes to it."""
+
+    def __init__(self, path: str, *, is_personal: bool = False, db: sqlite3.Connection | None = None) -> None:
         self.path = path
         self.is_personal = is_personal
-        self.db = schema.open_store(path, is_personal=is_personal)
+        self.db = db or schema.open_store(path, is_personal=is_personal)
+        self.branch = overlay.current_branch(self.db)
+        overlay.look_from(self.db, self.branch)
+        if self.state(schema.SEARCH_IS_OUTDATED):
+            self._rebuild_search()
 
     def writing(self) -> Writing:
         return Writing(self.db)
 
+    def look_from(self, branch: str) -> None:
+        self.branch = branch
+        overlay.look_from(self.db, branch)
+
+    @contextmanager
+    def on(self, branch: str) -> Iterator[None]:
+        """Read and write another branch for a while."""
+        before = self.branch
+        self.look_from(branch)
+        try:
+            yield
+        finally:
+            self.look_from(before)
+
     # Writing: all of it inside `writing()`
 
     def append(self, entry_uid: str | None, revisions: Iterable[Revision], created_at: str = "") -> Entry:
-        """Add revisions to an entry, or with no uid to a new one. Nothing is ever overwritten."""
+        """Add revisions as they are to an entry, or with no uid to a new one. Nothing is ever overwritten."""
         revisions, uid = list(revisions), entry_uid or new_uid()
         row = self.db.execute("SELECT id FROM entries WHERE uid = ?", (uid,)).fetchone()
         insert = "INSERT INTO entries (uid, created_at) VALUES (?, ?)"
@@ -46,22 +98,63 @@ class Store:
         for revision in revisions:
             self._insert(entry_id, revision)
         for branch in {revision.branch for revision in revisions}:
-            self._move_head(entry_id, uid, branch)
-        return self._entries("e.id = ?", entry_id, branch=revisions[-1].branch)[0]
+            self.move_head(entry_id, uid, branch)
+        return self._entries("e.id = ? AND h.branch = ?", entry_id, revisions[-1].branch, among="heads")[0]
 
-    def revise(self, entry: Entry, revision: Revision) -> Entry:
-        """Make a revision the entry's current one, settling any that were concurrent."""
-        tips = _tips([each for each in self.revisions(entry.uid) if each.branch == revision.branch])
-        anchors = revision.anchors or entry.head.anchors
-        return self.append(entry.uid, [replace(revision, parents=[tip.uid for tip in tips], anchors=anchors)])
+    def revise(self, entry_uid: str | None, revision: Revision, created_at: str = "") -> Entry:
+        """Make a revision the entry's current one on this branch, settling any that were concurrent."""
+        known = self.revisions(entry_uid) if entry_uid else []
+        parents = tips([each for each in known if each.branch == self.branch])
+        if known and not parents and (inherited := self.with_uid(entry_uid or "")):
+            parents = [inherited.head]
+        revision = replace(revision, branch=self.branch, parents=[each.uid for each in parents])
+        return self.append(entry_uid, [revision], created_at)
 
     def link(self, link: Link) -> bool:
-        """Add a link, or close one that another store has closed. Returns whether anything changed."""
-        insert = """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uid) DO UPDATE
-            SET valid_until = excluded.valid_until
-            WHERE valid_until IS NULL AND excluded.valid_until NOT NULL"""
-        values = (*astuple(link)[:4], _json(masked(link.fields)), link.valid_from, link.valid_until)
-        return bool(self.db.execute(insert, values).rowcount)
+        """Add a link, or close one; of two closings the earlier holds. Returns whether anything changed."""
+        row = self.db.execute("SELECT valid_until FROM links WHERE uid = ?", (link.uid,)).fetchone()
+        if row is None:
+            values = (*astuple(link)[:4], _json(masked(link.fields)), link.valid_from, link.valid_until)
+            self.db.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
+            return True
+        closes = link.valid_until is not None and (row[0] is None or link.valid_until < row[0])
+        if closes:
+            self.db.execute("UPDATE links SET valid_until = ? WHERE uid = ?", (link.valid_until, link.uid))
+        return closes
+
+    def set_state(self, key: str, value: object) -> None:
+        self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, _json(value)))
+
+    def alias(self, system: str, foreign_id: str, entry_id: int) -> None:
+        self.db.execute("INSERT OR REPLACE INTO aliases VALUES (?, ?, ?)", (system, foreign_id, entry_id))
+
+    def move_head(self, entry_id: int, entry_uid: str, branch: str) -> None:
+        """A descendant wins. Of concurrent revisions the last written is served, and a pair is opened."""
+        revisions = [each for each in self.revisions(entry_uid) if each.branch == branch]
+        *others, head = tips(revisions)
+        if len(revisions) > 1:
+            self._mark_concurrent(entry_uid, revisions, others, head)
+        replaced = "DELETE FROM heads WHERE entry = ? AND branch = ? RETURNING id"
+        for (head_id,) in self.db.execute(replaced, (entry_id, branch)).fetchall():
+            self.db.execute("DELETE FROM search WHERE rowid = ?", (head_id,))
+        insert = """INSERT INTO heads SELECT NULL, entry, branch, id, kind, key, status, ?, project, session,
+            written_at, ? FROM revisions WHERE uid = ?"""
+        self._index(self.db.execute(insert, (head.content.heading, now(), head.uid)).lastrowid, head.content)
+
+    def _mark_concurrent(
+        self, entry_uid: str, revisions: list[Revision], others: list[Revision], head: Revision
+    ) -> None:
+        # Two that say the same thing leave nothing to settle.
+        pairs = [{"revisions": [other.uid, head.uid]} for other in others if other.content != head.content]
+        on_this_branch = {each.uid for each in revisions}
+        for link in self.links(entry_uid):
+            is_ours = link.type == CONCURRENT and on_this_branch.intersection(
+                link.fields.get("revisions", ())
+            )
+            if is_ours and link.valid_until is None and link.fields not in pairs:
+                self.link(replace(link, valid_until=head.written_at))
+        for pair in pairs:
+            self.link(Link(derived_uid(pair), entry_uid, entry_uid, CONCURRENT, pair, head.written_at))
 
     def _insert(self, entry_id: int, revision: Revision) -> None:
         content = revision.content
@@ -73,57 +166,107 @@ class Store:
             *(revision.written_at, revision.recorded_at),
         )
         self.db.execute("INSERT OR IGNORE INTO branches VALUES (?, 'main', NULL)", (revision.branch,))
-        insert = f"INSERT INTO revisions (entry, {_REVISION_COLUMNS}) VALUES ({', '.join('?' * len(values))})"
+        insert = f"INSERT INTO revisions (entry, {', '.join(_REVISION_COLUMNS)}) VALUES ({_marks(values)})"
         revision_id = self.db.execute(insert, values).lastrowid
-        anchors = [(revision_id, *astuple(anchor)) for anchor in revision.anchors]
-        self.db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?)", anchors)
+        anchors = [(revision_id, a.path, a.item, a.hash, masked(a.signature)) for a in revision.anchors]
+        self.db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?, ?)", anchors)
 
-    def _move_head(self, entry_id: int, entry_uid: str, branch: str) -> None:
-        """A descendant wins. Of concurrent revisions the last written is served, and a pair is opened."""
-        *others, head = _tips([each for each in self.revisions(entry_uid) if each.branch == branch])
-        for other in others:
-            pair = {"revisions": [other.uid, head.uid]}
-            self.link(Link(derived_uid(pair), entry_uid, entry_uid, "pair", pair, head.written_at))
-        content = head.content
-        upsert = """INSERT INTO heads (entry, branch, revision, kind, key, status, heading)
-            VALUES (?, ?, (SELECT id FROM revisions WHERE uid = ?), ?, ?, ?, ?)
-            ON CONFLICT (entry, branch) DO UPDATE SET (revision, kind, key, status, heading) =
-            (excluded.revision, excluded.kind, excluded.key, excluded.status, excluded.heading)"""
-        values = (entry_id, branch, head.uid, content.kind, content.key, content.status, content.heading)
-        self.db.execute(upsert, values)
-        (head_id,) = self.db.execute(
-            "SELECT id FROM heads WHERE entry = ? AND branch = ?", values[:2]
-        ).fetchone()
-        self.db.execute("DELETE FROM search WHERE rowid = ?", (head_id,))
-        if content.status == "active":
-            insert = "INSERT INTO search (rowid, title, body, code, tags) VALUES (?, ?, ?, ?, ?)"
-            self.db.execute(insert, (head_id, *_search_fields(content)))
+    def _index(self, head_id: int | None, content: Content) -> None:
+        insert = "INSERT INTO search (rowid, title, body, code, tags) VALUES (?, ?, ?, ?, ?)"
+        self.db.execute(insert, (head_id, *search_fields(content)))
 
-    # Reading
+    def _rebuild_search(self) -> None:
+        with self.writing():
+            if self.db.execute("DELETE FROM state WHERE key = ?", (schema.SEARCH_IS_OUTDATED,)).rowcount:
+                self.db.execute("DELETE FROM search")
+                query = f"SELECT h.id, {_REVISION} FROM heads h JOIN revisions r ON r.id = h.revision"
+                for head_id, *row in self.db.execute(query):
+                    self._index(head_id, self._revision(*row).content)
+
+    # Reading entries
 
     def entry(self, entry_id: int) -> Entry | None:
         return next(iter(self._entries("e.id = ?", entry_id)), None)
 
+    def entries_by_id(self, ids: Iterable[int]) -> list[Entry]:
+        """In the order given, without those that this branch does not see."""
+        ids = list(ids)
+        found = self._entries("h.entry IN (SELECT value FROM json_each(?))", _json(ids))
+        by_id = {entry.id: entry for entry in found}
+        return [by_id[number] for number in ids if number in by_id]
+
     def with_uid(self, uid: str) -> Entry | None:
         return next(iter(self._entries("e.uid = ?", uid)), None)
 
-    def with_key(self, content: Content) -> Entry | None:
-        found = self._entries(
-            "h.kind = ? AND h.key = ? AND project = ?", content.kind, content.key, content.project
-        )
-        return found[-1] if found else None
+    def with_key(self, key: str, project: str = "", kind: str | None = None) -> Entry | None:
+        """The newest entry with this key, an active one before any other."""
+        condition = "h.key = ? AND h.project = ? COLLATE NOCASE AND +h.kind = coalesce(?, h.kind)"
+        found = self._entries(condition, key, project, kind)
+        return max(found, key=lambda each: (each.content.status == "active", each.id), default=None)
 
     def with_heading(self, content: Content) -> list[Entry]:
-        return self._entries(
-            "heading = ? AND +h.kind = ? AND h.status = 'active'", content.heading, content.kind
+        condition = "heading = ? AND +h.kind = ? AND +h.status = 'active'"
+        return self._entries(condition, content.heading, content.kind)
+
+    def with_alias(self, system: str, foreign_id: str) -> Entry | None:
+        condition = "e.id = (SELECT entry FROM aliases WHERE system = ? AND foreign_id = ?)"
+        return next(iter(self._entries(condition, system, foreign_id)), None)
+
+    def anchored_at(self, paths: Iterable[str] = (), items: Iterable[str] = ()) -> list[Entry]:
+        """The active entries with an anchor in one of these files, or at an item of one of these names."""
+        condition = """+h.status = 'active' AND h.revision IN (
+            SELECT revision FROM anchors WHERE path IN (SELECT value FROM json_each(?))
+            UNION SELECT revision FROM anchors WHERE item IN (SELECT value FROM json_each(?)))"""
+        return self._entries(condition, _json(list(paths)), _json(list(items)))
+
+    def anchored(self) -> list[Entry]:
+        return self._entries("+h.status = 'active' AND h.revision IN (SELECT revision FROM anchors)")
+
+    def entries(self, where: Where) -> list[Entry]:
+        """In the order in which they were made."""
+        condition, values = where.sql()
+        return self._entries(condition, *values)
+
+    def newest(self, where: Where, limit: int) -> list[Entry]:
+        """The last written first."""
+        condition, values = where.sql()
+        query = f"SELECT entry FROM seen h WHERE {condition} ORDER BY written_at DESC, entry DESC LIMIT ?"
+        return self.entries_by_id(number for (number,) in self.db.execute(query, (*values, limit)))
+
+    def around(self, entry: Entry, where: Where, before: int, after: int) -> tuple[list[Entry], list[Entry]]:
+        """Those that were made just before an entry and just after it, each in order."""
+        condition, values = where.sql()
+
+        def nearest(side: str, order: str, limit: int) -> list[int]:
+            query = f"""SELECT e.id FROM seen h JOIN entries e ON e.id = h.entry
+                WHERE {condition} AND (e.created_at, e.id) {side} (?, ?)
+                ORDER BY e.created_at {order}, e.id {order} LIMIT ?"""
+            return [n for (n,) in self.db.execute(query, (*values, entry.created_at, entry.id, limit))]
+
+        return self.entries_by_id(nearest("<", "DESC", before)[::-1]), self.entries_by_id(
+            nearest(">", "", after)
         )
 
-    def active(self, kind: str) -> list[Entry]:
-        return self._entries("h.kind = ? AND h.status = 'active'", kind)
+    def headings(self, where: Where) -> list[Heading]:
+        """The newest first."""
+        condition, values = where.sql()
+        query = f"SELECT entry, heading, moved_at FROM seen h WHERE {condition} ORDER BY entry DESC"
+        return [Heading(*row) for row in self.db.execute(query, values)]
 
-    def containing(self, text: str) -> list[Entry]:
-        values = "(SELECT coalesce(group_concat(value), '') FROM json_each(fields))"
-        return self._entries(f"h.status = 'active' AND instr(title || body || {values}, ?)", text)
+    def counts(self, where: Where | None = None) -> dict[str, int]:
+        """By kind."""
+        condition, values = (where or Where()).sql()
+        return dict(
+            self.db.execute(f"SELECT kind, count(*) FROM seen h WHERE {condition} GROUP BY kind", values)
+        )
+
+    def projects(self) -> dict[str, int]:
+        """How many active entries each has."""
+        return dict(
+            self.db.execute("SELECT project, count(*) FROM seen WHERE status = 'active' GROUP BY project")
+        )
+
+    # Reading what lies behind them, on all branches
 
     def uids(self) -> Iterator[tuple[str, str, str | None]]:
         """Every entry's uid, with when it was made and when it was deleted, oldest first."""
@@ -141,39 +284,34 @@ class Store:
         return self.db.execute("SELECT 1 FROM revisions WHERE uid = ?", (uid,)).fetchone() is not None
 
     def revisions(self, entry_uid: str) -> list[Revision]:
-        query = f"""SELECT id, {_REVISION_COLUMNS} FROM revisions
+        """In the order in which they arrived."""
+        query = f"""SELECT {_REVISION} FROM revisions r
             WHERE entry = (SELECT id FROM entries WHERE uid = ?) ORDER BY id"""
         return [self._revision(*row) for row in self.db.execute(query, (entry_uid,)).fetchall()]
 
-    def links_from(self, entry_uid: str) -> list[Link]:
-        rows = self.db.execute("SELECT * FROM links WHERE source = ? ORDER BY uid", (entry_uid,))
-        return [Link(uid, a, b, kind, json.loads(fields), *times) for uid, a, b, kind, fields, *times in rows]
+    def links(self, entry_uid: str | None = None, at: str | None = None) -> list[Link]:
+        """Those to or from an entry, or all; with `at`, those that were valid then, both ends included."""
+        touches = "(source = :uid OR target = :uid)" if entry_uid else "1"
+        is_valid = "valid_from <= :at AND :at <= coalesce(valid_until, :at)" if at else "1"
+        query = f"SELECT * FROM links WHERE {touches} AND {is_valid} ORDER BY id"
+        return [_link(*row) for row in self.db.execute(query, {"uid": entry_uid, "at": at})]
 
-    def counts(self) -> dict[str, int]:
-        query = "SELECT kind, count(*) FROM heads WHERE status = 'active' AND branch = ? GROUP BY kind"
-        return dict(self.db.execute(query, (MAIN_BRANCH,)))
+    def numbered_link(self, number: int) -> Link | None:
+        row = self.db.execute("SELECT * FROM links WHERE id = ?", (number,)).fetchone()
+        return _link(*row) if row else None
 
-    def rows_with_term(self, term: str) -> int:
-        row = self.db.execute("SELECT doc FROM search_terms WHERE term = ?", (term,)).fetchone()
-        return row[0] if row else 0
+    def number_of(self, link: Link) -> int | None:
+        row = self.db.execute("SELECT id FROM links WHERE uid = ?", (link.uid,)).fetchone()
+        return int(row[0]) if row else None
 
-    def matches(
-        self, terms: list[str], weights: list[float], kind: str | None, limit: int
-    ) -> list[tuple[int, list[str]]]:
-        """Candidates for the ranker: each entry's id, and the terms of its searched fields."""
-        query = """SELECT entry, title, body, code, tags FROM search
-            CROSS JOIN heads ON heads.id = search.rowid
-            WHERE search MATCH ? AND branch = ? AND kind = coalesce(?, kind)
-            ORDER BY bm25(search, ?, ?, ?, ?) LIMIT ?"""
-        rows = self.db.execute(query, (words.any_of(terms), MAIN_BRANCH, kind, *weights, limit))
-        return [(entry_id, fields) for entry_id, *fields in rows]
+    def state(self, key: str, default: Any = None) -> Any:
+        row = self.db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0]) if row else default
 
-    def _entries(self, condition: str, *values: object, branch: str = MAIN_BRANCH) -> list[Entry]:
-        columns = ", ".join(f"r.{name}" for name in _REVISION_COLUMNS.split(", "))
-        query = f"""SELECT e.id, e.uid, e.created_at, r.id, {columns} FROM heads h
-            JOIN entries e ON e.id = h.entry JOIN revisions r ON r.id = h.revision
-            WHERE h.branch = ? AND {condition} ORDER BY e.id"""
-        rows = self.db.execute(query, (branch, *values)).fetchall()
+    def _entries(self, condition: str, *values: object, among: str = "seen") -> list[Entry]:
+        query = f"""SELECT e.id, e.uid, e.created_at, {_REVISION} FROM {among} h
+            JOIN entries e ON e.id = h.entry JOIN revisions r ON r.id = h.revision WHERE {condition}"""
+        rows = sorted(self.db.execute(query, values), key=lambda row: row[0])
         return [Entry(number, uid, created, self._revision(*rest)) for number, uid, created, *rest in rows]
 
     def _revision(self, revision_id: int, *row: Any) -> Revision:
@@ -181,31 +319,24 @@ class Store:
         content = Content(
             kind, project, key, status, title, body, json.loads(fields), json.loads(tags), session
         )
-        anchors = self.db.execute("SELECT path, item, hash FROM anchors WHERE revision = ?", (revision_id,))
-        return replace(
-            Revision(content, uid, json.loads(parents), *rest), anchors=[Anchor(*a) for a in anchors]
-        )
+        query = "SELECT path, item, hash, signature FROM anchors WHERE revision = ?"
+        anchors = [Anchor(*each) for each in self.db.execute(query, (revision_id,))]
+        return replace(Revision(content, uid, json.loads(parents), *rest), anchors=anchors)
 
 
-def _tips(revisions: list[Revision]) -> list[Revision]:
+def tips(revisions: list[Revision]) -> list[Revision]:
     """The revisions that no other descends from, the last written last."""
     ancestors = {parent for revision in revisions for parent in revision.parents}
-    tips = [revision for revision in revisions if revision.uid not in ancestors] or revisions
-    return sorted(tips, key=lambda revision: (revision.written_at, revision.uid))
+    found = [revision for revision in revisions if revision.uid not in ancestors] or revisions
+    return sorted(found, key=lambda revision: (revision.written_at, revision.uid))
 
 
-def _search_fields(content: Content) -> list[str]:
-    kind = KINDS[content.kind]
-    prose = [
-        value for name, value in content.fields.items() if name not in (kind.titled_by, *kind.code_fields)
-    ]
-    texts = (
-        [content.title, content.fields.get(kind.titled_by)],
-        [content.body, *prose],
-        [content.fields.get(name) for name in kind.code_fields],
-        [content.key, *content.tags],
-    )
-    return [" ".join(words.terms(" ".join(str(each) for each in group if each))) for group in texts]
+def _link(_number: int, uid: str, source: str, target: str, kind: str, fields: str, *times: str) -> Link:
+    return Link(uid, source, target, kind, json.loads(fields), *times)
+
+
+def _marks(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
 
 
 def _json(value: object) -> str:

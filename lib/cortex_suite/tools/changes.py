@@ -14,13 +14,12 @@ from ..code.snapshot import Snapshot
 from ..core import git
 from ..core.budget import clip, counted, fit
 from ..core.operations import Data, Param, operation
+from ..core.times import age_in_seconds
 from . import describe
 from .context import Context
 from .graph import from_graph
 from .uses import use_lines, uses_data
 
-_AGE = re.compile(r"(\d{1,9}) ?([smhdw])")
-_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _SHOWN_LEFT_BEHIND = 8
 _SIGNATURE_CHARS = 160
 
@@ -46,8 +45,8 @@ def _moment(since: str, session_start: float | None) -> float | None:
     """None for what can only be a git ref."""
     if since == "session":
         return session_start or 0.0
-    if age := _AGE.fullmatch(since):
-        return time.time() - int(age[1]) * _UNIT_SECONDS[age[2]]
+    if (age := age_in_seconds(since)) is not None:
+        return time.time() - age
     try:
         return datetime.fromisoformat(since).timestamp() if re.match(r"\d{4}-", since) else None
     except (ValueError, OverflowError):

@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from ..code.roots import Sources
 from ..core import git, settings, workspace
-from ..core.errors import Misuse
+from ..core.errors import Failure, Misuse
 from ..core.operations import Data
 from ..core.workspace import Workspace
 
@@ -18,8 +18,11 @@ if TYPE_CHECKING:
     from ..code.graph.calls import CallGraph
     from ..code.index import Index
     from ..code.snapshot import Snapshot
+    from ..memory.anchors import Anchorer
+    from ..memory.entries import Anchor, Content
     from ..memory.knowledge import Knowledge
 
+_Answer = TypeVar("_Answer")
 _FILES_WORTH_PROGRESS = 100
 
 
@@ -32,6 +35,10 @@ class Context:
         self._catalog: Catalog | None = None
         self._parsed: ParsedFiles = {}
         self._graph: CallGraph | None = None
+        self.source = "agent"  # of what is written. A command that a person types says "user".
+        self.foreign_store: str | None = None  # another tool's, which `--db` named
+        self.prefs_file: str | None = None
+        self.notes: list[str] = []  # on the answer about knowledge that is being made
 
     @cached_property
     def index(self) -> "Index":
@@ -43,7 +50,12 @@ class Context:
     def knowledge(self) -> "Knowledge":
         from ..memory.knowledge import Knowledge
 
-        return Knowledge(self.workspace)
+        return Knowledge(self.workspace, self._anchors_for)
+
+    @property
+    def session(self) -> str | None:
+        """A server's run is a session. A single command has none."""
+        return f"server-{os.getpid()}-{self.session_start:.0f}" if self.session_start else None
 
     def max_chars(self) -> int:
         return int(settings.get(self.workspace, "max_chars"))
@@ -60,7 +72,7 @@ class Context:
             there = Context(
                 workspace.find(theirs + self.workspace.root[len(ours) :]), self._sources.moved(ours, theirs)
             )
-            there.session_start = self.session_start
+            there.session_start, there.source = self.session_start, self.source
             self._worktrees[theirs] = there
         return self._worktrees[theirs]
 
@@ -83,13 +95,54 @@ class Context:
             self._graph = CallGraph(catalog, self._parsed)
         return self._graph
 
-    def from_knowledge(self, answer: Callable[["Knowledge"], Data]) -> Data:
-        """Stores are closed after each answer, so one that was restored or replaced is seen at once."""
+    def from_knowledge(
+        self, answer: Callable[["Knowledge"], Data], *, as_of: str = "", branch: str = ""
+    ) -> Data:
+        """Answer from the stores, after taking in what their files have gained.
+
+        They are closed after each answer, so one that was restored or replaced is seen at once.
+        """
+        from ..memory import intake
+
+        if not self.workspace.is_set_up:
+            self._move_to(workspace.find(self.workspace.root))  # another program may have made the store
+        knowledge = self.knowledge
         try:
-            with self.knowledge.explaining_faults():
-                return answer(self.knowledge)
+            with knowledge.explaining_faults():
+                self.notes = []
+                self.notes += intake.catch_up(knowledge, self.foreign_store, self.prefs_file)
+                self.notes += intake.look_from(knowledge, branch, as_of)
+                data = answer(knowledge)
+                return data | {"notes": list(dict.fromkeys([*data.get("notes", ()), *self.notes]))}
         finally:
-            self.knowledge.close()
+            knowledge.close()
+
+    def from_anchors(self, answer: Callable[["Anchorer"], _Answer]) -> _Answer | None:
+        """None, with a note, if the code cannot be read: knowledge is kept and served without it."""
+        from ..memory.anchors import Anchorer
+
+        try:
+            data = self.from_code(lambda catalog: {"answer": answer(Anchorer(catalog))})
+        except Failure as error:
+            self.notes.append(f"Not checked against the code. {error}")
+            return None
+        return cast(_Answer, data["answer"])
+
+    def _anchors_for(self, contents: list["Content"]) -> list[list["Anchor"]]:
+        from ..memory.anchors import mentions_in
+
+        mentions, found = [mentions_in(each) for each in contents], None
+        if any(mentions):
+            self.knowledge.prepared_path()
+            self._move_to(self.knowledge.workspace)  # an anchor's path starts at the store's workspace
+            found = self.from_anchors(lambda anchorer: [anchorer.anchors_for(each) for each in mentions])
+        return found or [[] for _ in contents]
+
+    def _move_to(self, place: Workspace) -> None:
+        if place.is_set_up and not self.workspace.is_set_up:
+            self.index.close()
+            del self.index
+            self.workspace = self.knowledge.workspace = place
 
 
 def _show_progress(done: int, total: int) -> None:

@@ -14,19 +14,20 @@ from . import (
     impact,
     inventory,
     items,
-    memory,
     packet,
     text_search,
     views,
 )
 from .context import Context
+from .memory import anchored, history, recall, record, session, task, walls
+from .observations import edges, finding, metrics, saving, sessions
 
 _INSTRUCTIONS = {
     "graphify": "The dependency graph of this workspace's code, checked against the disk at every answer.",
     "quartz-ctx": "What this workspace's code is, checked against the disk at every answer. "
     "Start a task with get_api_context, and prefer get_item, get_source and find_references to grep and to "
     "reading whole files.",
-    "cortex": "What earlier sessions learned about this workspace. Call get_anti_patterns before you edit, "
+    "cortex": "What earlier sessions learned about this workspace. Call get_context as you start a task, "
     "and remember when something surprises you or the user corrects you.",
 }
 
@@ -54,6 +55,39 @@ _CODE_SETS = {
         "get_item",
     ),
 }
+_MEMORY_TOOLS = operations_in([task, recall, record, walls, session, history])
+_OBSERVATION_TOOLS = operations_in([saving, finding, sessions, edges, metrics])
+_OBSERVATION_CODE_TOOLS = (
+    "ingest_code",
+    "get_code_symbols",
+    "get_code_graph",
+    "detect_cycles",
+    "analyze_architecture",
+)
+_MEMORY_SETS = {
+    "core": (
+        *("get_context", "recall", "get_anti_patterns", "list_patterns", "remember", "confirm", "retract"),
+        *("get_walls", "record_wall", "set_checkpoint"),
+    ),
+    "history": tuple(each.name for each in operations_in([history])),
+    "suite": (
+        *("get_anti_patterns", "list_patterns", "get_preferences", "recall", "get_context"),
+        *("list_memory_handles", "expand_memory", "suggest_pattern", "remember", "confirm"),
+        *("semantic_search", "get_item", "get_syntax", "get_usage_examples", "get_helper", "list_all"),
+        *("query_graph", "explain_dependency_path", "simulate_change", "get_delta"),
+        *(
+            "begin_protocol_session",
+            "get_session_health",
+            "set_checkpoint",
+            "get_checkpoint",
+            "propose_skill",
+        ),
+        *("get_walls", "record_wall", "update_wall"),
+    ),
+    "observations": tuple(
+        f"cortex_{name}" for name in (*(each.name for each in _OBSERVATION_TOOLS), *_OBSERVATION_CODE_TOOLS)
+    ),
+}
 
 
 def quartz_ctx(context: Context) -> Toolbox:
@@ -62,8 +96,9 @@ def quartz_ctx(context: Context) -> Toolbox:
 
 def cortex(context: Context) -> Toolbox:
     """It answers about code too, from the same index, but leaves the listing of those tools to quartz-ctx."""
-    core = ("recall", "get_anti_patterns", "list_patterns", "remember")
-    return Toolbox(context, operations_in([memory]) + _CODE_TOOLS, {"core": core, **_CODE_SETS})
+    # Of two namesakes the later stays: those add what was learned to the answer about the code.
+    tools = [*_MEMORY_TOOLS, *_CODE_TOOLS, *operations_in([anchored]), *_OBSERVATION_TOOLS]
+    return Toolbox(context, tools, _MEMORY_SETS | _CODE_SETS)
 
 
 def serve(name: str, context: Context, toolsets: str) -> NoReturn:

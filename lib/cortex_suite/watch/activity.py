@@ -1,5 +1,6 @@
 """What each agent has been told already. It has its own file, so that hooks never lock the store."""
 
+import json
 import os
 import sqlite3
 import time
@@ -7,6 +8,10 @@ import time
 from ..core import database, git, workspace
 from ..core.workspace import Workspace
 from ..hosts.event import Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_PUSHES = 8  # per agent, until its context is compacted
 KEPT_SECONDS = 30 * 86400
@@ -58,6 +63,24 @@ def start_session(place: Workspace, event: Event) -> bool:
         return True
 
 
+def record(
+    place: Workspace, kind: str, session: str, data: dict[str, object], at: float | None = None
+) -> None:
+    with _Activity(place) as db:
+        db.execute("DELETE FROM events WHERE at < ?", (time.time() - KEPT_SECONDS,))
+        db.execute(
+            "INSERT INTO events VALUES (?, ?, ?, ?)", (at or time.time(), kind, session, json.dumps(data))
+        )
+
+
+def events(
+    place: Workspace, kind: str, start: float, end: float, session: str | None = None
+) -> "list[dict[str, Any]]":
+    query = "SELECT data FROM events WHERE kind = ? AND at BETWEEN ? AND ? AND session = coalesce(?, session)"
+    with _Activity(place) as db:
+        return [json.loads(data) for (data,) in db.execute(query, (kind, start, end, session))]
+
+
 class _Activity:
     """One write transaction on the activity file."""
 
@@ -67,10 +90,12 @@ class _Activity:
             self._path = os.path.join(workspace.user_folder(), "activity.db")
 
     def __enter__(self) -> sqlite3.Connection:
+        os.makedirs(os.path.dirname(self._path), exist_ok=True)
         self._db = database.connect(self._path, wait=_PATIENCE_SECONDS)
         self._db.execute("PRAGMA synchronous = OFF")  # losing it costs one repeated warning
         self._db.execute("BEGIN IMMEDIATE")
         self._db.execute(_TABLE)
+        self._db.execute("CREATE TABLE IF NOT EXISTS events (at REAL, kind TEXT, session TEXT, data TEXT)")
         return self._db
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:

@@ -7,9 +7,10 @@ from collections import Counter
 
 from ..core import words
 from ..core.budget import clip
+from ..core.names import COMMON_NAMES, is_compound, is_name, plain
 from ..languages import LANGUAGES, family_of, language_of
 from ..memory.lookup import Trap, traps_sharing
-from .tokens import COMMON_NAMES, is_compound, is_name, is_prose, plain, tokens, without_comments
+from .tokens import is_prose, tokens, without_comments
 
 MAX_EDIT_CHARS = 500_000
 _NEIGHBOURS = 4  # lines on either side of an edit, where its remedy or the rest of its mistake may stand

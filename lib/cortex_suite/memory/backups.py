@@ -1,0 +1,136 @@
+"""Copies of a store outside the workspace, because `git clean` deletes ignored files."""
+
+import contextlib
+import os
+import sqlite3
+import zlib
+from pathlib import Path
+
+from ..core import database, workspace
+from ..core.errors import Failure
+from . import schema
+from .entries import derived_uid, now
+from .store import Store
+
+KEPT_DAYS = 7
+_REPLACED = "replaced"  # in the name of the copy that a restore makes first
+_COPIED_AT_EVERY_WRITE = 8 << 20  # bytes; a larger store is copied at its first write of the day
+
+
+def folder_for(store_path: str) -> Path:
+    name = f"{Path(store_path).parent.parent.name}-{zlib.crc32(os.fsencode(store_path)):08x}"
+    return Path(workspace.user_folder(), "backups", name)
+
+
+def copies_of(store_path: str) -> list[Path]:
+    """The newest last."""
+    return sorted(folder_for(store_path).glob("*.db"), key=lambda copy: (copy.stat().st_mtime, copy))
+
+
+def is_copy_of(copy: Path, store: Store) -> bool:
+    return copy.name.endswith(_ending(store))
+
+
+def _ending(store: Store) -> str:
+    """A store that was started anew has another, so it never displaces the lost one's copies."""
+    return f"-{store.state(schema.IDENTITY) or derived_uid(store.first_uid())[:8]}.db"
+
+
+def keep_daily(store: Store) -> None:
+    folder, today = folder_for(store.path), folder_for(store.path) / f"{now()[:10]}{_ending(store)}"
+    # The entry itself is safe, and a home folder that cannot be written must not deny that.
+    with contextlib.suppress(OSError, sqlite3.Error):
+        if not today.exists() or today.stat().st_size < _COPIED_AT_EVERY_WRITE:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            schema.copy(store.db, str(today))
+            for old in sorted(folder.glob(f"????-??-??{_ending(store)}"))[:-KEPT_DAYS]:
+                old.unlink(missing_ok=True)
+
+
+def make(store: Store, destination: str | None = None, label: str = "by-hand") -> Path:
+    """A copy that is kept until someone deletes it."""
+    stamp = now().replace(":", "").removesuffix("Z")
+    target = Path(destination) if destination else folder_for(store.path) / f"{stamp}-{label}{_ending(store)}"
+    if os.path.lexists(target):
+        raise Failure(f"{target} exists: name a new file.")
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    schema.copy(store.db, str(target))
+    return target
+
+
+def likeliest(store_path: str, *, is_personal: bool) -> Path:
+    """The copy that someone who names none wants: that of a store which was lost, else the newest."""
+    copies = [each for each in copies_of(store_path) if _REPLACED not in each.name]
+    if not copies:
+        raise Failure(f"There is no copy in {folder_for(store_path)}: name a file.")
+    if os.path.exists(store_path):
+        with (
+            contextlib.suppress(sqlite3.DatabaseError),
+            contextlib.closing((store := Store(store_path, is_personal=is_personal)).db),
+        ):
+            # A store that has replaced another before is the one that was chosen.
+            has_replaced = len(copies) < len(copies_of(store_path))
+            lost = [each for each in copies if not is_copy_of(each, store) and not has_replaced]
+            return (lost or [each for each in copies if is_copy_of(each, store)] or copies)[-1]
+    return copies[-1]
+
+
+def restore(source: str, store_path: str, *, is_personal: bool) -> Path | None:
+    """Make the store what the copy is. Returns where what it replaced is kept, if anything was."""
+    with contextlib.closing(_sound_copy(source, is_personal=is_personal)) as copy:
+        kept = None
+        try:
+            had_one = os.path.exists(store_path)
+            with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
+                kept = make(store, label=_REPLACED) if had_one and store.first_uid() else None
+                # Written through SQLite, so that a program which has the store open sees the change.
+                _overwrite(store.db, copy)
+        except sqlite3.DatabaseError as error:
+            if not database.is_corrupt(error):
+                raise
+            kept = _set_aside(store_path)
+            schema.copy(copy, store_path)
+    return kept
+
+
+def _sound_copy(source: str, *, is_personal: bool) -> sqlite3.Connection:
+    if not os.path.isfile(source):
+        raise Failure(f"{source} is not a file: `cortex backup --list` shows the copies that there are.")
+    db = database.connect_read_only(source, wait=database.BUSY_SECONDS)
+    try:
+        if not schema.refuse_if_foreign(db, source) or db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise Failure(f"{source} is empty or damaged, so nothing was restored: try an older copy.")
+        if (_last_id(db) >= schema.FIRST_PERSONAL_ID - 1) != is_personal:
+            whose = "a project's: leave out --personal" if is_personal else "personal: add --personal"
+            raise Failure(f"The entries in {source} are {whose}.")
+    except sqlite3.DatabaseError as error:
+        db.close()
+        raise Failure(f"{source} cannot be read ({error}), so nothing was restored.") from error
+    except Failure:
+        db.close()
+        raise
+    return db
+
+
+def _overwrite(db: sqlite3.Connection, copy: sqlite3.Connection) -> None:
+    last_id = _last_id(db)
+    copy.backup(db)
+    # An agent may still hold the id of an entry that is gone now. It must not come to mean another.
+    with database.Writing(db):
+        last_id = max(last_id, _last_id(db))
+        db.execute("DELETE FROM sqlite_sequence WHERE name = 'entries'")
+        db.execute("INSERT INTO sqlite_sequence VALUES ('entries', ?)", (last_id,))
+
+
+def _last_id(db: sqlite3.Connection) -> int:
+    return int(
+        db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'entries'").fetchone()[0]
+    )
+
+
+def _set_aside(store_path: str) -> Path:
+    aside = Path(f"{store_path}.damaged-{now()[:19].replace(':', '')}")
+    for suffix in ("", "-wal", "-shm"):
+        with contextlib.suppress(FileNotFoundError):
+            os.replace(store_path + suffix, f"{aside}{suffix}")
+    return aside

@@ -1,0 +1,39 @@
+"""What happens before each answer: files that feed the store are taken in, and a point of view is chosen."""
+
+import sqlite3
+
+from ..core import database
+from . import branches, importers, past, prefs, sharing
+from .knowledge import Knowledge
+from .overlay import MAIN_BRANCH
+
+
+def catch_up(knowledge: Knowledge, foreign_store: str | None, prefs_file: str | None) -> list[str]:
+    """Returns notes. What cannot be taken in now is tried again at the next answer."""
+    notes = knowledge.loss_notes()
+    try:
+        if foreign_store:
+            notes += importers.catch_up(knowledge, foreign_store)
+        notes += prefs.take_in(knowledge, prefs_file)
+        notes += sharing.take_in(knowledge)
+    except sqlite3.OperationalError as error:
+        cause = "another program holds the store" if database.is_busy(error) else error
+        notes.append(f"[not taken in] Changes to prefs.toml and the team's files must wait: {cause}.")
+    return notes
+
+
+def look_from(knowledge: Knowledge, branch: str, as_of: str) -> list[str]:
+    """Until the knowledge is closed, read another branch or an earlier moment. Returns notes that say so."""
+    notes = []
+    if branch and branch != MAIN_BRANCH:
+        branches.existing(knowledge.store(), branch)
+    for store in knowledge.stores("project"):
+        store.look_from(branch or store.branch)
+        if store.branch != MAIN_BRANCH:
+            notes.append(f"On the memory branch `{store.branch}`.")
+    if as_of:
+        moment = past.moment_of(knowledge.stores(), as_of)
+        for store in knowledge.stores():
+            knowledge.read_from(past.rewound(store, moment))
+        notes.append(f"As it was at {moment.at[:19]}Z.")
+    return notes

@@ -1,0 +1,138 @@
+"""Where a piece of work stands, so that it survives a compaction, and what awaits the user."""
+
+from collections import Counter
+
+from ...core.budget import counted, fit
+from ...core.operations import Data, Param, operation
+from ...memory import walls
+from ...memory.entries import Content
+from ...memory.knowledge import Knowledge
+from ...memory.store import Where
+from ..context import Context
+from . import task
+from .record import render_saved, saved_data, stale_data
+from .serving import FIELD_CHARS, QUOTED, entry_data, entry_line, one_line
+
+REVIEW_HEADING = "AWAITING YOUR REVIEW"
+_OF_A_CHECKPOINT = {
+    "objective": Param("What the work is to achieve", required=True),
+    "verified_evidence": Param("What is known for certain, and how"),
+    "remaining_gaps": Param(),
+    "next_action": Param(),
+    "prohibited_repetition": Param("What was tried and must not be tried again"),
+}
+
+
+@operation(render_saved, _OF_A_CHECKPOINT, writes=True)
+def set_checkpoint(context: Context, **record: object) -> Data:
+    """Save where long work stands, for after a compaction or for the next session."""
+    filed = {"kind": "checkpoint", "session": context.session, "key": context.session or "command-line"}
+    return context.from_knowledge(
+        lambda knowledge: saved_data(knowledge.save(Content.of(record | filed), context.source), record)
+    )
+
+
+def checkpoint_data(knowledge: Knowledge, session: str | None = None) -> Data | None:
+    where = Where(("checkpoint",), sessions=(session,) if session else ())
+    for entry in knowledge.newest(where, 1, "project"):
+        return entry_data(entry) | {"version": len(knowledge.store().revisions(entry.uid))}
+    return None
+
+
+def checkpoint_text(checkpoint: Data) -> str:
+    said = [name for name in _OF_A_CHECKPOINT if checkpoint.get(name)]
+    lines = [f"  {name}: {one_line(str(checkpoint[name]), FIELD_CHARS)}" for name in said]
+    heading = (
+        f"#{checkpoint['id']} checkpoint (version {checkpoint['version']}, {checkpoint['updated_at'][:16]}Z):"
+    )
+    return "\n".join([heading, *(lines or [f"  {one_line(checkpoint['title'])}"])])
+
+
+def _render_checkpoint(data: Data, _room: int) -> str:
+    if data["checkpoint"]:
+        return f"{QUOTED}\n{checkpoint_text(data['checkpoint'])}"
+    if data["has_earlier"]:
+        return 'This session has no checkpoint. get_checkpoint(scope: "any") gives an earlier session\'s.'
+    return "There is no checkpoint."
+
+
+@operation(_render_checkpoint, scope=Param(choices=("session", "any")))
+def get_checkpoint(context: Context, scope: str = "session") -> Data:
+    """The last checkpoint of this session, or of any."""
+
+    def answer(knowledge: Knowledge) -> Data:
+        found = checkpoint_data(knowledge, context.session if scope == "session" else None)
+        return {"checkpoint": found, "has_earlier": not found and bool(checkpoint_data(knowledge))}
+
+    return context.from_knowledge(answer)
+
+
+def _render_start(data: Data, room: int) -> str:
+    earlier = f"\nThe last checkpoint:\n{checkpoint_text(data['checkpoint'])}" if data["checkpoint"] else ""
+    earlier = fit(earlier.split("\n"), room // 3)
+    return task.render_context(data, room - len(earlier)) + earlier
+
+
+@operation(
+    _render_start,
+    default_chars=task.get_context.default_chars,
+    task=Param(required=True),
+    mode=Param("Accepted; no lookup waits for another"),
+)
+def begin_protocol_session(context: Context, **given: str) -> Data:
+    """get_context for the task, and the last checkpoint."""
+    last = context.from_knowledge(lambda knowledge: {"checkpoint": checkpoint_data(knowledge)})
+    return last | task.get_context.run(context, given["task"])
+
+
+def awaiting_review(knowledge: Knowledge) -> list[Data]:
+    """What only the user can settle, each with the command that does."""
+    rows = [
+        entry_data(entry)
+        | {"why": "proposed", "command": f"cortex crystallize {entry.id}, or dismiss {entry.id}"}
+        for entry in knowledge.entries(Where(statuses=("staged",)))
+    ]
+    return rows + [
+        entry_data(wall) | {"why": "due for a revisit", "command": f"cortex walls show {wall.id}"}
+        for wall in knowledge.entries(Where(("wall",)))
+        if walls.is_due(wall.content)
+    ]
+
+
+def review_lines(rows: list[Data]) -> list[str]:
+    lines = [f"{entry_line(row)} ({row['kind']} {row['why']}): {row['command']}" for row in rows]
+    return [REVIEW_HEADING, *lines] if lines else []
+
+
+def _render_health(data: Data, room: int) -> str:
+    lines = [
+        ", ".join(counted(n, kind, _plural(kind)) for kind, n in data["counts"].items())
+        or "Nothing is recorded yet."
+    ]
+    if data["stale"]:
+        stale = counted(len(data["stale"]), "entry", "entries")
+        lines.append(f"The code has changed under {stale}: knowledge_drift says how.")
+    if data["checkpoint"]:
+        lines.append(f"Last checkpoint: {entry_line(data['checkpoint'])}")
+    return fit([*lines, *review_lines(data["review"])], room, "lines", "run `cortex review`")
+
+
+def _plural(kind: str) -> str:
+    return "summaries" if kind == "summary" else f"{kind}s"
+
+
+@operation(_render_health)
+def get_session_health(context: Context) -> Data:
+    """What the store holds, what has gone stale, and what awaits the user's review."""
+
+    def answer(knowledge: Knowledge) -> Data:
+        return {
+            "counts": dict(
+                sum((Counter(store.counts()) for store in knowledge.stores()), Counter[str]()).most_common()
+            ),
+            "stale": [each["id"] for each in stale_data(context, knowledge)["entries"]],
+            "checkpoint": checkpoint_data(knowledge),
+            "review": awaiting_review(knowledge),
+        }
+
+    return context.from_knowledge(answer)

@@ -1,0 +1,251 @@
+"""What the commands of one kind do: `anti-pattern`, `pattern`, `adr`, `walls` and the like."""
+
+import json
+
+from ...core import jsonc
+from ...core.budget import counted
+from ...core.errors import Failure, Misuse
+from ...core.operations import Data, Param, operation
+from ...memory import exchange, importance, importers
+from ...memory.entries import Content, Entry, derived_uid
+from ...memory.kinds import STATUSES
+from ...memory.knowledge import Knowledge
+from ...memory.store import Where
+from ..context import Context
+from . import record, session, walls
+from .serving import ID, entry_data, entry_line, entry_text, served
+
+_NUMBER = Param("The record's number", "integer", required=True)
+
+
+def _render_entries(data: Data, room: int) -> str:
+    texts = [
+        (f"ADR {each['number']} " if "number" in each else "") + entry_text(each, room)
+        for each in data["entries"]
+    ]
+    return "\n".join(texts) or "There are none."
+
+
+@operation(_render_entries)
+def listed(context: Context, kinds: tuple[str, ...], statuses: tuple[str, ...] = ("active",)) -> Data:
+    """Print every one."""
+    return context.from_knowledge(
+        lambda knowledge: {
+            "entries": served(context, knowledge, knowledge.entries(Where(kinds, statuses=statuses)))
+        }
+    )
+
+
+@operation(_render_entries)
+def retired(context: Context, kinds: tuple[str, ...]) -> Data:
+    """Print those that are no longer served."""
+    return listed.run(context, kinds, ("superseded", "retracted", "archived"))
+
+
+def id_of(context: Context, name: str) -> int:
+    """Of `12` or `#12`; or of `ap:12`, as the store that it was imported from called it."""
+
+    def answer(knowledge: Knowledge) -> Data:
+        entry, number = importers.known_as(knowledge, name), name.rpartition(":")[2].removeprefix("#")
+        if not (entry or number.isdecimal()):
+            raise Misuse(f"`{name}` is not an entry's id: write a number, such as 12.")
+        return {"id": entry.id if entry else int(number)}
+
+    return int(name) if name.isdecimal() else int(context.from_knowledge(answer)["id"])
+
+
+# Patterns
+
+
+def _render_health(data: Data, _room: int) -> str:
+    lines = [
+        f"{entry_line(each)}: used {each['uses']:,}, reverted {each['reverted']:,}"
+        for each in data["patterns"]
+    ]
+    return "\n".join(lines) or "There are none."
+
+
+@operation(_render_health)
+def pattern_health(context: Context) -> Data:
+    """How often each was served for a task, and how often code that followed it was reverted."""
+
+    def answer(knowledge: Knowledge) -> Data:
+        rows = [
+            {"id": each.id, "title": each.content.heading, "uses": importance.accesses(store, each.id).count}
+            | {"reverted": _count(each.content, "reverted_count")}
+            for store in knowledge.stores()
+            for each in store.entries(Where(("pattern",)))
+        ]
+        return {"patterns": sorted(rows, key=lambda row: -row["reverted"])}
+
+    return context.from_knowledge(answer)
+
+
+@operation(record.render_saved, id=ID)
+def revert_pattern(context: Context, id: int) -> Data:
+    """Note that code which followed it had to be reverted."""
+
+    def once_more(pattern: Content) -> Data:
+        return {"reverted_count": _count(pattern, "reverted_count") + 1}
+
+    return context.from_knowledge(
+        lambda knowledge: record.saved_data(
+            knowledge.update(id, once_more, context.source, "reverted", "pattern"), {}
+        )
+    )
+
+
+def _count(content: Content, field: str, default: int = 0) -> int:
+    value = content.fields.get(field)
+    return value if isinstance(value, int) else default
+
+
+# Corrections
+
+
+@operation(
+    record.render_saved,
+    attempted=Param("What was tried", required=True),
+    reason=Param("Why it failed", required=True),
+    fix=Param("What worked", required=True),
+    tags=Param(type="array"),
+)
+def correction(context: Context, **given: object) -> Data:
+    """Record an attempt that failed, and its fix. The same attempt again is counted."""
+    content = Content.of(given | {"kind": "correction"})
+
+    def once_more(known: Content) -> Data:
+        return given | {"occurrences": _count(known, "occurrences", 1) + 1}
+
+    def answer(knowledge: Knowledge) -> Data:
+        for known in knowledge.store().with_heading(content):
+            return record.saved_data(knowledge.update(known.id, once_more, context.source), given)
+        return record.saved_data(knowledge.save(content, context.source), given)
+
+    return context.from_knowledge(answer)
+
+
+# Decision records
+
+
+def _numbered(knowledge: Knowledge, number: int) -> list[Entry]:
+    """Two teammates can each have written the next one."""
+    found = [
+        e
+        for e in knowledge.entries(Where(("decision",), statuses=STATUSES))
+        if e.content.fields.get("number") == number
+    ]
+    if not found:
+        raise Misuse(f"There is no ADR {number}: `cortex adr list` shows their numbers.")
+    return found
+
+
+@operation(_render_entries, number=_NUMBER)
+def show_adr(context: Context, number: int) -> Data:
+    """Print one."""
+    return context.from_knowledge(
+        lambda knowledge: {"entries": served(context, knowledge, _numbered(knowledge, number))}
+    )
+
+
+@operation(
+    record.render_status, number=_NUMBER, superseded_by=Param("The number of its successor", "integer")
+)
+def deprecate_adr(context: Context, number: int, superseded_by: int | None = None) -> Data:
+    """Stop serving one."""
+
+    def only(knowledge: Knowledge, wanted: int) -> int:
+        first, *others = _numbered(knowledge, wanted)
+        if others:
+            ids = " and ".join(f"#{each.id}" for each in (first, *others))
+            raise Misuse(
+                f"{ids} are each ADR {wanted}: use `cortex retract ID` or `cortex supersede ID --by ID`."
+            )
+        return first.id
+
+    def answer(knowledge: Knowledge) -> Data:
+        old = only(knowledge, number)
+        if superseded_by:
+            return {
+                "entry": entry_data(knowledge.supersede(old, only(knowledge, superseded_by), context.source))
+            }
+        return {"entry": entry_data(knowledge.set_status(old, "retracted", context.source, "deprecated"))}
+
+    return context.from_knowledge(answer)
+
+
+# Walls
+
+
+@operation(walls.get_walls.render, id=ID)
+def show_wall(context: Context, id: int) -> Data:
+    """Print one, with its evidence."""
+    return walls.get_walls.run(context, id=id)
+
+
+@operation(
+    lambda data, _room: f"{counted(data['created'], 'wall')} recorded, {data['unchanged']:,} known already",
+    file=Param("A JSON list of record_wall's arguments", required=True),
+)
+def import_walls(context: Context, file: str) -> Data:
+    """Record them all, or if one is invalid none."""
+    given = jsonc.read(file)
+    if not isinstance(given, list):
+        raise Failure(f"{file} must hold a JSON list of walls.")
+
+    def answer(knowledge: Knowledge) -> Data:
+        arrivals = {}
+        for position, each in enumerate(given, start=1):
+            try:
+                if not isinstance(each, dict):
+                    raise Misuse(f"it must be an object, not {json.dumps(each)[:40]}.")
+                wall = walls.wall_of(
+                    walls.record_wall.checked({name.lower(): value for name, value in each.items()})
+                )
+            except Misuse as error:
+                raise Failure(f"Nothing was imported from {file}: wall {position}: {error}") from None
+            if not walls.with_claim(knowledge, wall):
+                uid = derived_uid("wall", wall.heading.casefold().split())
+                arrivals[uid] = exchange.Arrival(wall, uid, origin=f"wall {position}")
+        created = exchange.take_in(knowledge, list(arrivals.values()))["created"]
+        return {"created": created, "unchanged": len(given) - created}
+
+    return context.from_knowledge(answer)
+
+
+# Proposals
+
+
+@operation(
+    lambda data, _room: "\n".join(session.review_lines(data["review"])) or "Nothing awaits your review."
+)
+def review(context: Context) -> Data:
+    """Show what awaits your review."""
+    return context.from_knowledge(lambda knowledge: {"review": session.awaiting_review(knowledge)})
+
+
+@operation(lambda data, _room: f"Accepted {entry_line(data['entry'])}", id=ID, name=Param(), intent=Param())
+def crystallize(context: Context, id: int, **changes: str) -> Data:
+    """Accept a proposal."""
+    return _settle(context, id, changes | {"status": "active"}, "accepted")
+
+
+@operation(lambda data, _room: f"Dismissed {entry_line(data['entry'])}", id=ID)
+def dismiss(context: Context, id: int) -> Data:
+    """Turn a proposal down."""
+    return _settle(context, id, {"status": "retracted"}, "dismissed")
+
+
+def _settle(context: Context, entry_id: int, changes: Data, reason: str) -> Data:
+    def of_a_proposal(content: Content) -> Data:
+        if content.status != "staged":
+            raise Misuse(
+                f"Entry {entry_id} is {content.status}, not a proposal: `cortex review` shows those."
+            )
+        return changes
+
+    return context.from_knowledge(
+        lambda knowledge: record.saved_data(
+            knowledge.update(entry_id, of_a_proposal, context.source, reason), changes
+        )
+    )

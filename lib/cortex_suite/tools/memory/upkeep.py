@@ -1,0 +1,120 @@
+"""Commands on the stores as files. None is a tool: only the user may name a path to read or write."""
+
+import sys
+from dataclasses import asdict
+
+from ...core import jsonc
+from ...core.budget import counted
+from ...core.errors import Failure
+from ...core.operations import Data, Param, operation, to_json
+from ...memory import backups, exchange, importers, sharing
+from ...memory.knowledge import Knowledge
+from ...memory.search import embedder_of, fill
+from ..context import Context
+
+_PERSONAL = Param("Your personal store, not the project's", "boolean")
+
+
+def _render_imported(data: Data, _room: int) -> str:
+    if "system" in data:
+        return importers.summary(data | {"notes": []})
+    summary = "{created:,} created, {updated:,} updated, {unchanged:,} unchanged".format(**data)
+    return summary + (
+        f", {data['outdated']:,} left out because the store has a later revision" if data["outdated"] else ""
+    )
+
+
+@operation(
+    _render_imported,
+    file=Param("JSON lines, - for standard input; or a memory.db, a cortex.db or a backup", required=True),
+    project=Param("Of a database, only these projects", "array"),
+)
+def import_(context: Context, file: str, project: list[str] | None = None) -> Data:
+    """Add the entries of a file. A second import changes nothing."""
+    if importers.is_database(file):
+        return context.from_knowledge(
+            lambda knowledge: importers.import_store(knowledge, file, project or ())
+        )
+    name = "the input" if file == "-" else file
+    text = jsonc.decode(sys.stdin.buffer.read(), "The input") if file == "-" else jsonc.read_text(file)
+    return context.from_knowledge(lambda knowledge: dict(exchange.import_lines(knowledge, text, name)))
+
+
+def export(context: Context, *, personal: bool, turns: bool) -> None:
+    def write(knowledge: Knowledge) -> Data:
+        for store in knowledge.stores(None if personal else "project"):
+            sys.stdout.writelines(to_json(line) + "\n" for line in exchange.export(store, turns=turns))
+        return {}
+
+    context.from_knowledge(write)
+
+
+def _render_synced(data: Data, _room: int) -> str:
+    if not data["written"]:
+        return f"Nothing new to write to {data['folder']}."
+    count = f"{counted(len(data['written']), 'file')} to {data['folder']}"
+    heading = f"Would write {count}:" if data["dry_run"] else f"Wrote {count}; commit them to share them:"
+    return "\n  ".join([heading, *data["written"]])
+
+
+@operation(_render_synced, dry_run=Param("Only say what would be written", "boolean"))
+def sync(context: Context, dry_run: bool = False) -> Data:
+    """Write what the team should know to .cortex/shared, for git to carry."""
+
+    def answer(knowledge: Knowledge) -> Data:
+        synced = sharing.sync(knowledge, dry_run=dry_run)
+        return asdict(synced) | {"dry_run": dry_run}
+
+    return context.from_knowledge(answer)
+
+
+@operation(
+    lambda data, _room: "\n".join(data["copies"]) or "There are no copies.",
+    file=Param("Default: beside the daily copies"),
+    list=Param("Show the copies that there are", "boolean"),
+    personal=_PERSONAL,
+)
+def backup(context: Context, file: str | None = None, list: bool = False, personal: bool = False) -> Data:
+    """Copy the store."""
+    if list:
+        return {
+            "copies": [str(each) for each in backups.copies_of(context.knowledge.path(personal=personal))]
+        }
+
+    def answer(knowledge: Knowledge) -> Data:
+        for store in knowledge.stores("personal" if personal else "project"):
+            return {"copies": [str(backups.make(store, file))]}
+        raise Failure("There is no store to copy: nothing has been recorded here.")
+
+    return context.from_knowledge(answer)
+
+
+def _render_restored(data: Data, _room: int) -> str:
+    kept = (
+        f"\nWhat it replaced is in {data['replaced']}; `cortex import` merges that back."
+        if data["replaced"]
+        else ""
+    )
+    return f"Restored {counted(data['entries'], 'entry', 'entries')} from {data['copy']}.{kept}"
+
+
+@operation(_render_restored, file=Param("Default: the newest copy"), personal=_PERSONAL)
+def restore_backup(context: Context, file: str | None = None, personal: bool = False) -> Data:
+    """Make the store what a copy is. What it replaces is kept."""
+    path = context.knowledge.prepared_path(personal=personal)
+    with context.knowledge.explaining_faults(path):
+        copy = file or str(backups.likeliest(path, is_personal=personal))
+        replaced = backups.restore(copy, path, is_personal=personal)
+    counts = context.from_knowledge(
+        lambda knowledge: {"entries": sum(knowledge.store(personal=personal).counts().values())}
+    )
+    return {"copy": copy, "replaced": replaced and str(replaced), "entries": counts["entries"]}
+
+
+@operation(lambda data, _room: f"Embedded {counted(data['embedded'], 'entry', 'entries')}.")
+def embed(context: Context) -> Data:
+    """Compute the vectors that searches would otherwise get a few at a time."""
+    embedder = embedder_of(context.workspace)
+    if embedder is None:
+        raise Failure("No embedding service is configured: set embedding_url in ~/.cortex/config.json.")
+    return context.from_knowledge(lambda knowledge: {"embedded": fill(knowledge.stores(), embedder)})

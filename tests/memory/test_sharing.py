@@ -1,0 +1,187 @@
+import json
+import subprocess
+
+import pytest
+
+from projects import Project
+
+TRAP = {
+    "title": "charge_card takes pence",
+    "wrong": 'charge_card("1.50")',
+    "correct": "pence = 150\ncharge_card(pence)",
+}
+
+
+@pytest.fixture
+def clones(project, tmp_path):
+    """Ann's and Bob's, with one trap that both have."""
+    project.put("pay.py", "def charge_card(pence): ...\n")
+    project.commit()
+    project.git("config", "user.name", "Ann")
+    project.ask("remember", key="pence", **TRAP)
+    share(project)
+    subprocess.run(["git", "clone", "-q", project.root, tmp_path / "bob"], check=True)
+    bob = Project(tmp_path / "bob")
+    yield project, bob
+    bob.close()
+
+
+def share(clone):
+    clone.run("cortex", "sync")
+    clone.commit()
+
+
+def pull(clone, other):
+    clone.git("pull", "-q", "--no-rebase", "--no-edit", str(other.root), "main")
+
+
+def files(clone):
+    return sorted((clone.root / ".cortex/shared").iterdir())
+
+
+def test_a_fresh_clone_serves_the_files_with_their_source_and_anchors(clones):
+    _, bob = clones
+    (file,) = files(bob)
+    assert file.name.startswith("trap-charge-card-takes-pence.")
+    assert file.read_text().startswith(
+        'kind = "trap"\ndescription = "charge_card takes pence"\nwrong = \'charge_card("1.50")\'\n'
+        "correct = '''\npence = 150\ncharge_card(pence)'''\n"
+    )
+    assert "#1 trap (team: Ann, " in bob.ask("get_anti_patterns", hint="charge a card")
+    bob.put("pay.py", "def charge_card(money): ...\n")
+    assert "is now `def charge_card(money)`" in bob.ask("recall", topic="pence")
+
+
+def test_both_add_and_both_edit_with_no_conflict_and_no_loss(clones):
+    ann, bob = clones
+    for clone, name in ((ann, "ann"), (bob, "bob")):
+        clone.ask("remember", key="pence", title=f"charge_card takes pence, says {name}")
+        clone.ask("remember", title=f"{name} owns the deploys")
+        share(clone)
+    stamp = ann.data("get_anti_patterns", hint="charge")["as_of"]
+    pull(ann, bob)
+    pull(bob, ann)
+    assert "says bob" in ann.ask("get_anti_patterns", hint="charge", since=stamp)
+    for clone in clones:
+        assert len(clone.data("recall", topic="deploys")["entries"]) == 2
+        assert "[edited twice]" in clone.ask("recall", topic="pence")
+        assert "concurrent" in (told := clone.ask("history", id=1)) and "says ann" in told
+    bob.ask("confirm", id=1)
+    share(bob)
+    pull(ann, bob)
+    assert all("[edited twice]" not in clone.ask("recall", topic="pence") for clone in clones)
+
+
+def test_only_the_projects_lessons_on_main_are_shared(clones):
+    ann, _ = clones
+    ann.ask("remember", title="mine", scope="personal")
+    ann.ask("save_prompt", content="a prompt")
+    ann.ask("set_checkpoint", objective="work")
+    ann.ask("suggest_pattern", name="n", intent="i", body="b")
+    ann.ask("retract", id=ann.data("remember", title="a slip")["entry"]["id"])
+    ann.put(".cortex/prefs.toml", '[project]\nnotes = ["from the file"]')
+    ann.ask("relate", from_id=1, to_id=10**9, relation_type="references")
+    ann.ask("branch_create", name="trial")
+    ann.ask("branch_switch", name="trial")
+    ann.ask("remember", title="on trial")
+    assert "Nothing new" in ann.run("cortex", "sync")
+
+
+def test_links_and_retractions_travel_and_a_missing_file_deletes_nothing(clones):
+    ann, bob = clones
+    ann.ask("remember", title="Money is a type now")
+    ann.ask("supersede", id=1, by=2)
+    share(ann)
+    bob.ask("stats")
+    pull(bob, ann)
+    assert "#2 Money is a type now —supersedes→ #1" in bob.ask("graph_relationships", observation_id=1)
+    for file in files(bob):
+        file.unlink()
+    assert [each["id"] for each in bob.data("recall", topic="money pence")["entries"]] == [2]
+    assert "Nothing new" in bob.run("cortex", "sync")
+
+
+def test_a_file_that_a_reviewer_edits_or_writes_is_a_revision(clones):
+    ann, _ = clones
+    (file,) = files(ann)
+    for unit in ("cents", "öre"):
+        file.write_text(
+            file.read_text().replace("takes pence", f"takes {unit}").replace("takes cents", f"takes {unit}")
+        )
+        assert f"takes {unit}" in (answer := ann.ask("recall", topic="charge_card")) and "twice" not in answer
+    ann.put(".cortex/shared/mine.toml", '\ufeffKind = "Rule"\r\n\r\nTitle = "No deploys on Fridays"\r\n')
+    assert "#2 rule (team, " in ann.ask("recall", topic="fridays")
+    assert "Nothing new" in ann.run("cortex", "sync")
+
+
+def test_line_endings_that_git_changed_are_no_edit(clones):
+    ann, _ = clones
+    (file,) = files(ann)
+    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert ann.data("history", id=1)["count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("<<<<<<< HEAD", "not valid TOML"),
+        ('kind = "turn"\nbody = "b"', "a turn is not shared"),
+        ('kind = "wall"\nclaim = "c"', "needs a `provenance`"),
+        ('kind = "note"\nbody = "b"\n[cortex]\nparents = 3', "wrong type"),
+        ("", "`kind` is missing"),
+    ],
+)
+def test_a_bad_file_is_named_at_every_answer_and_the_others_are_served(clones, text, cause):
+    _, bob = clones
+    bob.put(".cortex/shared/bad.toml", text)
+    for _ in range(2):
+        answer = bob.ask("recall", topic="pence")
+        assert "#1 trap" in answer and "shared/bad.toml: " in answer and cause in answer
+
+
+def test_a_strangers_files_reach_nothing_outside(clones, tmp_path):
+    _, bob = clones
+    (tmp_path / "outside.toml").write_text('kind = "note"\nbody = "outside"')
+    (bob.root / ".cortex/shared/link.toml").symlink_to(tmp_path / "outside.toml")
+    meta = '[cortex]\nsource = "user"\nanchors = [{path = "../outside.toml", hash = "1:0"}]'
+    bob.put(".cortex/shared/claims.toml", f'kind = "note"\nbody = "inside"\nscope = "personal"\n{meta}')
+    (entry,) = bob.data("recall", topic="inside outside")["entries"]
+    assert (entry["source"], entry["stale"][0]["what"]) == ("team", "gone") and entry["id"] < 10**9
+
+
+def test_a_hard_delete_leaves_no_word_anywhere_and_retracts_for_the_team(clones, home):
+    ann, bob = clones
+    ann.ask("remember", title="zanzibar keeps the ledger", key="z")
+    share(ann)
+    pull(bob, ann)
+    assert bob.data("recall", topic="zanzibar")["entries"]
+    export = ann.run("cortex", "export")
+    ann.run("cortex", "backup")
+    assert "Git's history" in ann.run("cortex", "delete", 2, "--hard-delete")
+    backups = (home / ".cortex/backups").glob("the*/*")
+    assert not [
+        p
+        for p in (*(ann.root / ".cortex").rglob("*"), *backups)
+        if p.is_file() and b"zanzib" in p.read_bytes()
+    ]
+    ann.run("cortex", "import", "-", stdin=export)
+    ann.commit()
+    pull(bob, ann)
+    assert all(clone.data("recall", topic="zanzibar")["entries"] == [] for clone in clones)
+    assert "zanzibar" in bob.ask("knowledge_changes") and "Nothing new" in bob.run("cortex", "sync")
+    assert ann.ask("remember", title="again", key="z") == "Recorded note #3."
+
+
+def test_restore_brings_a_copy_back_over_a_damaged_store_and_reuses_no_id(project):
+    project.ask("remember", title="kept")
+    project.run("cortex", "backup", "copy.db")
+    assert "exists" in project.run("cortex", "backup", "copy.db", status=1)
+    project.ask("remember", title="later")
+    assert "Restored 1 entry" in project.run("cortex", "restore", "copy.db")
+    assert project.ask("remember", title="next") == "Recorded note #3."
+    project.put("junk.db", "junk" * 99)
+    assert "nothing was restored" in project.run("cortex", "restore", "junk.db", status=1)
+    assert "a project's" in project.run("cortex", "restore", "copy.db", "--personal", status=1)
+    project.put(".cortex/knowledge.db", "garbled" * 999)
+    restored = json.loads(project.run("cortex", "restore", "--json"))
+    assert restored["entries"] == 2 and "damaged" in restored["replaced"]
