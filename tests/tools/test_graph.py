@@ -227,3 +227,14 @@ def test_a_call_that_cannot_be_the_item_is_no_possible_caller(project):
     """)
     for name in ("a.py:1", "A.parse"):
         assert project.data("find_references", name=name)["references"] == []
+
+
+def test_a_rust_module_holds_tests_only_if_a_word_of_its_name_says_so(project):
+    project.write("""
+        === src/lib.rs
+        pub fn run() {}
+        mod latest { fn a() { super::run() } }
+        mod unit_tests { fn b() { super::run() } }
+    """)
+    uses = project.data("find_references", name="run")["references"]
+    assert {use["line"]: use["test"] for use in uses} == {2: False, 3: True}

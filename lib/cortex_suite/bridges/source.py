@@ -38,11 +38,10 @@ class Source:
         return any(module in each.module for each in self.facts.imports for module in modules)
 
     def is_in_tests(self, call: facts.Call) -> bool:
-        """Rust keeps its tests in a module of the file that they test."""
         return (
             self.family == "rust"
             and call.caller is not None
-            and "test" in self.facts.items[call.caller].namespace
+            and self.facts.items[call.caller].is_in_test_module
         )
 
     @cached_property

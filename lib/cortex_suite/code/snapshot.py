@@ -68,8 +68,7 @@ class Symbol(Item):
 
     @property
     def is_test(self) -> bool:
-        """Rust keeps its tests in a module of the file that they test."""
-        return self.file.is_test or (self.file.language == "rust" and "test" in self.namespace)
+        return self.file.is_test or (self.file.language == "rust" and self.is_in_test_module)
 
     @property
     def confidence(self) -> str:

@@ -71,6 +71,11 @@ class Item:
     def qualified(self) -> str:
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
+    @property
+    def is_in_test_module(self) -> bool:
+        """Rust keeps its tests in a module of the file that they test."""
+        return not {"test", "tests"}.isdisjoint(self.namespace.replace(".", "_").split("_"))
+
 
 @dataclass(frozen=True, slots=True)
 class Import:

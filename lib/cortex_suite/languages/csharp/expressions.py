@@ -287,5 +287,5 @@ def _prefix_chain(reader: Reader, node: Node) -> Chain:
 @rules.chain("binary_expression")
 def _binary_chain(reader: Reader, node: Node) -> Chain:
     if reader.field(node, "operator") == "??":
-        return reader.chain(node.child_by_field_name("left"))
+        return reader.known_chain(node.child_by_field_name("left"), node.child_by_field_name("right"))
     return operator_chain(reader, node, _BOOLEAN, _STRING)

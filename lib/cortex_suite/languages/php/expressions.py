@@ -264,5 +264,5 @@ def _assigned_chain(reader: Reader, node: Node) -> Chain:
 def _binary_chain(reader: Reader, node: Node) -> Chain:
     operator = reader.field(node, "operator")
     if operator == "??":
-        return reader.chain(node.child_by_field_name("left"))
+        return reader.known_chain(node.child_by_field_name("left"), node.child_by_field_name("right"))
     return _STRING if operator == "." else UNKNOWN
