@@ -7,6 +7,13 @@ import sqlite3
 from ..core import database, words
 from . import overlay, schema
 
+TYPE_CHECKING = False  # importing `typing` for it would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    Found = TypeVar("Found")
+
 _PATIENCE_SECONDS = 0.05
 _CANDIDATES = 24
 _TERMS_PER_QUERY = 200  # one query for a whole large file is slow, and its best are not the best for any line
@@ -31,29 +38,39 @@ class Trap:
         self.tags: list[str] = json.loads(tags)
 
 
-def traps_sharing(path: str, terms: list[str]) -> list[Trap]:
-    """The traps of a store, if it exists, that have most in common with these search terms."""
-    if not terms or not os.path.exists(path):
+def read(path: str, ask: "Callable[[sqlite3.Connection], list[Found]]") -> "list[Found]":
+    """What `ask` finds in a store, or nothing if there is none. It may be asked twice.
+
+    The view `seen` holds the heads of the current memory branch. The store may be of any older format.
+    """
+    if not os.path.exists(path):
         return []
     schema.refuse_if_tracked(path)
     try:
-        return _read(path, terms, ignore_locks=False)
+        return _read(path, ask, ignore_locks=False)
     except sqlite3.OperationalError:
         # A writer never blocks a reader in WAL mode, but a program can lock the whole file, and a
         # folder can be read-only. What was last checkpointed is far better than silence.
-        return _read(path, terms, ignore_locks=True)
+        return _read(path, ask, ignore_locks=True)
 
 
-def _read(path: str, terms: list[str], *, ignore_locks: bool) -> list[Trap]:
+def _read(
+    path: str, ask: "Callable[[sqlite3.Connection], list[Found]]", *, ignore_locks: bool
+) -> "list[Found]":
     db = database.connect_read_only(path, wait=_PATIENCE_SECONDS, ignore_locks=ignore_locks)
     try:
         if not schema.refuse_if_foreign(db, path):
             return []  # it is being created this moment
         overlay.look_from(db, overlay.current_branch(db))
-        batches = (
-            terms[start : start + _TERMS_PER_QUERY] for start in range(0, len(terms), _TERMS_PER_QUERY)
-        )
-        queries = (f"{{title code}}: ({words.any_of(batch)})" for batch in batches)
-        return [Trap(*row) for query in queries for row in db.execute(_QUERY, (query,))]
+        return ask(db)
     finally:
         db.close()
+
+
+def traps_sharing(path: str, terms: list[str]) -> list[Trap]:
+    """The traps of a store, if it exists, that have most in common with these search terms."""
+    batches = (terms[start : start + _TERMS_PER_QUERY] for start in range(0, len(terms), _TERMS_PER_QUERY))
+    queries = [f"{{title code}}: ({words.any_of(batch)})" for batch in batches]
+    if not queries:
+        return []
+    return read(path, lambda db: [Trap(*row) for query in queries for row in db.execute(_QUERY, (query,))])

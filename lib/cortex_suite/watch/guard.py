@@ -6,10 +6,11 @@ import re
 from collections import Counter
 
 from ..core import words
-from ..core.budget import clip
 from ..core.names import COMMON_NAMES, is_compound, is_name, plain
+from ..hosts.event import Change
 from ..languages import LANGUAGES, family_of, language_of
 from ..memory.lookup import Trap, traps_sharing
+from .push import Push, quoted
 from .tokens import is_prose, tokens, without_comments
 
 MAX_EDIT_CHARS = 500_000
@@ -90,19 +91,21 @@ def _changed_part(before: str, after: str) -> tuple[str, str]:
     )
 
 
+def pushes(stores: list[str], change: Change, relative_path: str, *, is_pending: bool = False) -> list[Push]:
+    """A warning for each trap that the edit walks into, the surest first."""
+    findings = walked_into(stores, relative_path, change.before, change.after)
+    return [Push(each.subject, warning(each.trap, relative_path), each.trap.id) for each in findings]
+
+
 def warning(trap: Trap, path: str) -> str:
     lines = [
         f"[cortex] Your edit to {os.path.basename(path)} may walk into trap #{trap.id}. As recorded:",
-        _quoted(trap.description, 600),
-        _quoted(f"wrong: {trap.wrong}", 300) if trap.wrong else "",
-        _quoted(f"correct: {trap.correct}", 800) if trap.correct else "",
+        quoted(trap.description, 600),
+        quoted(f"wrong: {trap.wrong}", 300) if trap.wrong else "",
+        quoted(f"correct: {trap.correct}", 800) if trap.correct else "",
         "Fix the edit if this applies; otherwise carry on.",
     ]
     return "\n".join(filter(None, lines))
-
-
-def _quoted(text: str, limit: int) -> str:
-    return "\n".join(f"> {line}" for line in clip(text, limit).splitlines())
 
 
 class _Case:
