@@ -1,56 +1,49 @@
 """Claude Code's hook payloads and replies."""
 
 import json
+import os
 
-from .event import EDIT, OUR_TOOL, SESSION_START, Event
+from . import changes
+from .event import COMMAND, EDIT, OUR_TOOL, READ, SESSION_START, STOP, Change, Event
+from .payload import Payload, items, member, nested_reply, new_event, text
+from .prompts import prompt_event
 
-# Tool -> the keys of its input that hold the old and the new text.
-_EDIT_TOOLS = {
-    "Edit": ("old_string", "new_string"),
-    "MultiEdit": ("old_string", "new_string"),
-    "Write": ("", "content"),
-    "NotebookEdit": ("", "new_source"),
+HOST = "claude_code"
+STOPS = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
+TOOLS = {
+    "Read": READ,
+    "Edit": EDIT,
+    "MultiEdit": EDIT,
+    "Write": EDIT,
+    "NotebookEdit": EDIT,
+    "Bash": COMMAND,
+    "PowerShell": COMMAND,
 }
+_EXIT_CODE = "Exit code "
+_END_OF_LONG_OUTPUT = 30_000  # bytes: as much as the host gives of its start
+
+reply = nested_reply
 
 
-def event_of(payload: object) -> Event | None:
-    """None for every event, tool and shape that we have nothing to say about."""
-    name, tool = _text(payload, "hook_event_name"), _text(payload, "tool_name")
-    who_and_where = [_text(payload, key) for key in ("session_id", "agent_id", "cwd")]
+def event_of(payload: Payload, name: str) -> Event | None:
     if name == "SessionStart":
-        event = Event(SESSION_START, name, *who_and_where)
-        event.forgot = _text(payload, "source") in ("compact", "clear")
+        event = new_event(SESSION_START, HOST, name, payload)
+        event.forgot = text(payload, "source") in ("compact", "clear")
         return event
-    given = _member(payload, "tool_input")
+    if name == "UserPromptSubmit":
+        return prompt_event(HOST, name, payload)
+    if name in STOPS:
+        return _stop(payload, name)
+    tool, given = text(payload, "tool_name"), payload.get("tool_input")
     if name == "PreToolUse" and tool.startswith("mcp__quartz-ctx__") and isinstance(given, dict):
-        event = Event(OUR_TOOL, name, *who_and_where)
+        event = new_event(OUR_TOOL, HOST, name, payload)
         event.arguments = given
         return event
-    if name != "PostToolUse" or tool not in _EDIT_TOOLS:
-        return None
-    event = Event(EDIT, name, *who_and_where)
-    event.file = _text(given, "file_path") or _text(given, "notebook_path")
-    event.before, event.after = _texts(tool, given, _text(_member(payload, "tool_response"), "originalFile"))
-    return event
-
-
-def _texts(tool: str, given: object, original: str) -> tuple[str, str]:
-    """Before and after. An edit can start in the middle of a line or a comment, so whole files are best."""
-    several, (old_key, new_key) = _member(given, "edits"), _EDIT_TOOLS[tool]
-    edits = several if isinstance(several, list) else [given]
-    olds, news = ([_text(edit, key) for edit in edits] for key in (old_key, new_key))
-    if tool == "Write":
-        return original, news[0]
-    edited = original
-    for edit, old, new in zip(edits, olds, news, strict=True):
-        if not old or old not in edited:
-            return "\n".join(olds), "\n".join(news)
-        edited = edited.replace(old, new, -1 if _member(edit, "replace_all") else 1)
-    return original, edited
-
-
-def reply(event: Event, text: str) -> str:
-    return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}})
+    if tool in TOOLS and name == "PostToolUse":
+        return _tool_used(payload, name, tool)
+    if TOOLS.get(tool) == COMMAND and name == "PostToolUseFailure":
+        return _command_failed(payload, name)
+    return None
 
 
 def with_argument(event: Event, name: str, value: str) -> str:
@@ -59,10 +52,82 @@ def with_argument(event: Event, name: str, value: str) -> str:
     return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, "updatedInput": arguments}})
 
 
-def _member(holder: object, key: str) -> object:
-    return holder.get(key) if isinstance(holder, dict) else None
+def subagent_transcripts(transcript: str) -> list[str]:
+    folder = os.path.join(transcript.removesuffix(".jsonl"), "subagents")
+    return sorted(
+        os.path.join(parent, name)
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name.startswith("agent-") and name.endswith(".jsonl") and not name.startswith("agent-acompact")
+    )
 
 
-def _text(holder: object, key: str) -> str:
-    value = _member(holder, key)
-    return value if isinstance(value, str) else ""
+def _stop(payload: Payload, name: str) -> Event | None:
+    if name == "SubagentStop" and payload.get("agent_type") == "":
+        return None  # an errand of the host's, such as the summary for a compaction
+    event = new_event(STOP, HOST, name, payload)
+    event.forgot = name == "PreCompact"
+    event.last_message = text(payload, "last_assistant_message")
+    if event.transcripts and name != "SubagentStop":
+        event.transcripts += subagent_transcripts(event.transcripts[0])
+    return event
+
+
+def _tool_used(payload: Payload, name: str, tool: str) -> Event:
+    event = new_event(TOOLS[tool], HOST, name, payload)
+    given, result = payload.get("tool_input"), payload.get("tool_response")
+    if event.kind == READ:
+        event.file = text(given, "file_path")
+    elif event.kind == EDIT:
+        event.changes = [_change(tool, given, result)]
+    else:
+        event.command = text(given, "command")
+        event.output = _output(result) if isinstance(result, dict) else text(payload, "tool_response")
+        is_in_background = member(given, "run_in_background") or member(result, "backgroundTaskId")
+        event.is_unfinished = bool(is_in_background or member(result, "interrupted"))
+        is_excused = member(result, "returnCodeInterpretation")  # as when grep finds nothing
+        event.exit_code = None if event.is_unfinished or is_excused else 0
+    return event
+
+
+def _command_failed(payload: Payload, name: str) -> Event:
+    event = new_event(COMMAND, HOST, name, payload)
+    event.command, event.output = text(payload.get("tool_input"), "command"), text(payload, "error")
+    first_line, _, rest = event.output.partition("\n")
+    code = first_line.removeprefix(_EXIT_CODE)
+    has_code = first_line.startswith(_EXIT_CODE) and code.removeprefix("-").isdecimal()
+    if has_code:
+        event.output = rest
+    event.is_unfinished = bool(payload.get("is_interrupt")) or event.output.startswith("Command timed out")
+    if has_code and not event.is_unfinished:
+        event.exit_code = int(code)
+    return event
+
+
+def _output(result: object) -> str:
+    """The host cuts a long output short, but the verdict is at its end."""
+    output, whole = text(result, "stdout"), text(result, "persistedOutputPath")
+    if os.path.isfile(whole) and os.access(whole, os.R_OK):
+        with open(whole, "rb") as file:
+            file.seek(max(len(output.encode(errors="replace")), os.path.getsize(whole) - _END_OF_LONG_OUTPUT))
+            output += file.read(_END_OF_LONG_OUTPUT).decode(errors="replace")
+    return "\n".join(part for part in (output, text(result, "stderr")) if part)
+
+
+def _change(tool: str, given: object, result: object) -> Change:
+    """An edit can start in the middle of a line or a comment, so whole files are best."""
+    file, original = text(given, "file_path", "notebook_path"), text(result, "originalFile")
+    if tool == "NotebookEdit":
+        source = "" if text(given, "edit_mode") == "delete" else text(given, "new_source")
+        return changes.replaced(file, [(text(result, "old_source"), source)])
+    if tool == "Write":
+        is_known = bool(original) or text(result, "type") == "create"
+        return Change(file, original, text(given, "content"), is_whole=is_known)
+    edits = items(given, "edits") or [given]
+    parts = [(text(edit, "old_string"), text(edit, "new_string")) for edit in edits]
+    edited = original
+    for edit, (old, new) in zip(edits, parts, strict=True):
+        if not old or old not in edited:
+            return changes.replaced(file, parts)
+        edited = edited.replace(old, new, -1 if member(edit, "replace_all") else 1)
+    return Change(file, original, edited, is_whole=True)

@@ -1,0 +1,57 @@
+"""Codex's hook payloads and replies."""
+
+import re
+
+from . import changes
+from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Event
+from .payload import Payload, nested_reply, new_event, text
+from .prompts import prompt_event
+
+HOST = "codex"
+STOPS = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
+TOOLS = {"apply_patch": EDIT, "Bash": COMMAND}
+# It has no tool to read a file with. A command that starts so, and names one file, is a read.
+_READERS = ("cat ", "nl ", "sed -n ", "head ", "tail ", "Get-Content ")
+_LONGEST_READ = 500  # characters of the command
+
+reply = nested_reply
+
+
+def event_of(payload: Payload, name: str) -> Event | None:
+    if name == "SessionStart":
+        event = new_event(SESSION_START, HOST, name, payload)
+        event.forgot = text(payload, "source") in ("compact", "clear")
+        return event
+    if name == "UserPromptSubmit":
+        return prompt_event(HOST, name, payload)
+    if name in STOPS:
+        event = new_event(STOP, HOST, name, payload)
+        event.forgot = name == "PreCompact"
+        event.last_message = text(payload, "last_assistant_message")
+        return event
+    tool, command = text(payload, "tool_name"), text(payload.get("tool_input"), "command")
+    if name != "PostToolUse" or tool not in TOOLS:
+        return None
+    event = new_event(TOOLS[tool], HOST, name, payload)
+    result = text(payload, "tool_response")
+    if event.kind == EDIT:
+        event.changes = changes.patched(command)
+        has_failed = result.startswith("Exit code: ") and not result.startswith("Exit code: 0")
+        return None if has_failed else event
+    if file := _file_read(command):
+        event.kind, event.file = READ, file
+    else:
+        event.command, event.output = command, result
+    return event
+
+
+def _file_read(command: str) -> str:
+    if not command.startswith(_READERS) or len(command) > _LONGEST_READ:
+        return ""
+    reading, *filters = (stage.strip() for stage in command.split("|"))
+    if any(sign in command for sign in "<>;&*`\n") or not all(each.startswith(_READERS) for each in filters):
+        return ""
+    program, *words = (word.strip("'\"") for word in re.findall(r"""'[^']*'|"[^"]*"|\S+""", reading))
+    operands = [word for word in words if not word.startswith(("-", "+")) and not word.isdecimal()]
+    files = operands[1:] if program == "sed" else operands
+    return files[0] if len(files) == 1 else ""

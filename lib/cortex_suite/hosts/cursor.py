@@ -1,0 +1,52 @@
+"""Cursor's hook payloads and replies. It runs Claude Code's hooks too, with these same payloads."""
+
+import json
+
+from . import changes
+from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Event
+from .payload import Payload, decoded, items, new_event, number, text
+from .prompts import prompt_event
+
+HOST = "cursor"
+STOPS = ("afterAgentResponse", "stop", "subagentStop", "preCompact", "sessionEnd")
+TOOLS = {"Read": READ, "Write": EDIT, "Shell": COMMAND}
+
+
+def event_of(payload: Payload, name: str) -> Event | None:
+    event = _event_of(payload, name)
+    if event:
+        event.session = text(payload, "conversation_id") or event.session
+        event.cwd = event.cwd or next(map(str, items(payload, "workspace_roots")), "")
+    return event
+
+
+def reply(event: Event, context: str) -> str:
+    return json.dumps({"additional_context": context})
+
+
+def _event_of(payload: Payload, name: str) -> Event | None:
+    if name == "sessionStart":
+        return new_event(SESSION_START, HOST, name, payload)
+    if name == "beforeSubmitPrompt":
+        return prompt_event(HOST, name, payload)
+    if name in STOPS:
+        event = new_event(STOP, HOST, name, payload)
+        event.forgot = name == "preCompact"
+        event.last_message = text(payload, "text")
+        return event
+    tool, given = text(payload, "tool_name"), decoded(payload.get("tool_input"))
+    if name != "postToolUse" or tool not in TOOLS:
+        return None
+    event = new_event(TOOLS[tool], HOST, name, payload)
+    file = text(given, "file_path", "path")
+    if event.kind == READ:
+        event.file = file
+    elif event.kind == EDIT:
+        event.changes = [
+            changes.replaced(file, [(text(given, "old_string"), text(given, "new_string", "content"))])
+        ]
+    else:
+        result = decoded(payload.get("tool_output"))
+        event.command = text(given, "command")
+        event.output, event.exit_code = text(result, "output", "stdout"), number(result, "exitCode")
+    return event

@@ -1,0 +1,56 @@
+"""Reading a host's JSON, in which anything may be missing or of another type, and the usual reply."""
+
+import json
+
+from .event import STOP, Event
+
+Payload = dict[str, object]
+
+
+def member(holder: object, *path: str) -> object:
+    for key in path:
+        holder = holder.get(key) if isinstance(holder, dict) else None
+    return holder
+
+
+def text(holder: object, *spellings: str) -> str:
+    """The first of these members that holds any text."""
+    values = (member(holder, key) for key in spellings)
+    return next((value for value in values if value and isinstance(value, str)), "")
+
+
+def items(holder: object, key: str) -> list[object]:
+    value = member(holder, key)
+    return value if isinstance(value, list) else []
+
+
+def number(holder: object, key: str) -> int | None:
+    value = member(holder, key)
+    return value if isinstance(value, int) else None
+
+
+def decoded(value: object) -> object:
+    """Some hosts send an object as a string of JSON, and some only in some versions."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def new_event(kind: str, host: str, name: str, payload: Payload) -> Event:
+    """With the fields that every host spells as Claude Code does."""
+    session, agent = text(payload, "session_id", "sessionId"), text(payload, "agent_id")
+    event = Event(kind, host, name, session, agent, text(payload, "cwd"))
+    event.id = text(payload, "tool_use_id")
+    if kind == STOP:
+        paths = (text(payload, "transcript_path"), text(payload, "agent_transcript_path"))
+        event.transcripts = [path for path in paths if path]
+    return event
+
+
+def nested_context(event: Event, context: str) -> Payload:
+    return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+
+
+def nested_reply(event: Event, context: str) -> str:
+    return json.dumps(nested_context(event, context))
