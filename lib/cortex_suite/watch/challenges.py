@@ -1,16 +1,27 @@
-"""Does a prompt challenge what the agent said? A false alarm costs more than a miss."""
+"""Does a prompt challenge what the agent said? Few do so in a set phrase, so weaker signs add up."""
 
 from . import cues as tables
-from .phrases import Finder, own_sentences
+from .phrases import Finder, own_words, without_quotations
 
 LIMIT = "limit"  # the user doubts a claim that something cannot be done
 DISPUTE = "dispute"  # the user says that the agent is wrong about something
 
-# The first rule that holds decides: a kind, its cues, and what the prompt must have besides.
-_RULES = (
-    (LIMIT, tables.LIMIT, ""),
-    (LIMIT, tables.DOUBT + tables.DISPUTE + tables.MILD_DOUBT + tables.COUNTEREXAMPLE, tables.LIMIT_MENTION),
-    (DISPUTE, tables.DISPUTE + tables.DOUBT, ""),
+_ENOUGH = 3
+# Each table of cues counts once: for this much beside a mention of a limit, and for this much otherwise.
+_SIGNS = (
+    (tables.OUTRIGHT_LIMIT, {LIMIT: 4, DISPUTE: 0}),
+    (tables.OUTRIGHT_DISPUTE, {LIMIT: 4, DISPUTE: 4}),
+    (tables.DOUBT, {LIMIT: 3, DISPUTE: 2}),
+    (tables.ATTRIBUTION, {LIMIT: 2, DISPUTE: 2}),
+    (tables.CONTRADICTION, {LIMIT: 2, DISPUTE: 2}),
+    (tables.COUNTEREXAMPLE, {LIMIT: 2, DISPUTE: 0}),
+    (tables.PROBE, {LIMIT: 2, DISPUTE: 0}),
+    (tables.OBJECTION, {LIMIT: 1, DISPUTE: 1}),
+    (tables.EVIDENCE, {LIMIT: 1, DISPUTE: 1}),
+    (tables.CONTRAST, {LIMIT: 1, DISPUTE: 1}),
+    (tables.DENIAL, {LIMIT: 0, DISPUTE: 1}),
+    (tables.REQUEST, {LIMIT: -1, DISPUTE: -1}),
+    (tables.CONCESSION, {LIMIT: -3, DISPUTE: -3}),
 )
 
 
@@ -21,30 +32,37 @@ class Challenge:
 
 
 def classify(prompt: str) -> Challenge | None:
-    finder = Finder(own_sentences(prompt), tables.CLASSES)
-    if _first_found(finder, tables.CONCESSION):
+    text = own_words(prompt)
+    said = Finder(without_quotations(text), tables.CLASSES)
+    # A limit is often quoted back at the agent, so here a quotation counts.
+    is_mentioned = any(map(Finder(text, tables.CLASSES).places, _phrases(tables.LIMIT_MENTION)))
+    kind = LIMIT if is_mentioned or _first_meant(said, tables.OUTRIGHT_LIMIT) else DISPUTE
+    fired = [(cue, worth[kind]) for table, worth in _SIGNS if (cue := _first_meant(said, table))]
+    if sum(worth for _, worth in fired) < _ENOUGH:
         return None
-    for kind, table, besides in _RULES:
-        if (not besides or _first_found(finder, besides)) and (cue := _first_found(finder, table)):
-            return Challenge(kind, cue)
-    return None
+    return Challenge(kind, " + ".join(cue for cue, worth in fired if worth > 0))
 
 
 def cues() -> dict[str, list[str]]:
-    """The phrases that can fire, by kind."""
-    listed: dict[str, list[str]] = {LIMIT: [], DISPUTE: []}
-    for kind, table, besides in _RULES:
-        listed[kind] += [f"{phrase} (beside a limit)" if besides else phrase for phrase in _phrases(table)]
-    return listed
+    """The phrases that count for or against each kind, each after its worth. A challenge takes 3."""
+    return {
+        kind: [
+            f"{worth[kind]:+} {phrase}"
+            for table, worth in _SIGNS
+            if worth[kind]
+            for phrase in _phrases(table)
+        ]
+        for kind in (LIMIT, DISPUTE)
+    }
 
 
 def _phrases(table: str) -> list[str]:
-    return [line for line in table.split("\n") if line]
+    return table.strip().split("\n")
 
 
-def _first_found(finder: Finder, table: str) -> str:
+def _first_meant(said: Finder, table: str) -> str:
     for phrase in _phrases(table):
-        for sentence, start, end in finder.places(phrase):
-            if not set(sentence[:start]).intersection(tables.DISTANCING):
+        for sentence, start, end in said.places(phrase):
+            if set(sentence[:start]).isdisjoint(tables.DISTANCING.split()):
                 return " ".join(sentence[start:end])
     return ""

@@ -1,251 +1,331 @@
-"""The phrases by which a challenge is known. `phrases.py` says how to read and write them."""
+"""The phrases by which a challenge is known. `phrases.py` says how to read and write them, and
+`challenges.py` what each table is worth."""
 
 CLASSES = {
-    "THAT": "that this it those these which",
+    "THAT": "that this it those these",
     "BE": "is are was were am be been",
     "DO": "do does did",
-    "AUX": "is are was were do does did has have had can could will would should",
+    "AUX": "is are was were do does did has have had can could will would",
     "WE": "we you i it they",
     "WRONG": """wrong incorrect false untrue inaccurate mistaken nonsense rubbish bullshit bs backwards
         misleading bogus""",
     "RIGHT": "right correct true accurate",
-    "SAID": """said claimed told say claim saying claiming telling stated insisted insist insisting wrote
-        reported promised concluded declared called calling marked assured""",
-    "CLAIM": """claim analysis diagnosis explanation summary assumption conclusion reasoning theory answer
-        statement reading description understanding math maths numbers count figure figures estimate premise
-        assessment interpretation calculation logic""",
+    "SAID": """said claimed told say claim saying claiming telling stated insisted insist insisting reported
+        promised concluded declared assured blaming blamed blame describing described asserted""",
+    "CLAIM": """claim claims analysis diagnosis explanation summary assumption conclusion reasoning theory
+        answer statement reading description understanding math maths numbers count figure figures estimate
+        premise assessment interpretation calculation logic account report hypothesis arithmetic""",
+    "CHANGE": "fix change changes patch edit refactor commit version solution",
     "BLUNDERED": """misread misunderstood misinterpreted misdiagnosed misquoted miscounted misreading
-        misunderstanding misremembering misremembered hallucinated hallucinating invented inventing fabricated
-        lied lying confusing confused conflating conflated contradicting contradicted contradict overlooked""",
+        misunderstanding misremembering misremembered hallucinated hallucinating invented inventing
+        fabricated lied lying confusing confused conflating conflated contradicting contradicted contradict
+        overlooked imagining imagined misrepresenting mistaking mistook""",
     "CHECK": """check checked try tried test tested verify verified measure measured benchmark benchmarked
-        read look looked confirm confirmed run ran profile profiled attempt attempted""",
+        read look looked confirm confirmed run ran profile profiled attempt attempted open opened""",
     "GUESSING": "assuming guessing assume guess assumed guessed assumption speculating speculation hunch",
     "ABLE": "possible doable feasible supported achievable fixable solvable avoidable",
     "UNABLE": """impossible infeasible unfeasible unsupported unfixable unavoidable unsolvable unachievable
-        impossibility unable incapable undoable intractable""",
+        impossibility incapable intractable unrealistic impractical untestable hopeless inevitable""",
     "LIMIT": """limit limits limitation limitations constraint constraints ceiling cap restriction blocker
-        wall floor maximum max""",
+        wall floor maximum max quota""",
+    "WAY": "way ways workaround workarounds trick option options alternative hack",
     "OTHERS": """other others people everyone everybody competitor competitors competitor's plenty lots
-        someone somebody colleague another""",
-    "MANAGE": "do does did manage manages managed doing done solved pull pulled handle handles got",
+        someone somebody colleague another every""",
+    "MANAGE": "do does did manage manages managed doing done solved pull pulled handle handles",
+    "SOURCE": """docs doc documentation changelog readme manual spec diff log logs output trace traceback
+        error blame history schema source code plan profiler ci rfc page test tests file""",
+    "SHOWS": "say says said show shows showed list lists mention mentions state states disagrees",
+    "CAUSE": "cause problem issue reason bug case culprit bottleneck",
+    "WORK": """add write make create implement rename remove delete update set use change move refactor show
+        put bump raise convert document list mark translate draft generate extract replace switch keep skip
+        handle sort ship commit push deploy build install migrate investigate debug summarise summarize
+        explain throw return pick leave wrap split merge enable disable drop help review print display""",
 }
 
-# Each is a challenge of a limit by itself.
-LIMIT = """
-who|what says|said ... can|could not
-there must|has|have|got [got] [to] be a|some|another [other|better] way|workaround|trick
-there is got|gotta [to] be a|some|another way|workaround
-surely there is|are|must ... way|ways|workaround|option|flag|api|setting|trick
-surely WE can|could
-surely THAT is ABLE
+OUTRIGHT_LIMIT = """
+there must|has|have|got|gotta [got] [to] be a|some|another [*] WAY
+there is got|gotta [to] be a|some|another WAY
+there is always a|some|another WAY
+surely ... WAY|ABLE|can|could
 BE there really|truly|seriously|honestly|genuinely no|nothing
-really|truly|seriously no [other] way|workaround|option ... ?
-^ BE ... really|truly|actually|genuinely|definitely [a|an|the] [hard|real] UNABLE|LIMIT
+^ BE ... really|truly|actually|genuinely|definitely [a|an|the] [hard|real] UNABLE|LIMIT|blocked|stuck
 ^ BE ... really|truly|actually|genuinely not ABLE
 ^ BE ... really|truly|actually the best|fastest|most|only|lowest|smallest
-^ BE ... a hard|real|fundamental|actual|genuine|true [*] LIMIT ... or
-^ BE ... LIMIT ... or [is] [it|that] just|only|merely
-LIMIT ... or [just] [a|the|our] [*] default
+^ BE ... hard|real|fundamental|actual|genuine|true [*] LIMIT ... or
+^ BE ... LIMIT ... or ... just|only|merely|default|our|you
+law|laws of physics|nature
 can WE really not
-WE really can not ... ?
-why can not WE !just ... SAID
-why [AUX] [*] [*] [be] UNABLE
+why [AUX] THAT [be] UNABLE
+what makes ... UNABLE
 ^ THAT is not UNABLE
-^ THAT is not a [hard|real|fundamental] [*] LIMIT
+THAT is not a hard|real|fundamental [*] LIMIT
 ^ of course WE can
-^ yes WE can $
-^ THAT is|should [be] definitely|totally|perfectly|absolutely|certainly|clearly ABLE
-^ THAT can definitely|absolutely|totally|certainly be done
-i know [for] [a] [fact] [that] THAT is ABLE
-i know [for] [a] [fact] [that] THAT can be done
+THAT is|should [be] definitely|totally|perfectly|absolutely|certainly|clearly ABLE
+clearly THAT is ABLE
+THAT can definitely|absolutely|totally|certainly be done
+i know|think|bet|reckon ... THAT is ABLE
+i know|think|bet|reckon ... THAT can be done
 THAT must|has [to] be ABLE
-you gave|give|giving up
-you are giving up
-do not give up
+you [are] gave|giving up
 before you give|giving up
-before [you] declare|declaring|call|calling|rule|ruling|write|writing ... UNABLE|out|off
-you ruled|rule|dismissed|wrote ... too quickly|fast|early|soon|easily
-stop telling|saying ... can not
-stop telling|saying ... UNABLE
-do not tell me ... can not
-do not tell me ... UNABLE
-^ [*] UNABLE ?
-^ [*] not ABLE ?
-can not or will not
-can not or do not
-UNABLE or [just] hard|difficult|annoying|inconvenient|tedious|awkward|slow|undocumented
-i do|will not accept ... as|is ... LIMIT|best|fastest|answer
-if OTHERS|they|* can ... so can we|you
-if [*] [*] [*] can ... why can not we|you
+before [you|we] declare|declaring|call|calling|rule|ruling|write|writing|say|saying ... UNABLE|out|off|not
+you [are] ruled|dismissed|dismissing|ruling|wrote ... quickly|fast|early|soon|easily
+UNABLE is|seems [like] a strong|big|stretch
+can not or will|do not
+UNABLE or [just|merely] hard|difficult|annoying|inconvenient|tedious|awkward|slow|undocumented
+i ... not ... accept ... LIMIT|best|fastest|no
+if ... can ... so can we|you
 why can not we|you $
 """
 
-# Someone has done it. Beside a mention of a limit, that challenges the limit.
-COUNTEREXAMPLE = """
-OTHERS [*] [*] [*] MANAGE it|this|that
-i|we have [*] seen|done it|this|that
-i have seen
-i|we did it|this|that ... before|last|previous|old|at|in
-MANAGE it|this|that [just] fine
-MANAGE it|this|that all the time
-MANAGE exactly this|that
-manage|manages|managed it|this|that|to
-so how AUX|come
-how come
-docs|documentation|changelog|readme|manual|spec say|says|show|shows|list|lists|mention|mentions|has|have
-used to work
-"""
-
-# Doubt of something that the agent said. It challenges a limit if the prompt mentions one.
-DOUBT = """
-i do not buy|believe
-i am not convinced|buying|persuaded|sold
-^ not convinced|buying
-i doubt
-i am sceptical|skeptical|doubtful|suspicious|unconvinced
-i refuse to believe|accept
-hard [time] [to] believe|believing
-i do not accept
-^ who says|said
-^ says who
-^ since when
-^ according to who|whom|what
-^ prove it|that|me
-what makes|made you think|say|so|believe|conclude
-where did you get|read|see that|this
-what|where is your|the evidence|source|proof|basis
-what are you basing
-^ based on what
-citation needed
-are you sure|certain|positive
-^ you sure
-how do you know
-did|have you actually|even|really CHECK
-did|have you ... or [are|did|is] [you|that|it] [a|an] GUESSING
-you are GUESSING
-you [have] never CHECK
-you did|have not [even] CHECK
-without [even] trying|checking|testing|measuring|looking
-sounds|smells|feels|looks like a|an GUESSING|excuse|cop-out
-i [would] [like|want] [to] push|pushing back
-i challenge|question|dispute
-"""
-
-# Too mild to be a dispute, but a challenge when the prompt mentions a limit.
-MILD_DOUBT = """
-you [*] SAID
-you keep SAID
-^ really ?
-really ... ?
-surely
-^ come on
-^ what do you mean
-i bet|suspect|reckon
-i do not think
-i am not [so] sure
-i am sure
-did|have you CHECK
-try harder|again
-look|think|check again|harder
-double check
-double-check|recheck|re-check|reconsider|revisit|re-examine|retest|re-test
-show me [the] [*] error|evidence|proof|benchmark|numbers|measurement|docs|where|why
-is THAT true|still
-seems|sounds|feels [too] off|odd|wrong|unlikely|arbitrary|pessimistic|suspicious|outdated|defeatist
-supposed|supposedly|alleged|allegedly|so-called
-"""
-
-# A claim that something cannot be done. Alone, it is no challenge.
-LIMIT_MENTION = """
-UNABLE
-not [be] ABLE
-can|could not !be|find|see|reproduce|believe|remember|tell|have
-can|could not be !RIGHT|the|it|serious|null|empty
-no [other] way|workaround !that|this|it|$
-no [*] [*] api|support|option|hook|setting|alternative
-not support|supports|allow|allows|permit|expose|let
-hard|fundamental|real|inherent|platform|technical|physical|hardware|browser [*] LIMIT
-limitation|limitations|ceiling|blocker
-the|a LIMIT $
-as fast|good|small|low|far|quick as it|we|this gets|can|goes|will
-best|most|fastest we|you|it can
-only way|option|choice
-dead end
-out of the question
-off the table
-stuck with|at
-live with
-ruled [it|that|this] out
-not|never [going] [to] be done
-will never work
-need|needs|require|requires|take|takes a [full|complete|total] rewrite
-maxes|tops|capped|maxed out|at
-"""
-
-# Each is a dispute by itself, unless the prompt challenges a limit.
-DISPUTE = """
+OUTRIGHT_DISPUTE = """
 you BE WRONG
 you BE not RIGHT
 you [have|are] BLUNDERED
-you [have] got|have|get ... WRONG|reversed|swapped|mixed|flipped
+you [have] got|have|get ... WRONG|reversed|swapped|mixed|flipped|upside|inverted
 you [have|are] made|making THAT|things|stuff|* up
 you [have|are] mixed|mixing ... up
-you [*] [*] [at] the wrong
-^ THAT BE [factually] WRONG
-^ THAT BE not RIGHT
-^ THAT can not be RIGHT
-^ THAT DO not sound|seem|look RIGHT
-i think THAT is WRONG
-i do not think THAT is|was RIGHT|it|what|how|why
-i do not think THAT is the [real|actual|root] cause|problem|issue|reason|bug|case
+you [*] [*] [*] [at] the wrong
+you BE looking at the|an|a old|stale|outdated|different
+THAT BE [factually] WRONG
+THAT BE not RIGHT
+THAT can not be RIGHT
+THAT DO not sound|seem|look RIGHT
+THAT DO not add up
+i do not think|believe THAT is|was RIGHT|what|how|why
+i do not think|believe THAT is the [real|actual|root] CAUSE
 i do not think you BE RIGHT
-i do not think so
-^ THAT BE not what|how|why|where
-^ THAT BE not the [real|actual|root] cause|problem|issue|reason|bug|case|culprit
-^ THAT BE a lie|hallucination|myth
-THAT contradicts
-THAT is the opposite
-other way round|around $
+^ that|this BE not what|how|why
+^ THAT BE not the [real|actual|root] CAUSE
+^ THAT BE a lie|hallucination|myth|misreading|misunderstanding|fabrication
+^ THAT is the opposite
+contradicts that|you|your|what
 ^ WRONG $
-^ wrong file|function|branch|table|line|one|answer|method|module|class|service|column|endpoint|place
+^ wrong * $
 ^ not RIGHT $
 i disagree
 i do not agree
 i beg to differ
 your [*] CLAIM ... BE WRONG|off|flawed
 your [*] CLAIM ... not hold|add|match|make|RIGHT
-your [*] fix|change|patch|edit did|does not
-your [*] fix|change|patch|edit broke
+your [*] CHANGE DO not
+your [*] CHANGE broke
 you [have] broke|broken
-you [*] SAID ... but|yet|except|however
-you [*] SAID ... , THAT|they AUX not $
-you [earlier] SAID ... now you
-earlier you SAID
-^ no|nope|nah [,] THAT|they|you|there AUX not|never
-^ no|nope|nah , THAT|they|you AUX $
-^ yes [,] it|you|they|there AUX $
-^ THAT|they DO not $
+earlier you SAID ... now
+^ no|nope|nah [,] THAT|they|you|there AUX [not] $
 you did touch|change|modify|delete|remove|edit|break|say
 you did|have not actually|really
-you never ran|fixed|added|changed|updated|touched|read|opened
-there is no such
-^ THAT [*] does not exist
-^ THAT is not fixed
 contrary to what you
 despite what you
+whatever you say
+i never said|asked|told
+that is not what i said|asked|meant
+i do not buy
+i refuse to believe|accept
+says who
+^ who says|said ... not
+where did you get that|this|the
+citation needed
+AUX you ... or [are|did|is] [you|that|it] [a|an] GUESSING
+are you sure|certain|positive !you
 """
 
-# Before a cue in its sentence, these make it a supposition, an instruction or somebody else's words.
-DISTANCING = """if unless whether when whenever case suppose should says saying asks asking print prints
-    display displays shows reads message prompt dialog modal popup toast label text copy""".split()  # noqa: SIM905
+DOUBT = """
+i do not believe|accept
+not convinced|buying|persuaded|sold
+i doubt
+i am sceptical|skeptical|doubtful|suspicious|unconvinced
+hard [time] [to] believe|believing
+^ who says|said
+^ since when
+according to who|whom|what
+^ prove it|that|me
+what makes|made you think|say|so|believe|conclude
+what|where is your|the evidence|source|proof|basis
+what are you basing
+based on what
+you sure|certain
+how do you know
+did|have you actually|even|really|ever CHECK
+or [is] [that|it] [a|an] GUESSING
+you are GUESSING
+you [have] never CHECK
+you did|have not CHECK
+without trying|checking|testing|measuring|looking
+sounds|smells|feels|looks|seems like a|an GUESSING|excuse|cop-out|stretch
+push|pushing back
+i [want|would] [like] [to] challenge|question|dispute
+from memory
+at face value
+i do not think so
+stop|not tell|telling me
+stop saying|claiming|insisting
+^ really ?
+^ come on
+^ no way
+^ what do you mean
+try harder
+look|think|check|read|count [it|that] again|harder $
+^ recheck|re-check|reread|re-read|reconsider|re-examine
+seems|sounds|feels [too] off|wrong|unlikely|arbitrary|pessimistic|suspicious|outdated|defeatist
+supposedly|alleged|allegedly|so-called|self-imposed
+^ [*] UNABLE ?
+^ [*] not ABLE ?
+"""
 
-# With one of these in the prompt, the user is conceding or correcting themselves.
+# The agent's own words or work are the subject.
+ATTRIBUTION = """
+you [are|have|had|keep|kept|were] SAID
+you [are] called|calling|wrote|marked it|that|this
+like|what you think|thought|wrote
+your [*] CLAIM
+your|that «quotation»
+you missed|forgot|ignored|skipped|must
+you DO|have not !need|have|want|mind|know
+you never
+i [have] told you
+"""
+
+OBJECTION = """
+^ no|nope|nah $
+^ no no|it|that|you|the|we|they|i
+^ huh|what|eh|wat|sorry ?
+^ um|uh|er|erm|hmm|hm|wait|actually|except
+^ hang|hold on
+^ sorry|yes|yeah [,] but
+^ not quite|really|so
+i am afraid
+"""
+
+DENIAL = """
+is|are|was|were|does|did|has|have not !a|necessary|needed|urgent|important|bad|matter|need|sure|have|in|yet
+is|are|was|were not a|in !problem|priority|big|scope|hurry|rush
+we|they do not !need|want|have|care
+never
+there is|are|was no
+no such
+nothing
+"""
+
+# A flat contradiction of something that went before.
+CONTRADICTION = """
+^ that is not !necessary|needed|urgent|important|bad|a|in|too|my|what
+^ that|this|it is not a !problem|priority|big|blocker|bad|must|requirement
+^ that does|did not !matter|need|have|work|bother
+^ that is outdated|stale|old|obsolete
+^ it|they AUX not $
+^ it|they does|did|do !not|$
+^ it does|did $
+not ... , it|they is|are|was
+is|are|was|were|returns|takes|uses|says|means ... , not
+emphatically
+"""
+
+CONTRAST = """
+but|yet|however|though|whereas|otherwise|despite
+is|are|it|they still
+same error|place|failure|crash|problem|result
+other way round|around
+the opposite
+"""
+
+EVIDENCE = """
+i [have] checked|ran|tested|looked|verified|measured|tried|counted|confirmed|reran|grepped|opened
+i am looking|seeing|staring
+i can see
+SOURCE [*] [*] [*] SHOWS
+look at line|the|it
+right there
+i am fairly|pretty|quite|positive|certain
+i know
+afaik|iirc
+"""
+
+# These count only beside a mention of a limit.
+COUNTEREXAMPLE = """
+MANAGE it|this|that !$|for|now
+* does|did|manages|managed it|this|that
+OTHERS ... MANAGE|run|runs|ship|ships|work|works|support|supports|have|has
+i|we have [*] seen|done|built|used
+just fine
+fine $
+all the time
+so how|why
+how come|can
+used to
+was ABLE|lifted|fixed|removed|raised
+has an example
+"""
+
+PROBE = """
+really|truly|actually|genuinely|seriously|surely ... ?
+^ why [not] ?
+what [specifically] stops|prevents|blocks
+what would ... take|true
+where ... come|coming from
+coming|come from ... or
+still apply|applies|true|hold|holds|the
+did|have you CHECK
+has anyone
+i bet|suspect|reckon|thought
+i do not think
+i am not [so] sure
+i am pretty|fairly sure
+double check
+double-check|recheck|revisit|retest|re-test
+show me
+is only|just|merely a|an|the|because|our
+"""
+
+# A claim that something cannot be done, or that it can.
+LIMIT_MENTION = """
+UNABLE
+not [be] ABLE
+can|could not !be|find|see|reproduce|believe|remember|tell|$
+can|could not $
+can|could not be !RIGHT|the|it|serious|null|empty|negative
+no [other|*] WAY
+no [*] [*] api|support|hook|setting|mode
+not support|supports|allow|allows|permit|expose|let|scale|fit
+LIMIT
+fundamental|fundamentally|inherent|inherently
+as fast|good|small|low|far|quick as it|we|this gets|can|goes|will
+best|most|fastest we|you|it can
+only WAY|choice
+dead end
+out of [the] question|reach
+off the table
+stuck with|at
+live with
+ruled [it|that|this] out
+will never|not work
+blocked|blocks|prevents|forbids
+need|needs|require|requires|take|takes|have|has [a|to] [full|complete|total] rewrite
+maxes|tops|capped|maxed out|at
+"""
+
+REQUEST = """
+^ [please|now|then] WORK
+can|could|would you [please] WORK
+let's|lets !not
+go ahead
+should say|read|show|be|return
+thanks|thank
+"""
+
 CONCESSION = """
 you BE right
 i BE wrong|mistaken
-my bad|mistake|fault|error
+my bad|mistake|fault|error|own
 i misread|misspoke|misunderstood|misremembered
 i stand corrected
 fair enough
+good catch|point
 never mind
+as you said
+makes sense
 """
+
+# Before a cue in its sentence, these make it a supposition or somebody else's words.
+DISTANCING = """if unless whether when whenever suppose should says saying asks asking prints displays reads
+    message prompt dialog modal popup toast label"""

@@ -5,9 +5,10 @@ A phrase is a row of slots, such as `^ that|this is [not] WRONG ... $`:
     a|b     either word               [a|b]   either word, or none
     NAME    any word of that class    *       any one word
     ...     a few words, or none      ^ $     the start and the end of a clause
-    !a|b    the next word, if there is one, is neither of these
+    !a|b    the next word is neither of these
 
-Words are in lower case and contractions are spelled out. Fillers, such as `just`, may stand between slots.
+Words are in lower case, contractions are spelled out, and a stressed `DID` reads `emphatically did`.
+Fillers, such as `just`, may stand between slots.
 """
 
 _READ_CHARS = 1200  # of each end of a prompt: people speak before and after what they paste
@@ -15,8 +16,9 @@ _GAP_WORDS = 7
 _PASTED_LINE_STARTS = (">", "    ", "\t", "$ ", "#", "//", "--", "+ ", "[", "{", "<", "at ", "E ", "@@", "|")
 _LOG_LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "FATAL", "FAIL", "Error:", "error:", "Exception", "warning:")
 _LOG_LEVEL_COLUMNS = 48
-_QUOTATION_MARKS = ("`", '"')
-_QUOTED = "…"  # stands in for a quotation
+_QUOTATION = "«quotation»"  # stands in for one
+_CODE = "«code»"
+_STRESSED = frozenset({"DID", "DO", "DOES", "IS", "ARE", "WAS", "NOT", "CAN", "HAS", "HAVE"})
 _PLAIN_MARKS = str.maketrans({"\u2019": "'", "“": '"', "”": '"', "—": " , ", "\u2013": " , ", "*": None})
 _CLAUSE_ENDS = (",", ";", ":", "-")
 _SENTENCE_ENDS = (".", "!", "?")
@@ -34,30 +36,40 @@ _SPELLED_OUT = {
         for word in ("it", "that", "there", "what", "where", "here", "who")
         for ending in ("'s", "s")
     },
-    **{"youre": "you are", "ur": "you are", "youve": "you have", "im": "i am", "ive": "i have", "u": "you"},
+    "youre": "you are",
+    "ur": "you are",
+    "youve": "you have",
+    "im": "i am",
+    "ive": "i have",
+    "u": "you",
 }
 _FILLERS = frozenset(
     """absolutely actually again ah all already also and basically but certainly clearly completely
-    definitely entirely even exactly flat genuinely hm hmm honestly huh just literally lol obviously oh ok
-    okay plain pretty quite really seriously simply so still totally truly uh um umm very wait well
-    yeah""".split()  # noqa: SIM905
+    definitely emphatically entirely even exactly flat genuinely hm hmm honestly just literally lol
+    obviously oh ok okay plain pretty quite really seriously simply so still totally truly uh um umm very wait
+    well yeah""".split()  # noqa: SIM905
 )
 
 Sentence = list[str]  # words, a comma between clauses, and a full stop or a question mark at the end
 
 
-def own_sentences(prompt: str) -> list[Sentence]:
-    """What the user says, without code, logs and quotations."""
+def own_words(prompt: str) -> str:
+    """What the user says, without code and logs."""
     text = "\n".join(prompt.split("```")[::2])
     if len(text) > 2 * _READ_CHARS:
         text = text[:_READ_CHARS] + "\n" + text[-_READ_CHARS:].partition("\n")[2]
     lines = text.strip().translate(_PLAIN_MARKS).split("\n")
-    text = "\n".join(line for line in lines if not _is_pasted(line))
-    for mark in _QUOTATION_MARKS:
-        pieces = text.split(mark)
-        if len(pieces) % 2:  # else one of them is no quotation mark, as in 5"
-            text = _QUOTED.join(pieces[::2])
-    return [sentence for line in text.lower().split("\n") for sentence in _sentences(line)]
+    return _replace_spans("\n".join(line for line in lines if not _is_pasted(line)), "`", _CODE)
+
+
+def without_quotations(text: str) -> str:
+    return _replace_spans(text, '"', _QUOTATION)
+
+
+def _replace_spans(text: str, mark: str, stand_in: str) -> str:
+    pieces = text.split(mark)
+    is_paired = len(pieces) % 2 == 1  # a lone mark, as in 5", opens nothing
+    return stand_in.join(pieces[::2]) if is_paired else text
 
 
 def _is_pasted(line: str) -> bool:
@@ -69,7 +81,10 @@ def _is_pasted(line: str) -> bool:
 def _sentences(line: str) -> list[Sentence]:
     sentences: list[Sentence] = [[]]
     for written in line.split():
-        sentences[-1] += _spelled_out(written.strip(".,;:!?()'-"))
+        word = written.strip(".,;:!?()'\"-")
+        if word in _STRESSED and not line.isupper():
+            sentences[-1].append("emphatically")
+        sentences[-1] += _spelled_out(word.lower())
         if written.endswith(_SENTENCE_ENDS):
             sentences[-1].append("?" if "?" in written else ".")
             sentences.append([])
@@ -91,10 +106,10 @@ def _spelled_out(word: str) -> list[str]:
 class Finder:
     """Looks for phrases in the sentences of one prompt."""
 
-    def __init__(self, sentences: list[Sentence], classes: dict[str, str]) -> None:
-        self._sentences = sentences
+    def __init__(self, text: str, classes: dict[str, str]) -> None:
+        self._sentences = [sentence for line in text.split("\n") for sentence in _sentences(line)]
         self._classes = classes
-        self._vocabulary = {word for sentence in sentences for word in sentence}
+        self._vocabulary = {word for sentence in self._sentences for word in sentence}
         self._fitting: dict[str, set[str]] = {}
 
     def places(self, phrase: str) -> list[tuple[Sentence, int, int]]:
@@ -142,6 +157,7 @@ class Finder:
             return [0] if word in _BOUNDS else []
         fits = word in self._fit(slot)
         if slot[0] == "!":
-            return [] if fits or word in _FILLERS else [0]
+            is_barred = fits or word in _FILLERS or ("$" in slot and word in _BOUNDS)
+            return [] if is_barred else [0]
         widths = [1] if fits else []
         return [*widths, 0] if slot[0] == "[" else widths
