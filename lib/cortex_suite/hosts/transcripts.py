@@ -1,0 +1,139 @@
+"""The hosts' records of conversations: reading one, and finding those of a workspace."""
+
+import json
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from ..core import workspace
+from ..core.errors import Failure
+from . import claude_code, folders
+from .event import Row
+from .payload import Payload, decoded, member, text
+from .rows import rows_of
+
+# A line this long is most often a tool's result or an image, and is parsed only if it may hold more.
+_HUGE_LINE = 200_000
+_SIGNS_OF_A_ROW = (b'"assistant"', b'"assistant.message"', b'"gemini"', b"</hook_context>")
+_LINES_BEFORE_THE_FOLDER = 50  # at most
+_UUID_LENGTH = 36
+
+
+def read(path: str, offset: int = 0) -> Iterator[tuple[int, list[Row]]]:
+    """For each complete line from `offset` on: the offset after it, and its rows.
+
+    Gemini CLI writes a message again at each update. Such repeats are left out, within one reading.
+    """
+    seen: set[int] = set()
+    for end, line in _lines(path, offset):
+        rows = []
+        for row in rows_of(line):
+            mark = hash((row.kind, row.id, row.text, row.context_tokens, row.output_tokens))
+            if not row.id or mark not in seen:
+                rows.append(row)
+            seen.add(mark)
+        yield end, rows
+
+
+def session_of(path: str) -> str:
+    """The session that hooks name for this transcript. A subagent's is that of its conversation."""
+    *parents, name = os.path.normpath(path).removesuffix(".jsonl").split(os.sep)
+    if "subagents" in parents[1:] and name.startswith("agent-"):
+        return os.path.basename(path.rpartition(f"{os.sep}subagents{os.sep}")[0])
+    if name == "events" and parents:
+        return parents[-1]
+    if name.startswith(("rollout-", "session-")):
+        _, first = next(_lines(path), (0, {}))
+        return (
+            text(first, "sessionId") or text(first.get("payload"), "session_id", "id") or name[-_UUID_LENGTH:]
+        )
+    return name
+
+
+def of_workspace(root: str) -> list[str]:
+    """Those of conversations that began in the workspace, in a folder of it, or in a worktree of it."""
+    ours = workspace.find(root)
+    verdicts = {"": False}
+    found = []
+    for folder, paths in _on_this_machine():
+        if folder not in verdicts:
+            verdicts[folder] = os.path.isabs(folder) and _is_in(folder, ours)
+        if verdicts[folder]:
+            found += paths
+    return found
+
+
+def _is_in(folder: str, ours: workspace.Workspace) -> bool:
+    try:
+        theirs = workspace.find(folder)
+    except (Failure, ValueError):
+        return False
+    if ours.is_set_up or theirs.is_set_up:
+        return theirs.shared_folder == ours.shared_folder
+    return workspace.is_within(os.path.dirname(theirs.shared_folder), os.path.dirname(ours.shared_folder))
+
+
+def _on_this_machine() -> Iterator[tuple[str, list[str]]]:
+    """Transcripts, with the folder that their host recorded. A folder's name alone fits several projects."""
+    for path in _matches(folders.claude_code(), "projects/*/*.jsonl"):
+        yield _recorded_folder(path), [path, *claude_code.subagent_transcripts(path)]
+    for path in _matches(folders.codex(), "*sessions/**/rollout-*.jsonl"):
+        yield _recorded_folder(path), [path]
+    for path in _matches(folders.copilot_cli(), "session-state/*/events.jsonl"):
+        yield _recorded_folder(path), [path]
+    for note in _matches(folders.gemini(), "tmp/*/.project_root"):
+        yield _content(note).strip(), _matches(os.path.dirname(note), "chats/**/*.jsonl")
+    for user_data in folders.vscode():
+        for note in _matches(user_data, "workspaceStorage/*/workspace.json"):
+            paths = _matches(os.path.dirname(note), "GitHub.copilot-chat/transcripts/*.jsonl")
+            folder = _path_of(text(decoded(_content(note)), "folder")) if paths else ""
+            yield from ((_recorded_folder(path) or folder, [path]) for path in paths)
+
+
+def _recorded_folder(path: str) -> str:
+    for _, line in islice(_lines(path), _LINES_BEFORE_THE_FOLDER):
+        for holder in (line, line.get("payload"), member(line, "data", "context")):
+            if folder := text(holder, "cwd"):
+                return folder
+    return ""
+
+
+def _lines(path: str, offset: int = 0) -> Iterator[tuple[int, Payload]]:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # opening a pipe would wait for ever
+        return
+    with open(path, "rb") as file:
+        file.seek(offset)
+        for line in file:
+            if not line.endswith(b"\n"):
+                return
+            offset += len(line)
+            yield offset, _parsed(line)
+
+
+def _parsed(line: bytes) -> Payload:
+    if len(line) > _HUGE_LINE and not any(sign in line for sign in _SIGNS_OF_A_ROW):
+        return {}
+    try:
+        value = json.loads(line.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _matches(folder: str, pattern: str) -> list[str]:
+    from glob import glob  # a hook only reads, and need not pay for this
+
+    paths = (os.path.join(folder, each) for each in glob(pattern, root_dir=folder, recursive=True))
+    return sorted(filter(os.path.isfile, paths))
+
+
+def _content(path: str) -> str:
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return file.read()
+
+
+def _path_of(address: str) -> str:
+    from urllib.parse import unquote, urlsplit
+
+    path = unquote(urlsplit(address).path)
+    return path.removeprefix("/") if os.name == "nt" else path
