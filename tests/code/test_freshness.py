@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from cortex_suite.code import schema, walk, workers
+from cortex_suite.code import walk, workers
+from cortex_suite.code.location import index_path
 from cortex_suite.core import workspace
 from cortex_suite.tools import inventory
 from cortex_suite.tools.context import Context
@@ -197,7 +198,7 @@ def test_a_crash_of_the_parser_costs_one_file(project, monkeypatch):
 def test_a_garbled_index_is_rebuilt(project):
     project.put("a.py", "def one(): ...")
     project.run("quartz-ctx", "dump")
-    with open(schema.location(workspace.find()), "r+b") as index:
+    with open(index_path(workspace.find()), "r+b") as index:
         index.seek(4096)
         index.write(b"\xde\xad" * 20_000)
     assert project.names() == {"one"}

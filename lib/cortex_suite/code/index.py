@@ -12,6 +12,7 @@ from ..core.errors import Failure
 from ..core.workspace import Workspace
 from ..languages import OTHER_SUFFIXES, language_of, suffix_of
 from . import schema
+from .location import index_path
 from .refresh import Progress, Refresh, Stored, is_under, stored_files
 from .roots import Root, Sources
 from .snapshot import Snapshot, SourceFile
@@ -54,7 +55,7 @@ class Index:
                 return self._read(answer)
         except sqlite3.OperationalError as error:
             self.close()
-            path = schema.location(self.workspace)
+            path = index_path(self.workspace)
             advice = "Check that its disk is writable and has room; the file is safe to delete."
             raise Failure(f"[stale index] {path} could not be refreshed: {error}. {advice}") from error
 
@@ -66,7 +67,7 @@ class Index:
     def discard(self) -> None:
         """Throw the index away, so that the next answer builds it anew."""
         self.close()
-        schema.remove(schema.location(self.workspace))
+        schema.remove(index_path(self.workspace))
 
     def close(self) -> None:
         if self._db:
@@ -77,7 +78,7 @@ class Index:
         roots, notes = self.sources.roots(self.workspace)
         folders = [root.path for root in roots]
         seen = (roots, notes, self._walker.sweep(folders, glance_at=self._folders_above(folders)))
-        db = self._db = self._db or schema.open_index(schema.location(self.workspace))
+        db = self._db = self._db or schema.open_index(index_path(self.workspace))
         self.parsed = []
         try:
             db.execute("BEGIN")
@@ -120,6 +121,7 @@ class Index:
             version, self._data_version = self._data_version, -1  # if a write fails, `_stored` is ahead
             refresh = Refresh(db, self.workspace.root, self._stored)
             self.parsed += refresh.run(list(by_folder), stamps, self._progress)
+            refresh.note_project_files(set(filter(_is_text, filter(_PROJECT_FILE.search, project_paths))))
             self._data_version = version
             db.execute("BEGIN")
             if not self._others_wrote(db):

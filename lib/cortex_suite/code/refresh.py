@@ -80,6 +80,11 @@ class Refresh:
                 self._db.executemany("INSERT OR IGNORE INTO roots VALUES (?, ?)", new_roots)
         return changed
 
+    def note_project_files(self, paths: set[str]) -> None:
+        if new := paths - {path for (path,) in self._db.execute("SELECT path FROM project_files")}:
+            with Writing(self._db):
+                self._db.executemany("INSERT OR IGNORE INTO project_files VALUES (?)", zip(new))
+
     def _has_same_content(self, known: Stored) -> bool:
         try:
             return rows.hash_of(rows.read_source(os.path.join(self._base, known.path))) == known.hash

@@ -61,7 +61,7 @@ def parse_file(root: str, path: str) -> Parsed:
         content = read_source(os.path.join(root, path))
         content_hash = hash_of(content)
         facts = extract(path, content)
-        rows = _rows(path, content, facts)
+        rows = fact_rows(facts) | {"search": _search_rows(path, content, facts.items)}
     except Unreadable as reason:
         return _skipped(path, str(reason), content_hash)
     except Exception as error:  # one file that trips a rule of ours must not fail every answer
@@ -70,12 +70,11 @@ def parse_file(root: str, path: str) -> Parsed:
     return Parsed(path, content_hash, facts.language, None, facts.error_line, is_generated, rows)
 
 
-def _rows(path: str, content: bytes, facts: Facts) -> dict[str, list[Row]]:
+def fact_rows(facts: Facts) -> dict[str, list[Row]]:
     return {
         "items": [schema.item_row(item, _extended_type(item, facts.items)) for item in facts.items],
         "imports": [schema.import_row(*numbered) for numbered in enumerate(facts.imports)],
         "calls": [schema.call_row(*numbered) for numbered in enumerate(facts.calls)],
-        "search": _search_rows(path, content, facts.items),
     }
 
 

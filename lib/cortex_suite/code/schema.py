@@ -1,22 +1,17 @@
-"""The index's tables, where its file is kept, and how facts are written as rows and read back."""
+"""The index's tables, and how facts are written as rows and read back."""
 
 import contextlib
 import os
 import sqlite3
 import time
-import zlib
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..core import database, git
-from ..core.workspace import Workspace, cache_folder
+from ..core import database
 from ..languages.facts import VALUE_KINDS, Call, Chain, Import, Item
-from ..launch import PACKAGE
+from .location import FILE_SHIFT
 
-# A fact's id is its file's id followed by its number in the file, so a file's facts are one range of keys.
-FILE_SHIFT = 24
 NUMBER_MASK = (1 << FILE_SHIFT) - 1
 TOP_LEVEL = NUMBER_MASK  # the number of the search row for a file's code outside of any item
 
@@ -40,6 +35,8 @@ _SCHEMA = (
     "CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, 'row')",
     # Roots that have been indexed in full. A file that appears under one is a change; before, it is not.
     "CREATE TABLE roots (path TEXT PRIMARY KEY, since REAL NOT NULL)",
+    # The manifests and settings that a walk has seen, for a hook, which may not walk. Some may be gone.
+    "CREATE TABLE project_files (path TEXT PRIMARY KEY)",
     """CREATE TABLE journal (id INTEGER PRIMARY KEY, at REAL NOT NULL, path TEXT NOT NULL, qualified TEXT,
         kind TEXT, before TEXT, after TEXT)""",
 )
@@ -108,16 +105,6 @@ def id_range(file_id: int) -> tuple[int, int]:
     return file_id << FILE_SHIFT, (file_id << FILE_SHIFT) | NUMBER_MASK
 
 
-def location(workspace: Workspace) -> str:
-    """In the workspace's `.cortex/` where it has one that we may use, else in the user's cache."""
-    name = f"index-{_extractor_version()}.db"
-    inside = os.path.join(workspace.folder, name)
-    if workspace.is_set_up and os.access(workspace.folder, os.W_OK) and not git.tracks(inside):
-        return inside
-    key = f"{os.path.basename(workspace.root)}-{zlib.crc32(os.fsencode(workspace.root)):08x}"
-    return os.path.join(cache_folder(), key, name)
-
-
 def open_index(path: str) -> sqlite3.Connection:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     db = database.connect(path)
@@ -143,13 +130,3 @@ def _remove_disused_siblings(path: Path) -> None:
         with contextlib.suppress(OSError):
             if other != path and time.time() - other.stat().st_mtime > _DAY_SECONDS:
                 remove(str(other))
-
-
-@cache
-def _extractor_version() -> str:
-    """A checksum of the code that decides what is in the index, so no upgrade can leave stale facts."""
-    package, checksum = Path(PACKAGE), 0
-    patterns = ("languages/**/*.py", "code/schema.py", "code/rows.py", "core/words.py")
-    for path in sorted(path for pattern in patterns for path in package.glob(pattern)):
-        checksum = zlib.crc32(path.read_bytes(), checksum)
-    return f"{checksum:08x}"

@@ -14,9 +14,10 @@ from ..core.workspace import Workspace
 from ..languages import OTHER_SUFFIXES, family_of, suffix_of
 from ..languages.facts import Call, Import, Item, Unreadable
 from . import journal, schema
+from .location import FILE_SHIFT
 from .roots import Root
 from .rows import read_source
-from .schema import FILE_SHIFT, NUMBER_MASK
+from .schema import NUMBER_MASK
 
 _CACHED_FILES = 1024
 _CACHED_NAMES = 8192
