@@ -5,7 +5,7 @@ import os
 
 from . import changes
 from .event import COMMAND, EDIT, OUR_TOOL, READ, SESSION_START, STOP, Change, Event
-from .payload import Payload, items, member, nested_reply, new_event, text
+from .payload import Payload, end_of_file, items, member, nested_reply, new_event, text
 from .prompts import prompt_event
 
 HOST = "claude_code"
@@ -27,9 +27,7 @@ reply = nested_reply
 
 def event_of(payload: Payload, name: str) -> Event | None:
     if name == "SessionStart":
-        event = new_event(SESSION_START, HOST, name, payload)
-        event.forgot = text(payload, "source") in ("compact", "clear")
-        return event
+        return new_event(SESSION_START, HOST, name, payload)
     if name == "UserPromptSubmit":
         return prompt_event(HOST, name, payload)
     if name in STOPS:
@@ -66,8 +64,6 @@ def _stop(payload: Payload, name: str) -> Event | None:
     if name == "SubagentStop" and payload.get("agent_type") == "":
         return None  # an errand of the host's, such as the summary for a compaction
     event = new_event(STOP, HOST, name, payload)
-    event.forgot = name == "PreCompact"
-    event.last_message = text(payload, "last_assistant_message")
     if event.transcripts and name != "SubagentStop":
         event.transcripts += subagent_transcripts(event.transcripts[0])
     return event
@@ -107,10 +103,7 @@ def _command_failed(payload: Payload, name: str) -> Event:
 def _output(result: object) -> str:
     """The host cuts a long output short, but the verdict is at its end."""
     output, whole = text(result, "stdout"), text(result, "persistedOutputPath")
-    if os.path.isfile(whole) and os.access(whole, os.R_OK):
-        with open(whole, "rb") as file:
-            file.seek(max(len(output.encode(errors="replace")), os.path.getsize(whole) - _END_OF_LONG_OUTPUT))
-            output += file.read(_END_OF_LONG_OUTPUT).decode(errors="replace")
+    output += end_of_file(whole, _END_OF_LONG_OUTPUT, after=len(output.encode(errors="replace")))
     return "\n".join(part for part in (output, text(result, "stderr")) if part)
 
 

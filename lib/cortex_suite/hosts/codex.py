@@ -4,7 +4,7 @@ import re
 
 from . import changes
 from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Event
-from .payload import Payload, nested_reply, new_event, text
+from .payload import Payload, decoded, end_of_file, member, nested_reply, new_event, number, text
 from .prompts import prompt_event
 
 HOST = "codex"
@@ -13,22 +13,18 @@ TOOLS = {"apply_patch": EDIT, "Bash": COMMAND}
 # It has no tool to read a file with. A command that starts so, and names one file, is a read.
 _READERS = ("cat ", "nl ", "sed -n ", "head ", "tail ", "Get-Content ")
 _LONGEST_READ = 500  # characters of the command
+_RECENT_BYTES = 200_000
 
 reply = nested_reply
 
 
 def event_of(payload: Payload, name: str) -> Event | None:
     if name == "SessionStart":
-        event = new_event(SESSION_START, HOST, name, payload)
-        event.forgot = text(payload, "source") in ("compact", "clear")
-        return event
+        return new_event(SESSION_START, HOST, name, payload)
     if name == "UserPromptSubmit":
         return prompt_event(HOST, name, payload)
     if name in STOPS:
-        event = new_event(STOP, HOST, name, payload)
-        event.forgot = name == "PreCompact"
-        event.last_message = text(payload, "last_assistant_message")
-        return event
+        return new_event(STOP, HOST, name, payload)
     tool, command = text(payload, "tool_name"), text(payload.get("tool_input"), "command")
     if name != "PostToolUse" or tool not in TOOLS:
         return None
@@ -42,7 +38,18 @@ def event_of(payload: Payload, name: str) -> Event | None:
         event.kind, event.file = READ, file
     else:
         event.command, event.output = command, result
+        event.exit_code = _exit_code(text(payload, "transcript_path"), event.id)
     return event
+
+
+def _exit_code(transcript: str, call: str) -> int | None:
+    """The payload leaves it out, but the transcript has most often recorded it a moment before."""
+    for line in reversed(end_of_file(transcript, _RECENT_BYTES).split("\n")):
+        if call and call in line:
+            item = member(decoded(line), "payload", "item")
+            if text(item, "type") == "CommandExecution" and text(item, "id") == call:
+                return number(item, "exit_code")
+    return None
 
 
 def _file_read(command: str) -> str:

@@ -14,14 +14,15 @@ TOOLS = {"Read": READ, "Write": EDIT, "Edit": EDIT, "apply_patch": EDIT, "Bash":
 
 
 def event_of(payload: Payload, name: str) -> Event | None:
+    # A subagent has a session of its own, but belongs to its parent's conversation and transcript.
+    if parent := text(payload, "parent_agent_id"):
+        payload = payload | {"session_id": parent}
     if name == "SessionStart":
         return new_event(SESSION_START, HOST, name, payload)
     if name == "UserPromptSubmit":
         return prompt_event(HOST, name, payload)
     if name in STOPS:
-        event = new_event(STOP, HOST, name, payload)
-        event.forgot = name == "PreCompact"
-        return event
+        return new_event(STOP, HOST, name, payload)
     tool, given = text(payload, "tool_name"), payload.get("tool_input")
     if name != "PostToolUse" or tool not in TOOLS:
         return None

@@ -2,8 +2,7 @@
 
 import json
 
-from . import changes
-from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Event
+from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Change, Event
 from .payload import Payload, decoded, items, new_event, number, text
 from .prompts import prompt_event
 
@@ -31,22 +30,22 @@ def _event_of(payload: Payload, name: str) -> Event | None:
         return prompt_event(HOST, name, payload)
     if name in STOPS:
         event = new_event(STOP, HOST, name, payload)
-        event.forgot = name == "preCompact"
         event.last_message = text(payload, "text")
         return event
     tool, given = text(payload, "tool_name"), decoded(payload.get("tool_input"))
-    if name != "postToolUse" or tool not in TOOLS:
+    is_failed_command = name == "postToolUseFailure" and TOOLS.get(tool) == COMMAND
+    if tool not in TOOLS or not (is_failed_command or name == "postToolUse"):
         return None
     event = new_event(TOOLS[tool], HOST, name, payload)
-    file = text(given, "file_path", "path")
+    file = text(given, "file_path")
     if event.kind == READ:
         event.file = file
     elif event.kind == EDIT:
-        event.changes = [
-            changes.replaced(file, [(text(given, "old_string"), text(given, "new_string", "content"))])
-        ]
+        # Only afterFileEdit says what was replaced, and no reply to that reaches the model.
+        event.changes = [Change(file, text(given, "old_string"), text(given, "content", "new_string"))]
     else:
         result = decoded(payload.get("tool_output"))
-        event.command = text(given, "command")
-        event.output, event.exit_code = text(result, "output", "stdout"), number(result, "exitCode")
+        event.command, event.exit_code = text(given, "command"), number(result, "exitCode")
+        event.output = text(result, "output", "stdout") or text(payload, "error_message")
+        event.is_unfinished = bool(payload.get("is_interrupt")) or payload.get("failure_type") == "timeout"
     return event

@@ -10,6 +10,11 @@ def claude_code() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or _in_home(".claude")
 
 
+def claude_code_servers() -> str:
+    """A file, which by default lies beside its folder."""
+    return os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or _in_home(), ".claude.json")
+
+
 def codex() -> str:
     return os.environ.get("CODEX_HOME") or _in_home(".codex")
 

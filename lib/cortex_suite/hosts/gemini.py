@@ -17,15 +17,13 @@ reply = nested_reply
 
 def event_of(payload: Payload, name: str) -> Event | None:
     if name == "SessionStart":
-        event = new_event(SESSION_START, HOST, name, payload)
-        event.forgot = text(payload, "source") == "clear"
-        return event
+        return new_event(SESSION_START, HOST, name, payload)
     if name == "BeforeAgent":
         return prompt_event(HOST, name, payload)
+    if name == "PreCompress" and text(payload, "trigger") == "auto":
+        return None  # it comes before every request, whether or not anything is then compressed
     if name in STOPS:
-        event = new_event(STOP, HOST, name, payload)
-        event.forgot = name == "PreCompress"
-        return event
+        return new_event(STOP, HOST, name, payload)
     tool, given, result = text(payload, "tool_name"), payload.get("tool_input"), payload.get("tool_response")
     if name != "AfterTool" or tool not in TOOLS:
         return None

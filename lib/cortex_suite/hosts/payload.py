@@ -1,10 +1,13 @@
 """Reading a host's JSON, in which anything may be missing or of another type, and the usual reply."""
 
 import json
+import os
 
-from .event import STOP, Event
+from .event import SESSION_START, STOP, Event
 
 Payload = dict[str, object]
+
+_COMPACTIONS = ("PreCompact", "preCompact", "PreCompress")
 
 
 def member(holder: object, *path: str) -> object:
@@ -37,14 +40,27 @@ def decoded(value: object) -> object:
         return value
 
 
+def end_of_file(path: str, most_bytes: int, *, after: int = 0) -> str:
+    """Of a file that a payload names, and "" if there is none to read."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return ""
+    with open(path, "rb") as file:
+        file.seek(max(after, os.path.getsize(path) - most_bytes))
+        return file.read(most_bytes).decode(errors="replace")
+
+
 def new_event(kind: str, host: str, name: str, payload: Payload) -> Event:
     """With the fields that every host spells as Claude Code does."""
     session, agent = text(payload, "session_id", "sessionId"), text(payload, "agent_id")
     event = Event(kind, host, name, session, agent, text(payload, "cwd"))
     event.id = text(payload, "tool_use_id")
+    if kind == SESSION_START:
+        event.forgot = text(payload, "source") in ("compact", "clear")
     if kind == STOP:
         paths = (text(payload, "transcript_path"), text(payload, "agent_transcript_path"))
         event.transcripts = [path for path in paths if path]
+        event.last_message = text(payload, "last_assistant_message")
+        event.forgot = name in _COMPACTIONS
     return event
 
 

@@ -24,6 +24,7 @@ _WRAPPERS = (
     "hook_context",
     "hook_prompt",
     "session_context",
+    "state_snapshot",
     "environment_context",
     "user_instructions",
     "user_shell_command",
@@ -47,7 +48,7 @@ _NOTICES = (
 def prompt_event(host: str, name: str, payload: Payload) -> Event | None:
     event = new_event(PROMPT, host, name, payload)
     event.prompt = own_words(text(payload, "prompt"))
-    return event if event.prompt else None
+    return event if event.prompt and not event.agent else None  # a subagent's prompt is an agent's words
 
 
 def own_words(message: str) -> str:

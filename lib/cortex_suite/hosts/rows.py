@@ -82,7 +82,7 @@ def _codex_item(line: Payload) -> list[Row]:
         return [_called(name, text(item, "arguments", "input"), text(item, "call_id"))]
     role, words = text(item, "role"), _words(member(item, "content"))
     origins = items(member(item, "internal_chat_message_metadata_passthrough"), "content_item_kinds")
-    if role == "assistant":
+    if role == "assistant" and not member(line, "metadata", "compaction_output"):
         return [Row(SAID, words, id=text(item, "id"))]
     if role == "user" and (not origins or "user.text" in origins):
         return [Row(ASKED, own_words(words), id=text(item, "id"))]

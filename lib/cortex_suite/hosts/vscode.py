@@ -23,7 +23,8 @@ TOOLS = {
     "run_in_terminal": COMMAND,
 }
 _EXITED = "Command exited with code "
-_STILL_RUNNING = ("Command is running in terminal with ID", "Note: Command timed out")
+_NOTES = ("Note: The ", "Note: This terminal ", "Note: Command ", "Command is running in terminal")
+_STILL_RUNNING = ("running in terminal", "moved to the background", "moved to background")
 
 reply = nested_reply
 
@@ -34,9 +35,7 @@ def event_of(payload: Payload, name: str) -> Event | None:
     if name == "UserPromptSubmit":
         return prompt_event(HOST, name, payload)
     if name in STOPS:
-        event = new_event(STOP, HOST, name, payload)
-        event.forgot = name == "PreCompact"
-        return event
+        return new_event(STOP, HOST, name, payload)
     tool, given = text(payload, "tool_name"), decoded(payload.get("tool_input"))
     is_pending = name == "PreToolUse" and TOOLS.get(tool) == EDIT
     if tool not in TOOLS or not (is_pending or name == "PostToolUse"):
@@ -73,7 +72,9 @@ def _changes(tool: str, given: object) -> list[Change]:
 def _read_result(event: Event, result: str) -> None:
     """Only a failure is spelled out, and only by a shell that VS Code is integrated with."""
     event.output = result
-    event.is_unfinished = result.lstrip().startswith(_STILL_RUNNING)
-    output, exited, rest = result.rpartition(_EXITED)
+    if result.startswith(_NOTES):
+        note, _, event.output = result.partition("\n")
+        event.is_unfinished = any(words in note for words in _STILL_RUNNING)
+    output, exited, rest = event.output.rpartition(_EXITED)
     if exited and (code := re.match(r"-?\d{1,10}", rest)):
         event.output, event.exit_code = output.rstrip(), int(code[0])

@@ -4,20 +4,19 @@ import re
 import shutil
 from pathlib import Path
 
-from ..core import jsonc
 from ..core.errors import Failure
 from ..core.workspace import Workspace
-from .edits import JsonFile
 from .host_settings import SERVERS
-from .setup import SERVER_FILES, user_server_files
+from .setup import SERVER_FILES
+from .targets import read_json, user_server_files
 
 
 def server_problems(workspace: Workspace) -> list[str]:
     root, problems = Path(workspace.root), []
-    settings = _parsed(root / ".claude/settings.local.json")
+    settings = read_json(root / ".claude/settings.local.json")
     for name in set(SERVERS).intersection(map(str, settings.get(["disabledMcpjsonServers"], list))):
         problems.append(f"{name} is in disabledMcpjsonServers of .claude/settings.local.json: take it out.")
-    of_user = _parsed(user_server_files()[0][0]).get(["mcpServers"], dict)
+    of_user = read_json(user_server_files()[0].path).get(["mcpServers"], dict)
     if not any((root / file).exists() for file in SERVER_FILES) and of_user.keys() >= set(SERVERS):
         for name in SERVERS:
             _resolved(root, of_user[name], f"{name} in your own settings")
@@ -28,17 +27,13 @@ def server_problems(workspace: Workspace) -> list[str]:
         try:
             if not (root / file).is_file():
                 raise Failure(f"{file} does not exist.")
-            servers = _parsed(root / file)
+            servers = read_json(root / file)
             for name in SERVERS:
                 commands[name].add(_resolved(root, servers.get([key, name], dict), f"{name} in {file}"))
         except Failure as problem:
             problems.append(str(problem))
     files = " and ".join(SERVER_FILES)
     return problems + [f"{files} start {name} differently." for name in SERVERS if len(commands[name]) > 1]
-
-
-def _parsed(path: Path) -> JsonFile:
-    return JsonFile(path, jsonc.read_text(path) if path.is_file() else "")
 
 
 def _resolved(root: Path, server: dict[str, object], where: str) -> tuple[str, ...]:

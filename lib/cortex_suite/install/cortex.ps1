@@ -5,6 +5,7 @@
 #   cortex.ps1 reindex            build the index anew (refresh: only what changed)
 #   cortex.ps1 check-mcp          check the hosts' server settings
 #   cortex.ps1 deploy             write those settings, the hooks and the skills again
+#   cortex.ps1 hook ARGS          cortex-hook, or nothing on a machine that lacks it
 #   cortex.ps1 [--] ARGS          any cortex command
 
 $root = Split-Path -Parent $PSScriptRoot
@@ -15,6 +16,7 @@ $folder = (Get-Location).Path
 $here = if ((Join-Path $folder '').StartsWith((Join-Path $root ''))) { $folder } else { $root }
 switch ("$($args[0])") {
     'quartz-ctx' { $program = 'quartz-ctx'; $folder = $here; $arguments = $rest }
+    'hook' { $program = 'cortex-hook'; $arguments = $rest }
     'reindex' { $arguments = @('--repo', $here, 'index') + $rest }
     'deploy' { $arguments = @('setup', $root) + $rest }
     '--' { $arguments = @('--repo', $here) + $rest }
@@ -36,9 +38,11 @@ if (Test-Path -LiteralPath $file) {
 
 $script = "$($settings['CORTEX_SCRIPTS'])/$program"
 if ($settings['CORTEX_PYTHON'] -and (Test-Path -LiteralPath $script)) {
-    $program = $settings['CORTEX_PYTHON']
     $arguments = @($script) + $arguments
+    if ($program -eq 'cortex-hook') { $arguments = @('-I', '-S') + $arguments }
+    $program = $settings['CORTEX_PYTHON']
 } elseif (-not (Get-Command $program -CommandType Application -ErrorAction SilentlyContinue)) {
+    if ($program -eq 'cortex-hook') { exit 0 }
     [Console]::Error.WriteLine("cortex.ps1: Cortex Suite is not installed here. Run its install.ps1 -Workspace '$root'")
     exit 1
 }

@@ -6,18 +6,28 @@
 #   cortex.sh reindex            build the index anew (refresh: only what changed)
 #   cortex.sh check-mcp          check the hosts' server settings
 #   cortex.sh deploy             write those settings, the hooks and the skills again
+#   cortex.sh hook ARGS          cortex-hook, or nothing on a machine that lacks it
 #   cortex.sh [--] ARGS          any cortex command
 
-root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd -P) || exit 1
-
-# Anywhere inside the workspace is as good as its top, and a worktree there has its own code.
-case $(pwd -P)/ in
-    "$root"/*) here=. ;;
-    *) here=$root ;;
+case $0 in
+    */*) root=${0%/*}/.. ;;
+    *) root=.. ;;
 esac
 
-program=cortex
+# Anywhere inside the workspace is as good as its top, and a worktree there has its own code.
+# A hook is told its folder by the host, and runs too often to start processes for this.
+here=.
+if [ "${1-}" != hook ]; then
+    root=$(CDPATH='' cd -- "$root" && pwd -P) || exit 1
+    case $(pwd -P)/ in
+        "$root"/*) ;;
+        *) here=$root ;;
+    esac
+fi
+
+program=cortex quickly=''
 case ${1-} in
+    hook) program=cortex-hook quickly=-IS; shift ;;
     quartz-ctx) program=$1; shift; cd "$here" || exit 1 ;;
     reindex) shift; set -- --repo "$here" index "$@" ;;
     deploy) shift; set -- setup "$root" "$@" ;;
@@ -36,9 +46,10 @@ python='' scripts=''
         CORTEX_SCRIPTS=*) scripts=${line#*=} ;;
     esac
 done <"$settings"
-[ -x "$python" ] && [ -f "$scripts/$program" ] && exec "$python" "$scripts/$program" "$@"
+[ -x "$python" ] && [ -f "$scripts/$program" ] && exec "$python" $quickly "$scripts/$program" "$@"
 
 PATH=$PATH:$HOME/.local/bin
 command -v "$program" >/dev/null && exec "$program" "$@"
+[ "$program" = cortex-hook ] && exit 0
 echo "cortex.sh: Cortex Suite is not installed here. Run its install.sh with this folder: $root" >&2
 exit 1

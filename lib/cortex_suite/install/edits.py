@@ -8,7 +8,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +58,18 @@ class Edit:
             shutil.copymode(target, partial)  # before the content, which may hold the user's tokens
         partial.write_bytes(text.encode("utf-8-sig" if had_bom else "utf-8"))
         partial.replace(target)
+
+
+def one_per_file(edits: list[Edit]) -> list[Edit]:
+    """Edits of the same file, joined, so that it is written and reported once."""
+
+    def joined(first: Edit, second: Edit) -> Edit:
+        return replace(first, change=lambda old: second.change(first.change(old)))
+
+    by_path: dict[Path, Edit] = {}
+    for edit in edits:
+        by_path[edit.path] = joined(by_path[edit.path], edit) if edit.path in by_path else edit
+    return list(by_path.values())
 
 
 def _resolved(path: Path, within: Path | None) -> Path:

@@ -1,9 +1,7 @@
 """What `cortex setup` writes and `cortex uninstall` takes out, for a workspace or for the user."""
 
 import json
-import os
-import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -12,16 +10,20 @@ from ..code.roots import MANIFEST
 from ..core import git
 from ..core.errors import Failure
 from ..core.workspace import Workspace
+from ..hosts import folders
 from ..launch import shipped
 from ..memory import importers
 from ..memory.knowledge import GITIGNORE, Knowledge
 from ..watch.briefing import BRIEF
+from . import codex_config, hook_settings, takeover, targets
 from . import host_settings as hosts
-from . import takeover
-from .edits import Edit, JsonFile, json_file, marked_block, own_file
+from .edits import Edit, JsonFile, json_file, marked_block, one_per_file, own_file
+from .targets import HookFile, ServerFile
 
 INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
 SERVER_FILES = {".mcp.json": "mcpServers", ".vscode/mcp.json": "servers"}  # and the key that holds them
+PATHS_FILE = "suite.env"
+_LOCAL_SETTINGS = ".claude/settings.local.json"
 _ALLOW_RULES = ["permissions", "allow"]
 _FRONTIER_SKILL = "frontier/SKILL.md"
 _FRONTIER_PROMPT = ".github/prompts/frontier.prompt.md"
@@ -29,50 +31,40 @@ _FRONTIER_PROMPT = ".github/prompts/frontier.prompt.md"
 
 @dataclass(frozen=True)
 class Choices:
-    allow_rules: list[str]  # for tools that may run without asking
-    instruction_files: list[str]
-    force: bool = False  # replace other programs' servers that have our names
+    allow_rules: list[str] = field(default_factory=list)  # for tools that may run without asking
+    instruction_files: list[str] = field(default_factory=list)
+    force: bool = False  # replace other programs' servers that have our names, and any change to our hooks
+    hosts: list[str] = field(default_factory=list)
+    shared: bool = False  # Claude Code's hooks go in the file that is committed
+    mcp_tool: bool = False  # its running server answers the frequent events
 
 
 def workspace_edits(workspace: Workspace, choices: Choices, *, hosts_too: bool) -> list[Edit]:
     """Without `hosts_too`, the user's own settings are to bring the servers, hooks and skills."""
-    root, folder = Path(workspace.root), Path(workspace.folder)
-    paths = f"CORTEX_PYTHON={hosts.python()}\nCORTEX_SCRIPTS={hosts.script('')}\n"
-    edits = [
-        Edit(folder / ".gitignore", _with_ignore_rules),
-        Edit(folder / MANIFEST, lambda old: old or _manifest(workspace)),
-        Edit(folder / "suite.env", lambda _: paths),
-        *(
-            own_file(folder / each.name, _text(each), is_executable=each.suffix == ".sh")
-            for each in _launchers()
-        ),
-    ]
-    brief = BRIEF.removeprefix("[cortex] ")
-    edits += [_instructions(root / name, brief) for name in choices.instruction_files]
-    edits += _host_edits(workspace, choices) if hosts_too else []
-    return takeover.in_workspace(workspace, edits, SERVER_FILES)
-
-
-def _host_edits(workspace: Workspace, choices: Choices) -> list[Edit]:
     root = Path(workspace.root)
-    add_servers = partial(hosts.add_servers, servers=hosts.launched_servers(), force=choices.force)
-    edits = [json_file(root / name, partial(add_servers, key=key)) for name, key in SERVER_FILES.items()]
+    edits = [
+        Edit(Path(workspace.folder, MANIFEST), lambda old: old or _manifest(workspace)),
+        *_launcher_edits(workspace),
+        *(_instructions(root / name, BRIEF.removeprefix("[cortex] ")) for name in choices.instruction_files),
+    ]
+    if hosts_too:
+        chosen = targets.used_in(root) | targets.named(choices.hosts)
+        edits += [_add_servers(file, choices) for file in targets.server_files(root) if file.host in chosen]
+        edits += _hook_edits(workspace, chosen, choices)
+        edits += _approvals(workspace, choices) + _skill_edits(root)
+    return takeover.in_workspace(workspace, one_per_file(edits), SERVER_FILES)
 
-    def claude_settings(document: JsonFile) -> None:
-        hosts.add_hooks(document)
-        document.include(["enabledMcpjsonServers"], list(hosts.SERVERS))  # running setup is the approval
-        document.include(_ALLOW_RULES, choices.allow_rules)
 
-    edits.append(json_file(root / ".claude/settings.local.json", claude_settings))
-    if git.top_level(workspace.root) and not git.run(
-        workspace.root, "check-ignore", ".claude/settings.local.json"
-    ):
-        edits.append(_ignore_local_settings(root, "settings.local.json"))  # it names this machine's paths
-    skills = _skills()
-    uses_copilot = any((root / ".github" / name).exists() for name in ("prompts", "copilot-instructions.md"))
-    if uses_copilot:
-        edits.append(own_file(root / _FRONTIER_PROMPT, skills[_FRONTIER_SKILL]))
-    return edits + [own_file(root / ".claude/skills" / name, text) for name, text in skills.items()]
+def hooks_init_edits(workspace: Workspace, choices: Choices) -> list[Edit]:
+    """The hooks alone, with the launchers that they need, and servers for hosts that read no `.mcp.json`."""
+    root = Path(workspace.root)
+    chosen = targets.named(choices.hosts) or targets.used_in(root) - {targets.VS_CODE}
+    if not choices.hosts:
+        chosen |= {file.host for file in targets.hook_files(root) if file.is_committed and file.ours()}
+    with_servers = chosen - {targets.CLAUDE_CODE, targets.VS_CODE}
+    edits = _launcher_edits(workspace) + _hook_edits(workspace, chosen, choices)
+    edits += [_add_servers(file, choices) for file in targets.server_files(root) if file.host in with_servers]
+    return takeover.in_workspace(workspace, one_per_file(edits), SERVER_FILES)
 
 
 def move_in(knowledge: Knowledge) -> list[str]:
@@ -85,47 +77,72 @@ def workspace_removals(workspace: Workspace, allow_rules: list[str]) -> list[Edi
     """Everything but the knowledge, the `.gitignore` that keeps it out of git, and an edited manifest."""
     root, folder = Path(workspace.root), Path(workspace.folder)
 
-    def claude_settings(document: JsonFile) -> None:
-        hosts.remove_hooks(document)
+    def withdraw_approvals(document: JsonFile) -> None:
         document.exclude(["enabledMcpjsonServers"], list(hosts.SERVERS))
         document.exclude(_ALLOW_RULES, allow_rules)
 
-    return [
+    edits = [
         Edit(folder / MANIFEST, lambda old: "" if old == _manifest(workspace) else old),
-        Edit(folder / "suite.env", lambda _: ""),
+        Edit(folder / PATHS_FILE, lambda _: ""),
         *(own_file(folder / each.name, "") for each in _launchers()),
-        *(
-            json_file(root / name, partial(hosts.remove_servers, key=key))
-            for name, key in SERVER_FILES.items()
-        ),
-        json_file(root / ".claude/settings.local.json", claude_settings),
+        *_host_removals(targets.server_files(root), targets.hook_files(root)),
+        json_file(root / _LOCAL_SETTINGS, withdraw_approvals),
         _ignore_local_settings(root, ""),
         *(own_file(root / ".claude/skills" / name, "") for name in _skills()),
         own_file(root / _FRONTIER_PROMPT, ""),
         *(_instructions(root / name, "") for name in INSTRUCTION_FILES),
     ]
+    return one_per_file(edits)
 
 
 def user_edits(choices: Choices) -> list[Edit]:
-    def claude_settings(document: JsonFile) -> None:
-        hosts.add_hooks(document, "--global")
-        document.include(_ALLOW_RULES, choices.allow_rules)
-
-    add_servers = partial(hosts.add_servers, servers=hosts.installed_servers(), force=choices.force)
-    edits = [
-        *(json_file(path, partial(add_servers, key=key)) for path, key in user_server_files()),
-        json_file(_claude_folder() / "settings.json", claude_settings),
-        *(own_file(_claude_folder() / "skills" / name, text) for name, text in _skills().items()),
+    chosen, claude = targets.used_by_user() | targets.named(choices.hosts), Path(folders.claude_code())
+    server_files = [
+        file
+        for file in targets.user_server_files()
+        if file.host in chosen and (file.host != targets.VS_CODE or file.path.parent.is_dir())
     ]
-    return takeover.for_user(edits, user_server_files())
+    allow = partial(JsonFile.include, keys=_ALLOW_RULES, members=choices.allow_rules)
+    edits = [
+        *(_add_servers(file, choices) for file in server_files),
+        *(add_hooks(file, choices) for file in targets.user_hook_files() if file.host in chosen),
+        json_file(claude / "settings.json", allow),
+        *(own_file(claude / "skills" / name, text) for name, text in _skills().items()),
+    ]
+    in_json = [(file.path, file.key) for file in server_files if file.path.suffix == ".json"]
+    return takeover.for_user(one_per_file(edits), in_json)
 
 
 def user_removals(allow_rules: list[str]) -> list[Edit]:
-    remove_rules = partial(JsonFile.exclude, keys=_ALLOW_RULES, members=allow_rules)
+    claude = Path(folders.claude_code())
+    edits = [
+        *_host_removals(targets.user_server_files(), targets.user_hook_files()),
+        json_file(
+            claude / "settings.json", partial(JsonFile.exclude, keys=_ALLOW_RULES, members=allow_rules)
+        ),
+        *(own_file(claude / "skills" / name, "") for name in _skills()),
+    ]
+    return one_per_file(edits)
+
+
+def add_hooks(file: HookFile, choices: Choices) -> Edit:
+    def add(document: JsonFile) -> None:
+        handlers = (handler for each in hook_settings.ours_in(document).values() for handler in each)
+        keeps_tools = not choices.force and any(handler.get("type") == "mcp_tool" for handler in handlers)
+        hook_settings.add(
+            document, file.wanted(mcp_tool=choices.mcp_tool or keeps_tools), force=choices.force
+        )
+
+    return json_file(file.path, add)
+
+
+def paths_file(python: str) -> str:
+    return f"CORTEX_PYTHON={python}\nCORTEX_SCRIPTS={hosts.script('')}\n"
+
+
+def own_launchers(folder: Path) -> list[Edit]:
     return [
-        *(json_file(path, partial(hosts.remove_servers, key=key)) for path, key in user_server_files()),
-        json_file(_claude_folder() / "settings.json", hosts.remove_hooks, remove_rules),
-        *(own_file(_claude_folder() / "skills" / name, "") for name in _skills()),
+        own_file(folder / each.name, _text(each), is_executable=each.suffix == ".sh") for each in _launchers()
     ]
 
 
@@ -147,15 +164,85 @@ def apply(edits: list[Edit], workspace: Workspace | None, *, dry_run: bool) -> t
     return done, problems
 
 
+def _launcher_edits(workspace: Workspace) -> list[Edit]:
+    folder = Path(workspace.folder)
+    return [
+        Edit(folder / ".gitignore", _with_ignore_rules),
+        Edit(folder / PATHS_FILE, lambda _: paths_file(hosts.python())),
+        *own_launchers(folder),
+    ]
+
+
+def _hook_edits(workspace: Workspace, chosen: set[str], choices: Choices) -> list[Edit]:
+    local, shared, *others = targets.hook_files(Path(workspace.root))
+    edits = [add_hooks(file, choices) for file in others if file.host in chosen]
+    if targets.CLAUDE_CODE not in chosen:
+        return edits
+    if choices.shared or _holds_our_hooks(shared):  # Claude Code would run those of both files
+        return [add_hooks(shared, choices), *_host_removals([], [local]), *edits]
+    return [add_hooks(local, choices), *_keep_out_of_git(workspace), *edits]
+
+
+def _holds_our_hooks(file: HookFile) -> bool:
+    try:
+        return bool(file.ours())
+    except Failure:  # then its host cannot read it either
+        return False
+
+
+def _add_servers(file: ServerFile, choices: Choices) -> Edit:
+    if file.path.suffix == ".toml":
+        return Edit(
+            file.path,
+            partial(codex_config.with_servers, file.path, servers=file.servers, force=choices.force),
+        )
+    return json_file(
+        file.path, partial(hosts.add_servers, key=file.key, servers=file.servers, force=choices.force)
+    )
+
+
+def _host_removals(server_files: list[ServerFile], hook_files: list[HookFile]) -> list[Edit]:
+    edits = [json_file(file.path, hook_settings.remove) for file in hook_files]
+    for file in server_files:
+        if file.path.suffix == ".toml":
+            edits.append(Edit(file.path, partial(codex_config.without_servers, file.path)))
+        else:
+            edits.append(json_file(file.path, partial(hosts.remove_servers, key=file.key)))
+    return [edit for edit in edits if targets.mentions_us(edit.path)]
+
+
+def _approvals(workspace: Workspace, choices: Choices) -> list[Edit]:
+    def approve(document: JsonFile) -> None:
+        document.include(["enabledMcpjsonServers"], list(hosts.SERVERS))  # running setup is the approval
+        document.include(_ALLOW_RULES, choices.allow_rules)
+
+    return [json_file(Path(workspace.root, _LOCAL_SETTINGS), approve), *_keep_out_of_git(workspace)]
+
+
+def _keep_out_of_git(workspace: Workspace) -> list[Edit]:
+    """Claude Code's personal settings name this machine's paths."""
+    if not git.top_level(workspace.root) or git.run(workspace.root, "check-ignore", _LOCAL_SETTINGS):
+        return []
+    return [_ignore_local_settings(Path(workspace.root), "settings.local.json")]
+
+
+def _skill_edits(root: Path) -> list[Edit]:
+    skills = _skills()
+    edits = [own_file(root / ".claude/skills" / name, text) for name, text in skills.items()]
+    if any((root / ".github" / name).exists() for name in ("prompts", "copilot-instructions.md")):
+        edits.append(own_file(root / _FRONTIER_PROMPT, skills[_FRONTIER_SKILL]))
+    return edits
+
+
 def _manifest(workspace: Workspace) -> str:
     """The whole workspace, so that a new folder needs no edit, and a tag for each package in it."""
-    targets = [{"source": ".", "name": Path(workspace.root).name, "scope": None, "include_private": True}]
+    roots = [{"source": ".", "name": Path(workspace.root).name, "scope": None, "include_private": True}]
     for package in discover(workspace.root):
         if (source := workspace.relative(package.path)) != ".":
-            targets.append(
+            roots.append(
                 {"source": source, "name": package.name, "scope": package.origin, "include_private": True}
             )
-    return json.dumps({"targets": targets}, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps({"targets": roots}, indent=2, ensure_ascii=False) + "\n"
 
 
 def _with_ignore_rules(old: str) -> str:
@@ -184,15 +271,3 @@ def _skills() -> dict[str, str]:
 
 def _text(path: Path) -> str:
     return path.read_text("utf-8")
-
-
-def _claude_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-
-
-def user_server_files() -> list[tuple[Path, str]]:
-    files = [(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"), "mcpServers")]
-    by_platform = {"win32": os.environ.get("APPDATA"), "darwin": Path.home() / "Library/Application Support"}
-    settings = by_platform.get(sys.platform) or os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
-    vs_code = Path(settings, "Code/User")
-    return [*files, (vs_code / "mcp.json", "servers")] if vs_code.is_dir() else files

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..core import workspace as workspaces
 from ..core.workspace import Workspace
+from . import hook_settings
 from . import host_settings as hosts
 from .edits import SIGNATURE, Edit, JsonFile, json_file
 
@@ -166,10 +167,12 @@ def _meaningful_flags(program: str, arguments: list[str]) -> list[str]:
 
 
 def _remove_hooks(document: JsonFile) -> None:
-    hosts.remove_hooks(document, _is_its_hook)
+    hook_settings.remove(document, _is_its_hook)
 
 
 def _is_its_hook(handler: dict[str, Any]) -> bool:
+    if hook_settings.is_ours(handler):
+        return False
     if handler.get("type") == "mcp_tool":
         return handler.get("server") == "cortex" and handler.get("tool") in _HOOK_TOOLS
     commands = (value for value in handler.values() if isinstance(value, str))  # one for each platform

@@ -1,0 +1,192 @@
+"""`cortex doctor`: whether each hook and server really works, and the fix for each that does not."""
+
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..core import database
+from ..core import workspace as workspaces
+from ..core.budget import clip, counted
+from ..core.errors import Failure
+from ..core.workspace import Workspace
+from ..languages import LANGUAGES, SUFFIXES
+from ..memory import schema
+from . import hook_settings, probes, silencers, targets
+from .host_settings import SERVERS
+from .targets import HookFile, ServerFile
+
+_RECENT_SECONDS = 24 * 60 * 60
+_STORE_PATIENCE_SECONDS = 2.0
+_SHOWN_CHARS = 200
+
+# What is checked, and a function that says how it is or raises Failure, whose last line is the fix.
+Check = tuple[str, Callable[[], str]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    ok: bool
+    detail: str
+    fix: str = ""
+
+
+def examine(workspace: Workspace) -> dict[str, Any]:
+    checks = [
+        *_stores(workspace),
+        ("parsers", _parsers),
+        ("hook.log", _recent_faults),
+        *_hooks(workspace),
+        *_servers(workspace),
+    ]
+    findings = [_finding(*check) for check in checks]
+    return {"checks": [asdict(each) for each in findings], "faults": sum(not each.ok for each in findings)}
+
+
+def render(report: dict[str, Any], _room: int = 0) -> str:
+    lines = []
+    for check in report["checks"]:
+        lines.append(f"{'ok   ' if check['ok'] else 'FAULT'} {check['subject']}: {check['detail']}")
+        if check["fix"]:
+            lines.append(f"      fix: {check['fix']}")
+    return "\n".join(
+        [*lines, f"{counted(report['faults'], 'fault')}." if report["faults"] else "All is well."]
+    )
+
+
+def _finding(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, True, check())
+    except (Failure, OSError) as fault:
+        detail, _, fix = str(fault).partition("\nFix: ")
+        return Finding(subject, False, detail, fix)
+
+
+def _stores(workspace: Workspace) -> Iterator[Check]:
+    if workspace.is_set_up:
+        yield "store", partial(_store, workspace.store_path)
+    if os.path.exists(workspaces.personal_store_path()):
+        yield "personal store", partial(_store, workspaces.personal_store_path())
+
+
+def _store(path: str) -> str:
+    if not os.path.exists(path):
+        raise Failure(f"There is no {path}, so hooks have nothing to tell or record in.\nFix: cortex init")
+    schema.refuse_if_tracked(path)
+    try:
+        with closing(database.connect_read_only(path, wait=_STORE_PATIENCE_SECONDS)) as db:
+            schema.refuse_if_foreign(db, path)
+            (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.Error as error:
+        if database.is_busy(error):
+            raise Failure(f"{path} is locked.\nFix: end the program that holds it") from None
+        verdict = str(error)
+    if verdict != "ok":
+        raise Failure(f"{path} is damaged ({verdict}).\nFix: cortex restore, which keeps the damaged file")
+    return "opens, and is sound"
+
+
+def _parsers() -> str:
+    try:
+        from ..languages.extract import extract
+
+        for suffix in {language: suffix for suffix, (language, _) in reversed(SUFFIXES.items())}.values():
+            extract(f"empty{suffix}", b"\n")
+    except (ImportError, LookupError) as error:
+        raise Failure(f"No code can be read: {error}\nFix: run install.sh again") from None
+    return f"{counted(len(LANGUAGES), 'language')} load"
+
+
+def _recent_faults() -> str:
+    path = Path(workspaces.user_folder(), "hook.log")
+    log = path.read_text("utf-8", "replace") if path.is_file() else ""
+    since = time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(time.time() - _RECENT_SECONDS))
+    entries = re.split(r"^(?=\d{4}-\d\d-\d\dT)", log, flags=re.MULTILINE)
+    causes = [entry.strip().splitlines()[-1] for entry in entries if entry[:1].isdigit() and entry > since]
+    ours = [cause for cause in causes if "JSONDecodeError" not in cause]  # garbage is its sender's fault
+    if ours:
+        raise Failure(
+            f"{counted(len(ours), 'fault')} in the last day. The latest: {clip(ours[-1], _SHOWN_CHARS)}\n"
+            f"Fix: read {path}, and delete it once that is dealt with"
+        )
+    return "no fault in the last day"
+
+
+def _hooks(workspace: Workspace) -> Iterator[Check]:
+    files = [*targets.hook_files(Path(workspace.root)), *targets.user_hook_files()]
+    configured = [file for file in files if _has_ours(file)]
+    for file in configured:
+        yield f"{file.title} hooks, {_shown(workspace, file.path)}", partial(_hook, workspace, file)
+    # Setup always configures Claude Code, but `hooks-init --host` alone need not.
+    if not configured:
+        yield "hooks", partial(_missing, "No host has our hooks here.", "cortex setup")
+    elif targets.mentions_us(Path(workspace.root, ".mcp.json")) and all(
+        file.host != targets.CLAUDE_CODE for file in configured
+    ):
+        yield "Claude Code hooks", partial(_missing, "They are not installed.", "cortex hooks-init")
+
+
+def _has_ours(file: HookFile) -> bool:
+    try:
+        return bool(file.ours())
+    except Failure:
+        return True  # it mentions us and cannot be parsed, which its check reports
+
+
+def _hook(workspace: Workspace, file: HookFile) -> str:
+    ours = file.ours()
+    if any(hook_settings.version_of(each) < hook_settings.VERSION for each in _commands(ours)):
+        raise Failure(f"They were written by an earlier release.\nFix: {probes.repair(file)}")
+    for command in sorted({str(each["command"]) for each in _commands(ours)}):
+        probes.run_hook(workspace, file, command)
+    if missing := sorted(file.wanted()["hooks"].keys() - ours.keys()):
+        raise Failure(f"There is none for {', '.join(missing)}.\nFix: {probes.repair(file)}")
+    silencers.check(Path(workspace.root), file)
+    return f"{counted(len(ours), 'event')}; it ran, and gave the brief"
+
+
+def _commands(ours: dict[str, list[hook_settings.Handler]]) -> list[hook_settings.Handler]:
+    return [handler for handlers in ours.values() for handler in handlers if "command" in handler]
+
+
+def _servers(workspace: Workspace) -> Iterator[Check]:
+    in_workspace = [file for file in targets.server_files(Path(workspace.root)) if _has_servers(file)]
+    of_user = [file for file in targets.user_server_files() if _has_servers(file)]
+    for files, fix in ((in_workspace, "cortex setup"), (of_user, "cortex setup --global")):
+        for file in files:
+            yield f"servers, {_shown(workspace, file.path)}", partial(_start_servers, workspace, file, fix)
+    if not in_workspace and not of_user:
+        yield "servers", partial(_missing, "No host has our servers here.", "cortex setup")
+
+
+def _has_servers(file: ServerFile) -> bool:
+    try:
+        return targets.mentions_us(file.path) and not file.present().keys().isdisjoint(SERVERS)
+    except Failure:
+        return True
+
+
+def _start_servers(workspace: Workspace, file: ServerFile, fix: str) -> str:
+    present, answers = file.present(), []
+    for name, ours in file.servers.items():
+        try:
+            tools = probes.run_server(workspace, name, present.get(name), ours, fix)
+        except Failure as fault:
+            raise Failure(f"{name}: {fault}") from None
+        answers.append(f"{name} lists {counted(tools, 'tool')}")
+    return ", ".join(answers)
+
+
+def _missing(what: str, fix: str) -> str:
+    raise Failure(f"{what}\nFix: {fix}")
+
+
+def _shown(workspace: Workspace, path: Path) -> str:
+    return (path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path).as_posix()

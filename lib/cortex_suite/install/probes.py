@@ -1,0 +1,127 @@
+"""Really running a hook or a server. A repository's settings are a stranger's, so only ours are run."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from ..core import git
+from ..core.budget import clip
+from ..core.errors import Failure
+from ..core.workspace import Workspace
+from . import setup, targets
+from .host_settings import is_our_server, script, starts_as
+from .targets import HookFile
+
+_PATIENCE_SECONDS = 30
+_SHOWN_CHARS = 200
+_SESSION = "cortex-doctor"
+# What each host's first payload has of its own.
+_GREETINGS: dict[str, dict[str, str]] = {
+    "vscode": {"timestamp": "2000-01-01T00:00:00Z", "source": "new"},
+    "cursor": {"hook_event_name": "sessionStart", "conversation_id": _SESSION},
+}
+
+
+def run_hook(workspace: Workspace, file: HookFile, command: str) -> None:
+    """Raises Failure, with the fix, unless the command answers the start of a session with the brief."""
+    ours = [file.command(interpreter) for interpreter in _spellings_of_python()]
+    matching = next((each for each in ours if command in (each.shell, each.native)), None)
+    if matching is None:
+        raise Failure(
+            f"Not run, since it is not what this installation writes: {clip(command, _SHOWN_CHARS)}\n"
+            f"Fix: {repair(file)}"
+        )
+    if file.is_committed:
+        _check_launcher(workspace)
+    payload = {"hook_event_name": "SessionStart", "session_id": _SESSION, "cwd": workspace.root}
+    shell = ["powershell", "-NoProfile", "-Command"] if os.name == "nt" else ["sh", "-c"]
+    done = _run(workspace, [*shell, matching.native], [payload | _GREETINGS.get(file.host, {})])
+    if "[cortex]" not in done.stdout:
+        raise Failure(
+            f"It ran and gave no brief{_last_words(done)}\nFix: see hook.log, or reinstall; then cortex setup"
+        )
+
+
+def run_server(workspace: Workspace, name: str, present: Any, ours: dict[str, Any], fix: str) -> int:
+    """How many tools it lists. Flags that were added to ours are left out: they could name any file."""
+    if present is None:
+        raise Failure(f"It is not configured.\nFix: {fix}")
+    spellings = _spellings_of_python() if script(name) in ours["args"] else [ours["command"]]
+    if not is_our_server(name, present) or not any(
+        starts_as(present, ours | {"command": each}) for each in spellings
+    ):
+        shown = clip(json.dumps(present), _SHOWN_CHARS)
+        raise Failure(f"Not run, since it is not what this installation writes: {shown}\nFix: {fix} --force")
+    if script(name) not in ours["args"]:
+        _check_launcher(workspace)
+    arguments = [each.replace("${workspaceFolder}", workspace.root) for each in ours["args"]]
+    greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": _SESSION}}
+    requests = [
+        {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": greeting},
+        {"jsonrpc": "2.0", "id": 2, "method": "tools/list"},
+    ]
+    done = _run(workspace, [ours["command"], *arguments], requests)
+    try:
+        return len(json.loads(done.stdout.splitlines()[-1])["result"]["tools"])
+    except (ValueError, LookupError):
+        raise Failure(f"It ran and listed no tools{_last_words(done)}\nFix: reinstall; then {fix}") from None
+
+
+def repair(file: HookFile) -> str:
+    if file.is_global:
+        return "cortex setup --global"
+    return (
+        "cortex hooks-init" if file.host == targets.CLAUDE_CODE else f"cortex hooks-init --host {file.host}"
+    )
+
+
+def _check_launcher(workspace: Workspace) -> None:
+    """The launcher is a script of the repository's, and runs whatever its file of paths names."""
+    for edit in setup.own_launchers(Path(workspace.folder)):
+        text = targets.text_of(edit.path).replace("\r\n", "\n")
+        if text != edit.change(""):
+            fix = "delete it; then cortex setup" if edit.change(text) == text else "cortex setup"
+            raise Failure(f"Not run, since .cortex/{edit.path.name} is missing, old or edited.\nFix: {fix}")
+    paths = workspace.file(setup.PATHS_FILE)
+    if paths is None:
+        raise Failure("The workspace was not set up on this machine.\nFix: cortex setup")
+    if git.tracks(paths):
+        raise Failure(
+            f"git tracks {paths}, which is for one machine.\nFix: git rm --cached it; then cortex setup"
+        )
+    if targets.text_of(Path(paths)) not in map(setup.paths_file, _spellings_of_python()):
+        raise Failure(f"Not run, since {paths} names another installation.\nFix: cortex setup")
+
+
+def _spellings_of_python() -> list[str]:
+    """`python` and `python3` of one environment are one program."""
+    running = Path(sys.executable)
+    return [
+        each.as_posix()
+        for each in {running, *running.parent.glob("python*")}
+        if each.resolve() == running.resolve()
+    ]
+
+
+def _run(workspace: Workspace, command: list[str], messages: list[Any]) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command,
+            cwd=workspace.root,
+            env=os.environ | {"CORTEX_DOCTOR": "1", "CORTEX_NO_AUTO_HOOKS": "1"},
+            input="".join(json.dumps(message) + "\n" for message in messages),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_PATIENCE_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Failure(f"{error}\nFix: see that {command[0]} starts from this shell") from None
+
+
+def _last_words(done: subprocess.CompletedProcess[str]) -> str:
+    lines = done.stderr.strip().splitlines()
+    return f": {clip(lines[-1], _SHOWN_CHARS)}" if lines else "."

@@ -1,0 +1,78 @@
+"""Settings under which a host skips sound hooks, and says nothing of it. Each check raises Failure."""
+
+import json
+from pathlib import Path
+
+from ..core.errors import Failure
+from ..hosts import folders
+from ..hosts.payload import member
+from . import codex_config, targets
+from .host_settings import SERVERS
+from .targets import HookFile, read_json, text_of
+
+
+def check(root: Path, file: HookFile) -> None:
+    if file.host in _CHECKS:
+        _CHECKS[file.host](root, file)
+
+
+def _claude_code(root: Path, _file: HookFile) -> None:
+    by_precedence = [
+        each.path
+        for each in (*targets.hook_files(root), *targets.user_hook_files())
+        if each.host == targets.CLAUDE_CODE
+    ]
+    settings = [(path, read_json(path).get([], dict)) for path in by_precedence]
+    deciding = next(((path, each) for path, each in settings if "disableAllHooks" in each), None)
+    if deciding and deciding[1]["disableAllHooks"]:
+        raise Failure(f"disableAllHooks is set.\nFix: take it out of {deciding[0]}")
+    for path in by_precedence:
+        if any(name in read_json(path).get(["disabledMcpjsonServers"], list) for name in SERVERS):
+            raise Failure(f"A server of ours is in disabledMcpjsonServers.\nFix: take it out of {path}")
+
+
+def _copilot(_root: Path, file: HookFile) -> None:
+    _require_strict_json(file, "Copilot CLI")
+
+
+def _codex(root: Path, file: HookFile) -> None:
+    _require_strict_json(file, "Codex")
+    path = Path(folders.codex(), "config.toml")
+    if not path.parent.is_dir():
+        return  # a teammate's host
+    settings = codex_config.parsed(path, text_of(path))
+    if member(settings, "features", "hooks") is False:
+        raise Failure(f"Codex's hooks are switched off.\nFix: take `hooks = false` out of {path}")
+    levels = (member(settings, "projects", str(folder), "trust_level") for folder in (root, *root.parents))
+    if not file.is_global and "trusted" not in levels:
+        raise Failure(
+            "Codex does not trust this folder, so it skips the file.\nFix: start codex here, and trust it"
+        )
+    if str(file.path) not in str(member(settings, "hooks", "state")).replace("\\\\", "\\"):
+        raise Failure(
+            "Codex skips hooks until you trust them.\nFix: start codex, and approve them under /hooks"
+        )
+
+
+def _gemini(root: Path, file: HookFile) -> None:
+    for path in (file.path, Path(folders.gemini(), "settings.json")):
+        switches = read_json(path).get(["hooksConfig"], dict)
+        if switches.get("enabled") is False or "cortex" in read_json(path).get(
+            ["hooksConfig", "disabled"], list
+        ):
+            raise Failure(f"hooksConfig switches our hooks off.\nFix: take that out of {path}")
+    trust = read_json(Path(folders.gemini(), "trustedFolders.json")).get([], dict)
+    if not file.is_global and trust.get(str(root)) == "DO_NOT_TRUST":
+        raise Failure("Gemini CLI does not trust this folder.\nFix: use its /permissions here")
+
+
+def _require_strict_json(file: HookFile, reader: str) -> None:
+    try:
+        json.loads(text_of(file.path))
+    except ValueError:
+        raise Failure(
+            f"{reader} skips a file with a comment or a trailing comma.\nFix: take it out"
+        ) from None
+
+
+_CHECKS = {targets.CLAUDE_CODE: _claude_code, targets.VS_CODE: _copilot, "codex": _codex, "gemini": _gemini}
