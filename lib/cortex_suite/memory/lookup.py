@@ -5,6 +5,7 @@ import os
 import sqlite3
 
 from ..core import database, words
+from ..core.names import COMMON_NAMES, plain
 from . import overlay, schema
 
 TYPE_CHECKING = False  # importing `typing` for it would slow every hook
@@ -17,25 +18,34 @@ if TYPE_CHECKING:
 _PATIENCE_SECONDS = 0.05
 _CANDIDATES = 24
 _TERMS_PER_QUERY = 200  # one query for a whole large file is slow, and its best are not the best for any line
-_QUERY = f"""
-    SELECT e.id, r.uid, r.key, h.heading, r.body, r.fields, r.tags
-    FROM (SELECT seen.* FROM search CROSS JOIN seen ON seen.id = search.rowid
-          WHERE search MATCH ? AND kind = 'trap' AND status = 'active' ORDER BY rank LIMIT {_CANDIDATES}) h
-    JOIN revisions r ON r.id = h.revision JOIN entries e ON e.id = h.entry"""
+_SELECT = """
+    SELECT h.entry, h.kind, r.uid, r.key, h.heading, r.body, r.fields, r.tags, r.source,
+        (SELECT json_group_array(json_array(path, item)) FROM anchors WHERE revision = r.id) AS anchors
+    FROM ({heads}) h JOIN revisions r ON r.id = h.revision"""
+_IS_WARNING = "+kind IN ('trap', 'correction') AND +status = 'active'"
+_BY_TERMS = f"""SELECT seen.* FROM search CROSS JOIN seen ON seen.id = search.rowid
+    WHERE search MATCH ? AND {_IS_WARNING} ORDER BY rank LIMIT {_CANDIDATES}"""
+_BY_ANCHORS = f"""SELECT * FROM seen WHERE {_IS_WARNING} AND entry IN (
+        SELECT entry FROM anchors JOIN revisions ON revisions.id = anchors.revision
+        WHERE path = ? OR item IN (SELECT value FROM json_each(?)))
+    ORDER BY entry DESC LIMIT {_CANDIDATES}"""
 
 
 class Trap:
-    def __init__(
-        self, entry_id: int, revision: str, key: str | None, heading: str, body: str, fields: str, tags: str
-    ) -> None:
-        own = json.loads(fields)
-        self.id = entry_id
-        self.revision = revision
-        self.key = key
-        self.description: str = own.get("description") or heading
-        self.wrong: str = own.get("wrong", "")
-        self.correct: str = own.get("correct") or body
-        self.tags: list[str] = json.loads(tags)
+    """A trap, or a correction read as one."""
+
+    def __init__(self, row: sqlite3.Row) -> None:
+        own = json.loads(row["fields"])
+        self.id: int = row["entry"]
+        self.kind: str = row["kind"]
+        self.revision: str = row["uid"]
+        self.key: str | None = row["key"]
+        self.source: str = row["source"]
+        self.description: str = own.get("description") or own.get("reason") or row["heading"]
+        self.wrong: str = own.get("wrong") or own.get("attempted", "")
+        self.correct: str = own.get("correct") or own.get("fix") or row["body"]
+        self.tags: list[str] = json.loads(row["tags"])
+        self.anchors: list[tuple[str, str]] = json.loads(row["anchors"])  # (path, item); a file's has no item
 
 
 def read(path: str, ask: "Callable[[sqlite3.Connection], list[Found]]") -> "list[Found]":
@@ -67,10 +77,22 @@ def _read(
         db.close()
 
 
-def traps_sharing(path: str, terms: list[str]) -> list[Trap]:
-    """The traps of a store, if it exists, that have most in common with these search terms."""
+def traps_near(store: str, names: set[str], path: str) -> list[Trap]:
+    """The traps that have most of these names, and those anchored to one of them or in this file."""
+    # The last term of a name is the whole of it. The commonest names would only crowd the others out.
+    terms = sorted({words.terms_of_word(name)[-1] for name in names if _is_searchable(name)})
     batches = (terms[start : start + _TERMS_PER_QUERY] for start in range(0, len(terms), _TERMS_PER_QUERY))
-    queries = [f"{{title code}}: ({words.any_of(batch)})" for batch in batches]
-    if not queries:
-        return []
-    return read(path, lambda db: [Trap(*row) for query in queries for row in db.execute(_QUERY, (query,))])
+    searches = [(_BY_TERMS, [f"{{title code}}: ({words.any_of(batch)})"]) for batch in batches]
+    searches.append((_BY_ANCHORS, [path.encode("utf-8", "replace").decode(), json.dumps(list(names))]))
+
+    def ask(db: sqlite3.Connection) -> list[Trap]:
+        db.row_factory = sqlite3.Row
+        return [
+            Trap(row) for heads, values in searches for row in db.execute(_SELECT.format(heads=heads), values)
+        ]
+
+    return read(store, ask)
+
+
+def _is_searchable(name: str) -> bool:
+    return plain(name) not in COMMON_NAMES and bool(words.terms_of_word(name))
