@@ -2,6 +2,7 @@
 the trap's own code, names that are particular to the trap, or one of its anchors."""
 
 import os
+from collections import Counter
 
 from ...hosts.event import Change
 from ...memory.lookup import Trap, traps_near
@@ -40,9 +41,8 @@ def _findings(stores: list[str], edit: Edit, is_pending: bool) -> list[Finding]:
     traps = {trap.revision: trap for store in stores for trap in traps_near(store, names, edit.path)}
     if not traps:
         return []
-    from collections import Counter
-
-    from .evidence import ENOUGH, VERBATIM, Case
+    from .clues import ENOUGH
+    from .evidence import VERBATIM, Case
 
     if any(item and path == edit.path for trap in traps.values() for path, item in trap.anchors):
         edit = _in_its_file(edit, is_pending)

@@ -1,77 +1,111 @@
 """An edit as lines of code: which are new, and what stands around them."""
 
 from collections import Counter
+from collections.abc import Iterable
+from functools import cache, cached_property
 
-from ...core.names import is_name
+from ...core.names import is_name, plain
 from ...hosts.event import Change
 from .tokens import code_lines, is_prose, tokens, words_of_string
-from .usage import Usage
+from .usage import CALLED, Usage
 
 MAX_CHARS = 500_000
 _MAX_LINE_CHARS = 1000  # beyond that it is data, or a bundle
 _STATEMENT_LINES = 8
+_NEAR_LINES = 12  # on either side of a site, where its remedy may stand
+_DECLARING = frozenset({"const", "let", "var", "val", "auto", "final", "if", "err"})
 _IMPORT_STARTS = ("import ", "from ", "use ", "#include")
 _NOT_DEFINING = frozenset({"if", "elif", "else", "for", "while", "switch", "match", "with", "return", "try"})
 _CONTINUATIONS = (")", "{", "where", "throws")  # of a definition's first line, at its own indentation
+
+
+class Site:
+    """A place where an edit uses the subject of a trap."""
+
+    def __init__(self, subject: str, statement: Usage, with_inputs: Usage, near: Usage) -> None:
+        self.subject = subject
+        self.statement = statement
+        self.with_inputs = with_inputs  # the statement, and the lines that set its variables
+        self.near = near
 
 
 class Edit:
     def __init__(self, path: str, change: Change) -> None:
         self.path = path
         self.change = change
-        before, self.lines = (code_lines(text[:MAX_CHARS], path) for text in (change.before, change.after))
-        self._added = _only_in(self.lines, before)
-        self._before, self._removed = before, _only_in(before, self.lines)
-        self._tokens: dict[int, list[str]] = {}
-        self._usages: dict[tuple[int, ...], Usage] = {}
-        self._touched: list[int] | None = None
+        self._before, self._lines = (
+            code_lines(text[:MAX_CHARS], path) for text in (change.before, change.after)
+        )
+        self._added, self._removed = _only_in(self._lines, self._before), _only_in(self._before, self._lines)
         # The numbers of the lines that can walk into a trap.
-        self.new = [] if is_prose(path) else [n for n in self._added if not _is_import(self.lines[n].strip())]
+        self.new = (
+            [] if is_prose(path) else [n for n in self._added if not _is_import(self._lines[n].strip())]
+        )
+        self._tokens = cache(self._tokens_of)
+        self._usage = cache(self._usage_of)
 
     def changes_code(self) -> bool:
         return bool(self._added or self._removed)
 
-    def tokens(self, number: int) -> list[str]:
-        if number not in self._tokens:
-            self._tokens[number] = tokens(self.lines[number][:_MAX_LINE_CHARS])
-        return self._tokens[number]
-
     def names(self) -> set[str]:
-        """Those of the new lines, in their strings too."""
-        found = {token for number in self.new for token in self.tokens(number)}
+        """Those of the statements that change, in their strings too."""
+        found = {token for number in self._touched for token in self._tokens(number)}
         found.update(*(words_of_string(token) for token in list(found) if token[0] == '"'))
         return set(filter(is_name, found))
 
-    def touched(self) -> list[int]:
-        """The new lines, and those that start a statement which goes on into a new line."""
-        if self._touched is None:
-            new = set(self.new)
-            earlier = {n for number in new for n in range(max(0, number - _STATEMENT_LINES), number)} - new
-            self._touched = sorted(new | {n for n in earlier if not new.isdisjoint(self.statement(n))})
-        return self._touched
+    def lines_with(self, name: str) -> list[int]:
+        """Those of the statements that change which may have this plain name, or `owner.name`."""
+        last = name.rpartition(".")[2]
+        return [number for number, text in self._touched.items() if last in text]
 
-    def usage(self, numbers: list[int]) -> Usage:
-        key = tuple(sorted(set(numbers)))
-        if key not in self._usages:
-            self._usages[key] = Usage([token for number in key for token in (*self.tokens(number), ";")][:-1])
-        return self._usages[key]
+    def usage(self, numbers: Iterable[int]) -> Usage:
+        return self._usage(tuple(sorted(set(numbers))))
 
     def around(self, number: int, reach: int) -> range:
-        return range(max(0, number - reach), min(len(self.lines), number + reach + 1))
+        return range(max(0, number - reach), min(len(self._lines), number + reach + 1))
+
+    def site(self, number: int, subject: str) -> Site:
+        own, last = self.statement(number), subject.rpartition(".")[2]
+        statement = self.usage(own)
+        # Another call of the subject has its own remedy, or its own lack of one.
+        near = [
+            n for n in self.around(number, _NEAR_LINES) if n in own or not self.usage([n]).has(last, CALLED)
+        ]
+        inputs = [n for n in near if n < number and _assigned(self._tokens(n)).intersection(statement.tokens)]
+        return Site(subject, statement, self.usage([*inputs, *own]), self.usage(near))
 
     def statement(self, number: int) -> range:
         """This line, and those that go on with its brackets or its chain of calls."""
-        depth, limit = 0, min(len(self.lines), number + _STATEMENT_LINES)
+        depth, limit = 0, min(len(self._lines), number + _STATEMENT_LINES)
         for last in range(number, limit - 1):
-            found = self.tokens(last)
+            found = self._tokens(last)
             depth += sum(map(found.count, "([")) - sum(map(found.count, ")]"))
-            if depth <= 0 and self.tokens(last + 1)[:1] != ["."]:
+            if depth <= 0 and self._tokens(last + 1)[:1] != ["."]:
                 return range(number, last + 1)
         return range(number, limit)
 
     def is_inside(self, item: str) -> bool:
         """Whether a line of the item's definition changes. `item` is a name such as `Cart.total`."""
-        return _is_inside(item, self.lines, self._added) or _is_inside(item, self._before, self._removed)
+        return _is_inside(item, self._lines, self._added) or _is_inside(item, self._before, self._removed)
+
+    @cached_property
+    def _touched(self) -> dict[int, str]:
+        """In plain spelling: the new lines, and those that start a statement which goes on into one."""
+        new = set(self.new)
+        earlier = {n for number in new for n in range(max(0, number - _STATEMENT_LINES), number)} - new
+        numbers = new | {n for n in earlier if not new.isdisjoint(self.statement(n))}
+        return {number: plain(self._lines[number]) for number in sorted(numbers)}
+
+    def _tokens_of(self, number: int) -> list[str]:
+        return tokens(self._lines[number][:_MAX_LINE_CHARS])
+
+    def _usage_of(self, numbers: tuple[int, ...]) -> Usage:
+        return Usage.of_lines([self._tokens(number) for number in numbers])
+
+
+def _assigned(line: list[str]) -> set[str]:
+    targets = line[: line.index("=")] if "=" in line else []
+    return {token for token in targets if token.isidentifier()} - _DECLARING
 
 
 def _only_in(lines: list[str], others: list[str]) -> list[int]:

@@ -4,96 +4,92 @@ from itertools import pairwise
 
 from ...core import words
 from ...core.names import COMMON_NAMES, is_compound, is_name, plain
-from .usage import BARE, CALLED, LABEL, MEMBER, OWNER, PASSED, QUOTED, Usage, stems_of
+from .clues import Profile
+from .edit import Site
+from .library import EVERYDAY_CALLS
+from .usage import BARE, CALLED, IN_CODE, LABEL, MEMBER, OWNER, PASSED, QUOTED, SELVES, Usage, stems_of
 
 _PREFIXES = frozenset({"await", "using", "yield", "return"})  # keywords that stand in the very statement
-_KEYWORDS = _PREFIXES | {"defer", "with", "try", "finally", "lock", "none", "null", "nil", "undefined"}
-_PUNCTUATION = frozenset("()[]{},.;:")
-_SELVES = ("this", "self")
+_KEYWORDS = _PREFIXES | {"defer", "with", "try", "finally", "lock", "none", "null", "undefined"}
+_PUNCTUATION = frozenset({*"()[]{}<>,.;:", "</", "/>"})
 
 
 class Remedy:
-    def __init__(self, wrong: Usage, correct: Usage, described: Usage) -> None:
-        self._wrong, self._correct = wrong, correct
-        added = {name for name in correct.roles.keys() - wrong.roles.keys() if "." not in name}
-        self.names = {name for name in added if self._is_telling(name, described)}
-        if not self.names:
-            self.names = {name for name in added if correct.has(name, CALLED, MEMBER, LABEL)}
+    def __init__(self, profile: Profile) -> None:
+        self._wrong, self._correct, self._described = profile.wrong, profile.correct, profile.described
+        added = {name for name in self._correct.roles.keys() - self._wrong.roles.keys() if "." not in name}
+        accessed = {name for name in added if self._correct.has(name, CALLED, MEMBER, LABEL)}
+        self.names = set(filter(self._is_telling, added)) or accessed
         self._keywords = added & _KEYWORDS
-        # Code can have all of `wrong` and still be right, if the remedy is something more.
-        self.is_an_addition = correct.holds(wrong) or bool(self.names)
 
-    def _is_telling(self, name: str, described: Usage) -> bool:
+    def _is_telling(self, name: str) -> bool:
         """Code that follows the trap in its own words would have this name too."""
-        correct = self._correct
-        if name in COMMON_NAMES:
-            return correct.has(name, MEMBER, LABEL) and name in described.roles
+        correct, is_described = self._correct, name in self._described.roles
+        if name in COMMON_NAMES or name in EVERYDAY_CALLS:
+            return is_described and correct.has(name, MEMBER, LABEL)
         if correct.has(name, CALLED, MEMBER, LABEL):
             return True
-        is_fixed = is_compound(correct.spellings[name]) or correct.spellings[name][0].isupper()
-        return (is_fixed or name in described.roles) and correct.has(name, BARE, OWNER, PASSED)
+        spelled = correct.spellings[name]
+        is_no_local = is_described or is_compound(spelled) or spelled[0].isupper()
+        return is_no_local and correct.has(name, BARE, OWNER, PASSED)
 
-    def is_applied(self, subject: str, statement: Usage, feeding: Usage, near: Usage) -> bool:
-        """`statement` uses the subject; `feeding` is it and the lines that set its variables."""
-        if near.holds(self._correct) and not statement.holds(self._wrong):
+    def is_anywhere_in(self, code: Usage) -> bool:
+        return code.holds(self._correct) or any(code.has(name, *IN_CODE) for name in self.names)
+
+    def is_applied(self, site: Site) -> bool:
+        if site.near.holds(self._correct) and not site.statement.holds(self._wrong):
             return True
-        if self._is_reached_otherwise(subject, statement) or self._has_every_argument(subject, statement):
+        if self._has_another_receiver(site) or self._has_every_argument(site):
             return True
+        if self._wrong.tokens[:1] == ["go"] and "go" not in site.near.tokens:
+            return True  # the mistake takes a goroutine
         if self.names:
-            return self._is_named(subject, feeding, near)
+            return self._is_named(site)
         if self._keywords:
-            code = feeding if self._keywords & _PREFIXES else near
+            code = site.with_inputs if self._keywords & _PREFIXES else site.near
             return not self._keywords.isdisjoint(code.roles)
-        is_local = subject in self._correct.roles and self._wrong.place_of(subject) == self._correct.place_of(
-            subject
+        return self._has_its_shape(site)
+
+    def _has_another_receiver(self, site: Site) -> bool:
+        """The mistake is to call it on `this`, and the site calls it on something else."""
+        wrong, *others = (
+            code.receiver(site.subject) for code in (self._wrong, self._correct, site.statement)
         )
-        return self._has_its_shape(
-            subject,
-            statement,
-            feeding if is_local or ";" not in self._wrong.tokens and subject in self._correct.roles else near,
-        )
+        return wrong in SELVES and all(other and other not in SELVES for other in others)
 
-    def _is_named(self, subject: str, feeding: Usage, near: Usage) -> bool:
-        given = {plain(token) for argument in self._correct.arguments(subject) or () for token in argument}
-        for name in self.names:
-            # A remedy that is an argument must reach this very call.
-            code = feeding if name in given else near
-            if code.roles.get(name, {QUOTED}) != {QUOTED}:
-                return True
-        # `amount_minor` will do for `to_minor()`.
-        kinds = {stems_of(self._correct.spellings[name])[-1] for name in self.names & given if name.isascii()}
-        kinds -= self._wrong.stems() | COMMON_NAMES | words.STOP_WORDS
-        return not kinds.isdisjoint(feeding.stems())
+    def _has_every_argument(self, site: Site) -> bool:
+        """The mistake is to leave out an argument that has no label, and the site passes as many."""
+        wrong, correct = (_unlabelled(code.arguments(site.subject)) for code in (self._wrong, self._correct))
+        is_called = self._wrong.has(site.subject.rpartition(".")[2], CALLED)
+        return is_called and len(wrong) < len(correct) <= len(site.statement.arguments(site.subject))
 
-    def _is_reached_otherwise(self, subject: str, statement: Usage) -> bool:
-        """The mistake is to call it on `this`, and the statement calls it on something else."""
-        is_on_self = [_receiver(code, subject) in ("", *_SELVES) for code in (self._correct, statement)]
-        return _receiver(self._wrong, subject) in _SELVES and not any(is_on_self)
+    def _is_named(self, site: Site) -> bool:
+        arguments = self._correct.arguments(site.subject)
+        passed = self.names.intersection(plain(token) for argument in arguments for token in argument)
+        if any(site.near.has(name, *IN_CODE) for name in self.names - passed):
+            return True
+        # What the correct code passes must reach this very call, though `amount_minor` will do for `to_minor()`.
+        last_words = {stem for name in passed for stem in stems_of(self._correct.spellings[name])[-1:]}
+        last_words -= self._wrong.stems() | COMMON_NAMES | words.STOP_WORDS
+        inputs = site.with_inputs
+        return any(inputs.has(name, *IN_CODE) for name in passed) or not last_words.isdisjoint(inputs.stems())
 
-    def _has_every_argument(self, subject: str, statement: Usage) -> bool:
-        """The mistake is to leave out an argument that has no label, and the statement has as many."""
-        wrong, correct, given = (code.arguments(subject) for code in (self._wrong, self._correct, statement))
-        if wrong is None or correct is None or given is None:
-            return False
-        return len(_unlabelled(wrong)) < len(_unlabelled(correct)) <= len(given)
-
-    def _has_its_shape(self, subject: str, statement: Usage, feeding: Usage) -> bool:
-        """For a remedy that has no name: an order, an operator, a literal, or something left out."""
-        wrong, correct = self._wrong.tokens, self._correct.tokens
-        if sorted(wrong) == sorted(correct):
-            return _is_in_order([a for a, b in zip(correct, wrong, strict=True) if a != b], feeding)
-        if _drops_result(self._wrong, subject) and "=" in correct and "=" not in wrong:
-            return not _drops_result(statement, subject)
-        if added := _marks(self._correct) - _marks(self._wrong):
-            return not added.isdisjoint(_marks(feeding))
-        surplus = set(wrong) - set(correct) - _PUNCTUATION
-        surplus = {token for token in surplus if not _is_neutral(token)} or surplus
-        return bool(correct) and not surplus.issubset(feeding.tokens)
-
-
-def _receiver(code: Usage, name: str) -> str:
-    before = code.tokens[: code.place_of(name) or 0]
-    return before[-2] if len(before) > 1 and before[-1] == "." else ""
+    def _has_its_shape(self, site: Site) -> bool:
+        """For a remedy that has no name of its own: an order, a place, an operator, or something left out."""
+        wrong, correct = self._wrong, self._correct
+        is_one_call = ";" not in wrong.tokens[:-1] and bool(correct.arguments(site.subject))
+        code = site.with_inputs if is_one_call else site.near
+        if swapped := _swapped(wrong, correct):
+            return not _is_in_order(swapped, code) and not _shares_a_place(swapped, wrong, site)
+        if _drops_result(wrong, site.subject) and "=" in correct.tokens and "=" not in wrong.tokens:
+            return not _drops_result(site.statement, site.subject)
+        if moved := _placed_anew(wrong, correct):
+            return any(stem in _stems(site.near.value_of(holder)) for holder, stem in moved)
+        if added := _marks(correct) - _marks(wrong):
+            return not added.isdisjoint(_marks(code))
+        surplus = set(wrong.tokens) - set(correct.tokens) - _PUNCTUATION
+        # Variables go by other names in other code; operators and numbers do not.
+        return bool(correct.tokens) and not (set(filter(_is_mark, surplus)) or surplus).issubset(code.tokens)
 
 
 def _unlabelled(arguments: list[list[str]]) -> list[list[str]]:
@@ -101,31 +97,68 @@ def _unlabelled(arguments: list[list[str]]) -> list[list[str]]:
 
 
 def _drops_result(code: Usage, name: str) -> bool:
-    """The call is a statement by itself."""
-    place = code.place_of(name)
-    return place is not None and set(code.tokens[1:place:2]) <= {"."} and place % 2 == 0
+    """Nothing but its receiver stands before the call."""
+    before = code.tokens[: code.place_of(name)]
+    return before.count(".") * 2 == len(before)
 
 
-def _is_in_order(swapped: list[str], code: Usage) -> bool:
-    """Whether the first two of these come in this order, by name or by its start: `lat` is `latitude`."""
-    spelled = [part for token in code.tokens for part in (token.lower(), *words.parts(token))][::-1]
-    from_end = [
-        next((place for place, part in enumerate(spelled) if part.startswith(name.lower())), None)
-        for name in swapped[:2]
-    ]
-    return len(from_end) == 2 and from_end[0] is not None and from_end[0] > (from_end[1] or len(spelled))
+def _swapped(wrong: Usage, correct: Usage) -> list[str]:
+    """The arguments or the calls that the two have in another order, in the wrong one."""
+    ours, theirs = wrong.tokens, correct.tokens
+    if sorted(ours) != sorted(theirs):
+        called = {name for name in wrong.roles if wrong.has(name, CALLED) and correct.has(name, CALLED)}
+        ours, theirs = ([name for name in code.roles if name in called] for code in (wrong, correct))
+    moved = [plain(token) for token, other in zip(ours, theirs, strict=True) if token != other]
+    return list(dict.fromkeys(filter(is_name, moved))) or moved
+
+
+def _is_spelled_in(name: str, token: str) -> bool:
+    """Perhaps at more length: `lat` is in `start_latitude`."""
+    return any(part.startswith(name) for part in (plain(token), *words.parts(token)))
+
+
+def _is_in_order(names: list[str], code: Usage) -> bool:
+    last_places = {
+        name: place
+        for place, token in enumerate(code.tokens)
+        for name in names
+        if _is_spelled_in(name, token)
+    }
+    places = [last_places[name] for name in names if name in last_places]
+    return len(places) > 1 and all(first < second for first, second in pairwise(places))
+
+
+def _shares_a_place(names: list[str], wrong: Usage, site: Site) -> bool:
+    """One of the names is the same argument as in the wrong code."""
+    pairs = zip(wrong.arguments(site.subject), site.statement.arguments(site.subject), strict=False)
+    return any(
+        name in map(plain, ours) and _is_spelled_in(name, theirs[-1])
+        for ours, theirs in pairs
+        for name in names
+    )
+
+
+def _placed_anew(wrong: Usage, correct: Usage) -> set[tuple[str, str]]:
+    """Words that the correct code adds to a label's value, as in `key: [branch, sku]`, or to a call."""
+    holders = [name for name in correct.roles if wrong.has(name, LABEL, CALLED)]
+    return {
+        (holder, stem)
+        for holder in holders
+        for stem in _stems(correct.value_of(holder)) - _stems(wrong.value_of(holder)) - {"id"}
+    }
+
+
+def _stems(tokens: list[str]) -> set[str]:
+    return {stem for token in tokens if is_name(token) for stem in stems_of(token)}
 
 
 def _marks(code: Usage) -> set[tuple[str, ...]]:
     """Operators and numbers, each with a neighbour, and the words of strings as they are spelled."""
     pairs = {
-        pair
-        for pair in pairwise(code.tokens)
-        if _PUNCTUATION.isdisjoint(pair) and not all(map(_is_neutral, pair))
+        pair for pair in pairwise(code.tokens) if _PUNCTUATION.isdisjoint(pair) and any(map(_is_mark, pair))
     }
-    quoted = {(code.spellings[name],) for name in code.roles if code.has(name, QUOTED)}
-    return pairs | quoted
+    return pairs | {(code.spellings[name],) for name in code.roles if code.has(name, QUOTED)}
 
 
-def _is_neutral(token: str) -> bool:
-    return token in _PUNCTUATION or token[0] == '"' or token[0].isalpha() or is_name(token)
+def _is_mark(token: str) -> bool:
+    return not token[0].isalpha() and token[0] not in '"_'

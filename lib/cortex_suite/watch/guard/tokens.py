@@ -22,7 +22,7 @@ _IN_APOSTROPHES = r"'(?:[^'\\\n]|\\.){0,200}+'"
 _CHARACTER = r"'\\?.'"  # in Rust, any other apostrophe starts a lifetime
 _SQL_VERBS = ("SELECT ", "INSERT ", "UPDATE ", "DELETE ", "CREATE ", "ALTER ", "DROP ")
 
-_TOKEN = re.compile(r'\w+|"[^"\n]*"|::|->|\?\.|=>|[=!<>+-]=|\.\.\.|[^\w\s$]')
+_TOKEN = re.compile(r'\w+|"[^"\n]*"|::|->|\?\.|=>|</|/>|[=!<>+-]=|\.\.\.|[^\w\s$]')
 _SAME_AS = {"::": ".", "->": ".", "?.": "."}
 
 
@@ -56,8 +56,8 @@ def _holes(line: str) -> str:
 
 
 def tokens(line: str) -> list[str]:
-    """`a::b`, `a->b` and `a?.b` all read as `a.b`. A string is one token."""
-    return [_SAME_AS.get(token, token) for token in _TOKEN.findall(line)]
+    """`a::b`, `a->b` and `a?.b` all read as `a.b`. An arrow between spaces is a lambda's. A string is one token."""
+    return [_SAME_AS.get(token, token) for token in _TOKEN.findall(line.replace(" -> ", " => "))]
 
 
 def words_of_string(token: str) -> list[str]:

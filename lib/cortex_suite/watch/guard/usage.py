@@ -12,7 +12,9 @@ LABEL = "label"  # of an argument or a field, as in `timeout=5`
 BARE = "bare"
 QUOTED = "quoted"
 DEFINED = "defined"
+IN_CODE = (CALLED, MEMBER, OWNER, PASSED, LABEL, BARE)
 
+SELVES = ("this", "self")
 _DEFINING = frozenset({"def", "fn", "func", "function", "void", "public", "private", "protected", "internal"})
 _ENDS_A_HEAD = frozenset({"=", "{", "=>", ":", "new"})
 _OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
@@ -36,6 +38,10 @@ class Usage:
                 for each in _owner_names(owner) if before == "." else ():
                     self._note(f"{each}.{token}", {MEMBER})
 
+    @classmethod
+    def of_lines(cls, lines: list[list[str]]) -> "Usage":
+        return cls([token for line in lines for token in (";", *line)][1:])
+
     def _note(self, name: str, roles: set[str]) -> None:
         self.roles.setdefault(plain(name), set()).update(roles)
         self.spellings.setdefault(plain(name), name)
@@ -54,21 +60,37 @@ class Usage:
         last = name.rpartition(".")[2]
         return next((place for place, token in enumerate(self.tokens) if plain(token) == last), None)
 
-    def arguments(self, name: str) -> list[list[str]] | None:
-        """Those of the first call of the name, or None if it is not called."""
+    def receiver(self, name: str) -> str:
+        before = self.tokens[: self.place_of(name) or 0]
+        return before[-2] if len(before) > 1 and before[-1] == "." else ""
+
+    def value_of(self, name: str) -> list[str]:
+        """What is in the brackets after the name, or is given to it as a label."""
+        place = self.place_of(name)
+        if place is None or self.tokens[place + 1 : place + 2] == ["("]:
+            return [token for argument in self.arguments(name) for token in argument]
+        return next(iter(_listed(self.tokens[place + 2 :])), [])
+
+    def arguments(self, name: str) -> list[list[str]]:
+        """Those of the first use of the name, if that is a call."""
         place = self.place_of(name)
         if place is None or self.tokens[place + 1 : place + 2] != ["("]:
-            return None
-        found, depth = [list[str]()], 0
-        for token in self.tokens[place + 2 :]:
-            depth += (token in _OPENING) - (token in _CLOSING)
-            if depth < 0:
-                break
-            if token == "," and not depth:
-                found.append([])
-            else:
-                found[-1].append(token)
-        return [argument for argument in found if argument]
+            return []
+        return _listed(self.tokens[place + 2 :])
+
+
+def _listed(tokens: list[str]) -> list[list[str]]:
+    """The pieces between commas, up to the bracket that closes the list."""
+    pieces, depth = [list[str]()], 0
+    for token in tokens:
+        depth += (token in _OPENING) - (token in _CLOSING)
+        if depth < 0:
+            break
+        if token == "," and not depth:
+            pieces.append([])
+        elif token != ";":
+            pieces[-1].append(token)
+    return [piece for piece in pieces if piece]
 
 
 def stems_of(name: str) -> list[str]:
