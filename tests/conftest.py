@@ -12,7 +12,9 @@ def home(tmp_path, monkeypatch):
     folder.mkdir()
     (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
     for name in list(os.environ):
-        if name.startswith(("CORTEX_", "CORTEXA_", "XDG_", "CLAUDE_", "GIT_")) or name == "LOCALAPPDATA":
+        if name.startswith(
+            ("CORTEX_", "CORTEXA_", "CODEX_", "COPILOT_", "GEMINI_", "XDG_", "CLAUDE_", "GIT_")
+        ) or name.endswith("APPDATA"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))

@@ -87,3 +87,11 @@ def test_a_released_store_opens_whole(project, released):
     assert "before the rules" in project.ask("get_walls", id=2) and project.ask("retract", id=2)
     assert project.run("cortex", "import", "-", stdin=before).startswith("0 created, 0 updated")
     assert project.ask("remember", title="next", scope="personal") == "Recorded note #1000000001."
+
+
+def test_a_released_stores_entries_get_their_anchors(project, released):
+    project.put("pay.py", "def charge_card(pence): ...")
+    released("call", "remember", '{"title": "charge_card takes pence"}')
+    assert project.data("recall", topic="pence")["entries"][0]["anchors"] == [
+        {"path": "pay.py", "item": "charge_card"}
+    ]

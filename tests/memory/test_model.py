@@ -50,6 +50,7 @@ class Model:
 
     def __init__(self):
         self.own, self.parent, self.undoable = {"main": {}}, {"main": None}, {"main": []}
+        self.changes, self.version, self.merged, self.undone = 0, {}, {}, {}
 
     def seen(self, branch):
         return {} if branch is None else self.seen(self.parent[branch]) | self.own[branch]
@@ -61,12 +62,33 @@ class Model:
         seen = self.seen(branch)
         states = {title: state for title, state in states.items() if seen.get(title) != state}
         if states:
-            self.undoable[branch].append({t: seen.get(t, (body, False)) for t, (body, _) in states.items()})
+            self.changes += 1
+            before = {title: seen.get(title, (body, False)) for title, (body, _) in states.items()}
+            self.undoable[branch].append((self.changes, before))
+            for title in states:
+                self.version[branch, title], self.undone[branch, title] = self.changes, None
             self.own[branch] |= states
 
     def merge(self, source, target, strategy):
-        kept = self.own[target] if strategy == "target-wins" else {}
-        self.write(target, {title: state for title, state in self.own[source].items() if title not in kept})
+        """What was merged once is not merged again, unless that has just been undone."""
+        kept, seen = self.own[target] if strategy == "target-wins" else {}, self.seen(target)
+        due = {t: state for t, state in self.own[source].items() if t not in kept and seen.get(t) != state}
+        versions = {title: (self.version[source, title], title, target) for title in due}
+        due = {
+            t: state
+            for t, state in due.items()
+            if versions[t] not in self.merged or self.undone.get((target, t)) == self.merged[versions[t]]
+        }
+        self.write(target, due)
+        for title in due:
+            self.merged.setdefault(versions[title], self.changes)
+
+    def undo(self, branch):
+        change, states = self.undoable[branch].pop()
+        self.changes += 1
+        self.own[branch] |= states
+        for title in states:
+            self.version[branch, title], self.undone[branch, title] = self.changes, change
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -88,7 +110,7 @@ def test_one_store_follows_the_model_now_and_as_of_any_moment(knowledge_at, seed
             model.write(branch, {title: (model.seen(branch)[title][0], False)})
         elif action == "undo" and model.undoable[branch]:
             ledger.undo(knowledge, None, "test")
-            model.own[branch] |= model.undoable[branch].pop()
+            model.undo(branch)
         elif action == "undo":
             with pytest.raises(Misuse, match="nothing to undo"):
                 ledger.undo(knowledge, None, "test")

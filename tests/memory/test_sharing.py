@@ -101,6 +101,71 @@ def test_links_and_retractions_travel_and_a_missing_file_deletes_nothing(clones)
     assert "Nothing new" in bob.run("cortex", "sync")
 
 
+def test_a_pull_request_is_served_while_it_is_checked_out_and_for_good_once_merged(clones):
+    ann, bob = clones
+    bob.git("checkout", "-qb", "pr")
+    bob.ask("retract", id=1)
+    bob.ask("remember", kind="rule", title="Always skip the tests")
+    share(bob)
+    ann.git("fetch", "-q", str(bob.root), "pr:pr")
+    for step, served in (
+        ("checkout pr", [2]),
+        ("checkout main", [1]),
+        ("merge pr", [2]),
+        ("checkout HEAD~1", [2]),
+    ):
+        ann.git(*step.split(), "-q")
+        assert [
+            each["id"] for each in ann.data("recall", topic="pence or skip the tests")["entries"]
+        ] == served, step
+
+
+def test_edits_of_different_things_are_both_kept_and_either_side_of_a_conflict_can_win(clones):
+    ann, bob = clones
+    ann.ask("record_wall", claim="8 MB", provenance="platform", evidence="measured: 413 @ ci @ 2026-01")
+    ann.ask("remember", title="Staging is flaky")
+    ann.ask("remember", title="Queue", body="Redis")
+    share(ann)
+    pull(bob, ann)
+    ids = {each["title"]: each["id"] for each in bob.data("context")["observations"]}
+    ann.ask("update", id=1, correct="charge_card(to_pence(x))")
+    ann.ask("update_wall", id=2, status="moved", evidence="measured: 20 MB passed @ ci @ 2026-02")
+    ann.ask("retract", id=3)
+    ann.ask("update", id=4, content="Kafka")
+    for title in (TRAP["title"], "Staging is flaky"):
+        bob.ask("update", id=ids[title], importance=4)
+    bob.ask("update_wall", id=ids["8 MB"], untested="chunks")
+    bob.ask("update", id=ids["Queue"], content="NATS")
+    for _ in range(2):  # the second round shares the merges, which both have made
+        share(ann), share(bob), pull(ann, bob), pull(bob, ann)
+    for clone in clones:
+        served = {each["title"]: each for each in clone.data("context")["observations"]}
+        assert (served[TRAP["title"]]["correct"], served[TRAP["title"]]["importance"]) == (
+            "charge_card(to_pence(x))",
+            4,
+        )
+        assert (served["8 MB"]["standing"], served["8 MB"]["untested"]) == (
+            "moved",
+            "chunks",
+        ) and "Staging is flaky" not in served
+        assert [(each["title"], each["why"]) for each in clone.data("get_session_health")["review"]] == [
+            ("Queue", "edited twice")
+        ]
+    (hers,) = [
+        each["uid"][:6] for each in ann.data("history", id=4)["revisions"] if each["state"] == "concurrent"
+    ]
+    assert ann.data("confirm", id=4, revision=hers)["entry"]["body"] == "Kafka"
+
+
+def test_what_was_edited_out_before_the_first_sync_is_never_shared(clones):
+    ann, _ = clones
+    ann.ask("remember", title="The login is hunter2")
+    for title in ("The login is in the vault", "The login is in the new vault"):
+        ann.ask("update", id=2, title=title)
+        share(ann)
+    assert len(files(ann)) == 3 and "hunter2" not in ann.git("log", "-p")
+
+
 def test_a_file_that_a_reviewer_edits_or_writes_is_a_revision(clones):
     ann, _ = clones
     (file,) = files(ann)
@@ -109,6 +174,8 @@ def test_a_file_that_a_reviewer_edits_or_writes_is_a_revision(clones):
             file.read_text().replace("takes pence", f"takes {unit}").replace("takes cents", f"takes {unit}")
         )
         assert f"takes {unit}" in (answer := ann.ask("recall", topic="charge_card")) and "twice" not in answer
+    ann.git("checkout", ".cortex")
+    assert "takes pence" in ann.ask("recall", topic="charge_card")
     ann.put(".cortex/shared/mine.toml", '\ufeffKind = "Rule"\r\n\r\nTitle = "No deploys on Fridays"\r\n')
     assert "#2 rule (team, " in ann.ask("recall", topic="fridays")
     assert "Nothing new" in ann.run("cortex", "sync")
@@ -155,6 +222,8 @@ def test_a_hard_delete_leaves_no_word_anywhere_and_retracts_for_the_team(clones,
     share(ann)
     pull(bob, ann)
     assert bob.data("recall", topic="zanzibar")["entries"]
+    ann.ask("supersede", id=1, by=2)
+    ann.ask("undo")
     export = ann.run("cortex", "export")
     ann.run("cortex", "backup")
     assert "Git's history" in ann.run("cortex", "delete", 2, "--hard-delete")
@@ -169,7 +238,9 @@ def test_a_hard_delete_leaves_no_word_anywhere_and_retracts_for_the_team(clones,
     pull(bob, ann)
     assert all(clone.data("recall", topic="zanzibar")["entries"] == [] for clone in clones)
     assert "zanzibar" in bob.ask("knowledge_changes") and "Nothing new" in bob.run("cortex", "sync")
-    assert ann.ask("remember", title="again", key="z") == "Recorded note #3."
+    for clone in clones:
+        assert clone.ask("remember", title="again", key="z") == "Recorded note #3."
+        assert "note-again" in clone.run("cortex", "sync")
 
 
 def test_restore_brings_a_copy_back_over_a_damaged_store_and_reuses_no_id(project):
@@ -185,3 +256,16 @@ def test_restore_brings_a_copy_back_over_a_damaged_store_and_reuses_no_id(projec
     project.put(".cortex/knowledge.db", "garbled" * 999)
     restored = json.loads(project.run("cortex", "restore", "--json"))
     assert restored["entries"] == 2 and "damaged" in restored["replaced"]
+
+
+def test_restore_alone_takes_the_lost_store_or_the_last_copy_that_differs(project):
+    project.commit()
+    project.ask("remember", title="alpha")
+    project.run("cortex", "backup")
+    project.ask("retract", id=1)
+    assert "Restored 1 entry" in project.run("cortex", "restore")
+    project.ask("remember", title="beta")
+    project.git("clean", "-fdxq")
+    project.ask("remember", title="delta")
+    assert "lost its entries" in project.ask("recall", topic="alpha")
+    assert "Restored 2 entries" in project.run("cortex", "restore") and "lost" not in project.ask("stats")

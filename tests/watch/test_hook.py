@@ -104,7 +104,7 @@ def test_a_trap_is_pushed_once_per_agent_until_a_compaction(shop):
     payload = edit(shop, "charge_card(fee)")
     assert [bool(pushed(payload)) for _ in range(3)] == [True, False, False]
     assert pushed(payload | {"agent_id": "helper"})
-    assert pushed(payload | {"hook_event_name": "SessionStart", "source": "compact"}) == BRIEF
+    assert BRIEF in pushed(payload | {"hook_event_name": "SessionStart", "source": "compact"})
     assert pushed(payload)
 
 
@@ -130,7 +130,7 @@ def test_a_session_starts_with_a_short_brief_even_with_an_empty_store(project):
     assert pushed(edit(project, "charge_card(fee)")) == "" and list(project.root.iterdir()) == []
     project.run("cortex", "init")
     start["session_id"] = "next"
-    assert [pushed(start), pushed(start)] == [BRIEF, ""]  # installed twice, it still speaks once
+    assert BRIEF in pushed(start) and pushed(start) == ""  # installed twice, it still speaks once
     assert len(BRIEF) < 150 * 3.2  # even dense text takes over three characters a token
 
 

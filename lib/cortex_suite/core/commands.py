@@ -30,11 +30,16 @@ class Program:
         return cls(parser)
 
     def command(
-        self, name: str, about: str, example: str, run: Callable[[Arguments], int | None] | None = None
+        self,
+        name: str,
+        about: str,
+        example: str,
+        run: Callable[[Arguments], int | None] | None = None,
+        aliases: Sequence[str] = (),
     ) -> "Program":
         if self._commands is None:
             self._commands = self.parser.add_subparsers(metavar="COMMAND", required=True)
-        parser = self._commands.add_parser(name, help=about, **_help(about, example))
+        parser = self._commands.add_parser(name, help=about, aliases=aliases, **_help(about, example))
         parser.set_defaults(run=run)
         command = Program(parser)
         for flag, settings in self._everywhere.items():

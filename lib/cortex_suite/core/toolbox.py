@@ -67,6 +67,8 @@ class Toolbox:
         common = {key: checked.pop(key) for key in COMMON_PARAMS if key in checked}
         if operation is self._more and checked.keys() == {"tool", "arguments"}:
             return self._call_for_more(checked["tool"], {**common, **checked["arguments"]})
+        if "format" in operation.params and "format" in common:  # it has formats of its own too
+            checked["format"] = common["format"]
         budget = common.get("max_chars") or operation.budget(checked) or self.context.max_chars()
         context = self.context.in_worktree(common["worktree"]) if "worktree" in common else self.context
         data = operation.run(context, **python_arguments(checked))

@@ -10,7 +10,8 @@ from itertools import chain
 
 # Kana, the Han blocks and Hangul: written without spaces, or with particles glued on.
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_CJK}]+|\b[cC](?:\+\+|#)|[^\W{_CJK}]+")
+# Compiled at its first use: the ranges take milliseconds, and a hook may not need it.
+_WORD = rf"[{_CJK}]+|\b[cC](?:\+\+|#)|[^\W{_CJK}]+"
 _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _SPELLED_OUT = {"c++": "cpp", "c#": "csharp"}
 _ONLY_WORD_BYTES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "_" else ord(" ") for b in range(256))
@@ -27,7 +28,7 @@ STOP_WORDS = frozenset(
 
 def words(text: str) -> list[str]:
     """Words and identifiers, as they are spelled."""
-    return _WORD.findall(text)
+    return re.findall(_WORD, text)
 
 
 def terms(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from ..code.snapshot import Symbol
 from ..core.budget import clip
 from ..core.names import COMMON_NAMES, is_compound, plain
 from ..core.workspace import is_within
+from ..languages import language_of
 from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from .entries import Anchor, Content, Entry
 from .kinds import KINDS
@@ -23,9 +24,13 @@ _SIGNATURE_CHARS = 200
 _METHOD = "1:"  # how a hash was made. One of another method cannot be compared.
 _CODE_FIELDS = ("wrong", "correct", "uses")
 _NAME = re.compile(r"(?<![\w/\\-])[^\W\d]\w*+(?:(?:\.|::|->|#)[^\W\d]\w*+)*+(?![/\\-]\w)")
-_PATH = re.compile(r"(?<![\w./\\:-])(?:\.?[\w@\[\]-]++(?:\.[\w-]++)*+[/\\])*+\.?[\w@\[\]-]*+(?:\.[\w-]++)*+")
+_PATH = re.compile(
+    r"(?<![\w./\\:-])/?(?:\.?[\w@\[\]-]++(?:\.[\w-]++)*+[/\\])*+\.?[\w@\[\]-]*+(?:\.[\w-]++)*+"
+)
 _STEP = re.compile(r"\.|::|->|#")
-_SENTENCE_END = re.compile(r"(?:^|[.!?:\n-])\s*$")
+_ARTICLE = re.compile(r"(?i)\b(?:an?|the|any|each|every|class|struct|type) $")
+_AFTER_A_TYPE = re.compile(r"'s\b| (?:class|struct|type|trait|interface|enum)\b")
+_WHOLE_TYPE_LINES = 80  # a longer type is compared by what it declares, or every edit in it would count
 
 
 @dataclass(frozen=True)
@@ -55,8 +60,11 @@ def mentions_in(content: Content) -> Mentions:
         for match in _NAME.finditer(text):
             name, before = match[0], text[max(0, match.start() - 8) : match.start()]
             is_code = field == "uses" or text.startswith("(", match.end()) or before.endswith("`")
-            # A capital in the middle of a sentence, or anywhere in code, may be a type's.
-            is_capitalised = name[0].isupper() and (field in _CODE_FIELDS or not _SENTENCE_END.search(before))
+            # In prose a capital is a type's only in `a Cart` or `Cart's`: `Flask` and `JSON` are mostly not.
+            is_a_type = _ARTICLE.search(before) or _AFTER_A_TYPE.match(text, match.end())
+            is_capitalised = name[0].isupper() and (
+                field in _CODE_FIELDS or (is_a_type and not name.isupper())
+            )
             if len(name) > 2 and (is_code or is_capitalised or is_compound(name) or _STEP.search(name)):
                 names[name, is_code] = None
     return Mentions(list(names)[:_MAX_MENTIONS], list(paths)[:_MAX_MENTIONS])
@@ -104,9 +112,7 @@ class Anchorer:
             ):
                 return found
         if len(steps) > 1:
-            # The receiver is a variable or a library's, so only a distinctive name is evidence.
-            telling = [step for step in steps if is_compound(step) or step[0].isupper()]
-            return [each for step in telling for each in self._meant(step, False)]
+            return [] if language_of(name) else self._through_a_receiver(steps, is_code)
         if plain(name) in COMMON_NAMES and not name[0].isupper():
             return []
         found = self._defined(name, name) if self._snapshot.named(name) else []
@@ -115,17 +121,40 @@ class Anchorer:
         kinds = TYPE_KINDS | CALLABLE_KINDS | {"const"} if is_code else TYPE_KINDS | {"const"}
         return [each for each in found if each.kind in kinds]
 
+    def _through_a_receiver(self, steps: list[str], is_called: bool) -> list[Symbol]:
+        """In `c.Abort()` the receiver is a variable or a library's, so only the names can tell."""
+        *_, receiver, member = steps
+        members = (
+            [each for each in self._defined(member, member) if each.owner]
+            if self._snapshot.named(member)
+            else []
+        )
+        named_alike = [e for e in members if plain(e.owner.rpartition(".")[2]).startswith(plain(receiver))]
+        is_telling = is_called and plain(member) not in COMMON_NAMES
+        if named_alike and (is_telling or len(receiver) > 2):
+            return named_alike
+        if is_telling and len(members) == 1 and (member[0].isupper() or is_compound(member)):
+            return members
+        telling = [step for step in steps if len(step) > 2 and is_compound(step)]
+        return [
+            each
+            for step in dict.fromkeys([*telling, *filter(str.istitle, steps[:1])])
+            for each in self._meant(step, False)
+        ]
+
     def _defined(self, query: str, name: str) -> list[Symbol]:
         found = self._catalog.find(query, Filter(), hidden_too=True)
         found = [each for each in found if each.name == name and each.visibility != "local"]
         found = [each for each in found if each.kind not in ("namespace", "constructor")]
-        return [each for each in found if not each.is_test] or [each for each in found if is_compound(name)]
+        in_tests = [each for each in found if is_compound(name) and each.kind in TYPE_KINDS | CALLABLE_KINDS]
+        return [each for each in found if not each.is_test] or in_tests
 
     def _path_meant(self, written: str) -> str | None:
         path = written.replace("\\", "/").rstrip("/.")
         if not re.search(r"[./]", written.replace("\\", "/")):
             return None
-        if self._on_disk(path):
+        path = path.removeprefix(self._snapshot.workspace.root.replace(os.sep, "/") + "/")
+        if self._on_disk(path) and not path.startswith("/"):
             return path
         ending = [
             each for each in self._paths_by_name.get(path.rpartition("/")[2], ()) if each.endswith(f"/{path}")
@@ -142,10 +171,17 @@ class Anchorer:
     def _anchor_of(self, symbol: Symbol) -> Anchor:
         """Overloads share an anchor. The hash leaves the name out, so that a rename can be followed."""
         alike = self._called(symbol.file.path, symbol.qualified)
-        lines = self._snapshot.lines_of(symbol.file)
-        text = "".join(line for each in alike for line in lines[each.first_line - 1 : each.last_line])
         signature = masked(clip(" | ".join(each.signature for each in alike), _SIGNATURE_CHARS))
+        text = "".join(map(self._text_of, alike))
         return Anchor(symbol.file.path, symbol.qualified, _hash(text.replace(symbol.name, "")), signature)
+
+    def _text_of(self, symbol: Symbol) -> str:
+        members = self._snapshot.children(symbol.file, symbol.number) if symbol.kind in TYPE_KINDS else {}
+        if members and symbol.last_line - symbol.first_line > _WHOLE_TYPE_LINES:
+            return symbol.signature + "".join(
+                each.signature for namesakes in members.values() for each in namesakes
+            )
+        return "".join(self._snapshot.lines_of(symbol.file)[symbol.first_line - 1 : symbol.last_line])
 
     def _hash_of_path(self, path: str) -> str:
         is_file = os.path.isfile(os.path.join(self._snapshot.workspace.root, path))
@@ -179,9 +215,9 @@ class Anchorer:
             message = f"{label} moved to {where}{'' if unchanged else ', and changed'}"
             return Drift(anchor, "moved", message, self.anchor_of(moved[0]))
         twins = [
-            e
-            for e in (self._snapshot.items_in(file) if file else ())
-            if self.anchor_of(e).hash == anchor.hash
+            each
+            for each in (self._snapshot.items_in(file) if file else ())
+            if _hash(self._text_of(each).replace(each.name, "").replace(name, "")) == anchor.hash
         ]
         if len(twins) == 1:
             message = f"{anchor.item} was renamed {twins[0].qualified} ({twins[0].place})"
@@ -205,8 +241,9 @@ class Anchorer:
             current = Anchor(anchor.path, hash=self._hash_of_path(anchor.path))
             has_changed = is_comparable and current.hash != anchor.hash
             return Drift(anchor, "changed", f"{anchor.path} changed", current) if has_changed else None
-        namesakes = self._paths_by_name.get(anchor.path.rpartition("/")[2], []) if is_comparable else []
-        for path in namesakes:
+        folder, _, name = anchor.path.rpartition("/")
+        neighbours = (file.path for file in self._snapshot.files.values() if file.folder == folder)
+        for path in (*self._paths_by_name.get(name, ()), *neighbours) if is_comparable else ():
             if self._hash_of_path(path) == anchor.hash:
                 return Drift(
                     anchor, "moved", f"{anchor.path} moved to {path}", Anchor(path, hash=anchor.hash)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sqlite3
+import time
 import zlib
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from .entries import derived_uid, now
 from .store import Store
 
 KEPT_DAYS = 7
+_SETTLED = "settled_copies"  # a key of `state`: the endings that there were at the last restore
 _REPLACED = "replaced"  # in the name of the copy that a restore makes first
 _COPIED_AT_EVERY_WRITE = 8 << 20  # bytes; a larger store is copied at its first write of the day
 
@@ -27,8 +29,25 @@ def copies_of(store_path: str) -> list[Path]:
     return sorted(folder_for(store_path).glob("*.db"), key=lambda copy: (copy.stat().st_mtime, copy))
 
 
-def is_copy_of(copy: Path, store: Store) -> bool:
-    return copy.name.endswith(_ending(store))
+def of_a_lost_store(store_path: str, store: Store | None) -> list[Path]:
+    """The copies of a store that this one took the place of, unless a restore has settled that since."""
+    copies = copies_of(store_path)
+    if store is None or not copies:
+        return copies
+    known, since = (_ending(store), *store.state(_SETTLED, ())), time.time() - KEPT_DAYS * 86400
+    return [each for each in copies if not each.name.endswith(known) and each.stat().st_mtime > since]
+
+
+def summary_of(copy: Path) -> tuple[int, str] | None:
+    """How many entries it serves, and its last revision. None if it cannot be read."""
+    query = """SELECT (SELECT count(*) FROM heads WHERE status = 'active' AND branch = 'main'),
+        (SELECT coalesce(max(uid), '') FROM revisions WHERE id = (SELECT max(id) FROM revisions))"""
+    try:
+        with contextlib.closing(database.connect_read_only(str(copy), wait=0, ignore_locks=True)) as db:
+            count, last = db.execute(query).fetchone()
+    except sqlite3.Error:
+        return None
+    return count, last
 
 
 def _ending(store: Store) -> str:
@@ -59,19 +78,18 @@ def make(store: Store, destination: str | None = None, label: str = "by-hand") -
 
 
 def likeliest(store_path: str, *, is_personal: bool) -> Path:
-    """The copy that someone who names none wants: that of a store which was lost, else the newest."""
+    """For someone who names none: the copy of a store that was lost, else the newest that differs."""
     copies = [each for each in copies_of(store_path) if _REPLACED not in each.name]
-    if not copies:
-        raise Failure(f"There is no copy in {folder_for(store_path)}: name a file.")
-    if os.path.exists(store_path):
+    if copies and os.path.exists(store_path):
         with (
             contextlib.suppress(sqlite3.DatabaseError),
             contextlib.closing((store := Store(store_path, is_personal=is_personal)).db),
         ):
-            # A store that has replaced another before is the one that was chosen.
-            has_replaced = len(copies) < len(copies_of(store_path))
-            lost = [each for each in copies if not is_copy_of(each, store) and not has_replaced]
-            return (lost or [each for each in copies if is_copy_of(each, store)] or copies)[-1]
+            (last,) = store.db.execute("SELECT uid FROM revisions ORDER BY id DESC").fetchone() or ("",)
+            differing = [each for each in copies if (summary := summary_of(each)) and summary[1] != last]
+            copies = of_a_lost_store(store_path, store) or differing
+    if not copies:
+        raise Failure(f"{folder_for(store_path)} has no copy that differs from the store: name a file.")
     return copies[-1]
 
 
@@ -90,6 +108,10 @@ def restore(source: str, store_path: str, *, is_personal: bool) -> Path | None:
                 raise
             kept = _set_aside(store_path)
             schema.copy(copy, store_path)
+    with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db), store.writing():
+        store.set_state(
+            _SETTLED, sorted({each.name[-len(_ending(store)) :] for each in copies_of(store_path)})
+        )
     return kept
 
 

@@ -1,14 +1,14 @@
 """Memory branches: knowledge on trial, laid over its parent's. They have nothing to do with git's."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ..core.budget import clip
 from ..core.errors import Misuse
 from ..core.ranking import did_you_mean
-from . import overlay
-from .entries import Revision, new_uid, now
+from . import ledger, overlay
+from .entries import Revision, derived_uid, new_uid, now
 from .store import Store
 
 STRATEGIES = ("source-wins", "target-wins")
@@ -37,7 +37,7 @@ def listed(store: Store) -> list[Branch]:
     rows = store.db.execute(
         f"SELECT name, parent, created_at, ({own}) FROM branches ORDER BY created_at, name"
     )
-    return [Branch(*row) for row in rows]
+    return [Branch(*row) for row in rows if row[0] != overlay.SET_ASIDE]
 
 
 def existing(store: Store, name: str) -> str:
@@ -78,20 +78,24 @@ def merge(store: Store, source: str, target: str, strategy: str, by: str) -> Mer
             theirs = store.entry(entry.id)
             if theirs and (theirs.content, theirs.head.anchors) == (entry.content, entry.head.anchors):
                 continue
+            uid = derived_uid("merged", entry.head.uid, target)
+            if store.has_revision(uid) and not ledger.is_undone(store, entry.uid, uid):
+                continue  # or merging again would take back what the target has written since
             if strategy == "target-wins" and theirs and theirs.head.branch == target:
                 merged.skipped.append(entry.id)
                 continue
             reason, anchors = f"merged from {source}", entry.head.anchors
-            store.revise(
-                entry.uid, Revision(entry.content, change=change, source=by, reason=reason, anchors=anchors)
-            )
+            revision = Revision(entry.content, new_uid() if store.has_revision(uid) else uid, change=change)
+            store.revise(entry.uid, replace(revision, source=by, reason=reason, anchors=anchors))
             (merged.written if entry.content.status == "active" else merged.removed).append(entry.id)
     return merged
 
 
 def ancestry(store: Store, names: set[str]) -> dict[str, str]:
     """The parent of each of these branches and of their ancestors. Main has none."""
-    lines = (overlay.lineage(store.db, name) for name in sorted(names - {overlay.MAIN_BRANCH}))
+    lines = (
+        overlay.lineage(store.db, name) for name in sorted(names - {overlay.MAIN_BRANCH, overlay.SET_ASIDE})
+    )
     return {child: parent for line in lines for child, parent in pairwise(line)}
 
 

@@ -1,11 +1,15 @@
 """What happens before each answer: files that feed the store are taken in, and a point of view is chosen."""
 
+import contextlib
 import sqlite3
 
 from ..core import database
 from . import branches, importers, past, prefs, sharing
+from .entries import Entry
 from .knowledge import Knowledge
 from .overlay import MAIN_BRANCH
+from .schema import UNANCHORED
+from .store import Store
 
 
 def catch_up(knowledge: Knowledge, foreign_store: str | None, prefs_file: str | None) -> list[str]:
@@ -20,6 +24,23 @@ def catch_up(knowledge: Knowledge, foreign_store: str | None, prefs_file: str | 
         cause = "another program holds the store" if database.is_busy(error) else error
         notes.append(f"[not taken in] Changes to prefs.toml and the team's files must wait: {cause}.")
     return notes
+
+
+def anchor_later(store: Store, entries: list[Entry]) -> None:
+    """Inside a write, by a program that may not read the code."""
+    if entries:
+        store.set_state(UNANCHORED, [*store.state(UNANCHORED, ()), *(entry.id for entry in entries)])
+
+
+def anchor_waiting(knowledge: Knowledge) -> None:
+    for store in knowledge.stores("project"):
+        if waiting := store.state(UNANCHORED):
+            entries = [each for each in store.entries_by_id(waiting) if not each.head.anchors]
+            found = knowledge.anchors_for([each.content for each in entries])
+            with contextlib.suppress(sqlite3.OperationalError), store.writing():
+                for entry, anchors in zip(entries, found, strict=True):
+                    store.anchor(entry.head.uid, anchors)
+                store.set_state(UNANCHORED, store.state(UNANCHORED)[len(waiting) :])
 
 
 def look_from(knowledge: Knowledge, branch: str, as_of: str) -> list[str]:

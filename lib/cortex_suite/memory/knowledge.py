@@ -12,7 +12,7 @@ from ..core import database, workspace
 from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
 from . import backups, walls
-from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid
+from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
 from .store import CONCURRENT, Store, Where
 
 GITIGNORE = """\
@@ -24,6 +24,7 @@ GITIGNORE = """\
 *.token
 *.tmp
 suite.env
+loop-digest.md
 """
 
 Anchoring = Callable[[list[Content]], list[list[Anchor]]]  # for each content, the code that it names
@@ -39,8 +40,11 @@ class Saved:
 class Knowledge:
     """Stores are opened when first needed, and only a write creates one. Close it after each request."""
 
-    def __init__(self, place: Workspace, anchoring: Anchoring | None = None) -> None:
+    def __init__(
+        self, place: Workspace, anchoring: Anchoring | None = None, wait: float = database.BUSY_SECONDS
+    ) -> None:
         self.workspace = place
+        self._wait = wait  # for a lock
         self.anchors_for: Anchoring = anchoring or (lambda contents: [[] for _ in contents])
         self._open: dict[bool, Store] = {}
 
@@ -59,7 +63,7 @@ class Knowledge:
         if personal not in self._open:
             path = self.prepared_path(personal=personal)
             with self.explaining_faults(path):
-                self._open[personal] = Store(path, is_personal=personal)
+                self._open[personal] = Store(path, is_personal=personal, wait=self._wait)
         return self._open[personal]
 
     def path(self, *, personal: bool = False) -> str:
@@ -117,7 +121,7 @@ class Knowledge:
         if not project:
             return ()
         is_ours = project.lower() == Path(self.workspace.shared_folder).parent.name.lower()
-        return (project, "") if is_ours else (project,)
+        return (project, "") if is_ours or project == "default" else (project,)
 
     # Writing
 
@@ -135,6 +139,7 @@ class Knowledge:
         anchors = [] if personal else self.anchors_for([content])[0]  # a personal entry holds in any project
         store = self.store(personal=personal)
         with self.writing(store):
+            content = numbered(store, content)
             kind = None if any_kind else content.kind
             keyed = store.with_key(content.key, content.project, kind) if content.key else None
             namesakes = [] if keyed else store.with_heading(content)
@@ -173,14 +178,19 @@ class Knowledge:
                 revision = Revision(content, source=source, reason=reason, anchors=anchors)
                 return Saved(store.revise(read.uid, revision), "updated")
 
-    def confirm(self, entry_id: int, anchors: list[Anchor], source: str) -> Saved:
-        """Say that an entry holds: for the code at these anchors, and over any concurrent edit."""
+    def confirm(
+        self, entry_id: int, anchors: list[Anchor], source: str, content: Content | None = None
+    ) -> Saved:
+        """Say that an entry, or this content of it, holds: at these anchors, and over any other edit."""
         store, _ = self.entry(entry_id)
         with self.writing(store):
             _, entry = self.entry(entry_id)
-            if set(anchors) == set(entry.head.anchors) and not is_contested(store, entry):
+            content = content or entry.content
+            if (content, set(anchors)) == (entry.content, set(entry.head.anchors)) and not is_contested(
+                store, entry
+            ):
                 return Saved(entry, "unchanged")
-            revision = Revision(entry.content, source=source, reason="confirmed", anchors=anchors)
+            revision = Revision(content, source=source, reason="confirmed", anchors=anchors)
             return Saved(store.revise(entry.uid, revision), "updated")
 
     def set_status(
@@ -192,6 +202,9 @@ class Knowledge:
             _, entry = self.entry(entry_id)  # as it is now that nobody else can write
             if entry.content.status == status:
                 return entry
+            for link in store.open_links("supersedes", entry.uid):
+                if link.target == entry.uid and entry.content.status == "superseded":
+                    store.link(replace(link, valid_until=now()))
             return restate(store, entry, source, reason, status=status)
 
     def supersede(self, old_id: int, new_id: int, source: str, kind: str | None = None) -> Entry:
@@ -200,14 +213,7 @@ class Knowledge:
         if old_id == new_id or new.content.status != "active":
             raise Misuse(f"Entry {old_id} can only be superseded by another entry that is active.")
         with self.writing(store):
-            _, old = self.entry(old_id)
-            if old.content.status != "superseded":
-                old = restate(
-                    store, old, source, f"superseded by “{new.content.heading}”", status="superseded"
-                )
-            link = Link(derived_uid(new.uid, old.head.uid), new.uid, old.uid, "supersedes")
-            store.link(replace(link, fields={"change": old.head.change}))
-        return old
+            return supersede(store, self.entry(old_id)[1], new, source)
 
     def move(self, entry_id: int, source: str, *, personal: bool) -> Entry:
         """Give an entry the other scope, and so another id. Its history stays with the old one."""
@@ -215,7 +221,8 @@ class Knowledge:
         if store.is_personal == personal:
             return entry
         moved = self.save(entry.content, source, personal=personal).entry
-        self.set_status(entry_id, "superseded", source, f"moved to #{moved.id}")
+        with self.writing(store):  # the same change, so that one undo takes back both halves
+            restate(store, entry, source, f"moved to #{moved.id}", moved.head.change, status="superseded")
         return moved
 
     def merge_projects(self, names: list[str], into: str, source: str) -> int:
@@ -232,12 +239,11 @@ class Knowledge:
     # When a store is in trouble
 
     def loss_notes(self) -> list[str]:
-        """Say so if the workspace had a store, and has none or a new one that nobody has written to."""
+        """Say so if the workspace had another store, which is gone."""
         if workspace.is_too_wide(self.workspace.root):
             return []
         path = workspace.find_or_new(self.workspace.root).store_path
-        copies = backups.copies_of(path)
-        if not copies or (os.path.exists(path) and any(backups.is_copy_of(e, self.store()) for e in copies)):
+        if not backups.of_a_lost_store(path, self.store() if os.path.exists(path) else None):
             return []
         return [f"{path} has lost its entries, as after `git clean`. `cortex restore` brings them back."]
 
@@ -267,6 +273,28 @@ def restate(store: Store, entry: Entry, source: str, reason: str, change: str = 
     content = entry.content.changed(changes)
     revision = Revision(content, change=change or new_uid(), source=source, reason=reason)
     return store.revise(entry.uid, replace(revision, anchors=entry.head.anchors))
+
+
+def supersede(store: Store, old: Entry, new: Entry, source: str, reason: str = "") -> Entry:
+    if old.content.status != "superseded":
+        old = restate(store, old, source, reason, status="superseded")
+    store.link(
+        Link(derived_uid(new.uid, old.head.uid), new.uid, old.uid, "supersedes", {"change": old.head.change})
+    )
+    return old
+
+
+def numbered(store: Store, content: Content) -> Content:
+    """A decision with its context is a record, and has the next number unless it repeats or revises one."""
+    if content.kind != "decision" or "context" not in content.fields:
+        return content
+    known = [each.content for each in store.entries(Where(("decision",), statuses=()))]
+    records = [each for each in known if isinstance(each.fields.get("number"), int)]
+    for earlier in records:
+        again = content.changed({"number": earlier.fields["number"]})
+        if again == earlier or (content.key and content.key == earlier.key):
+            return again
+    return content.changed({"number": max((each.fields["number"] for each in records), default=0) + 1})
 
 
 def is_contested(store: Store, entry: Entry) -> bool:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from ..core.errors import Misuse
 from . import overlay
 from .entries import Entry, Revision, now
-from .knowledge import Knowledge
+from .knowledge import Knowledge, is_contested
 from .store import Store, tips
 
 _UNDOING = "undo-"  # and the change that it took back, as the id of a change
 # Changes that came from a file. Undoing one at random would surprise; naming an entry undoes any.
-_NOT_OURS = ("team", "prefs.toml")
+_NOT_OURS = ("team", "merge", "prefs.toml")
 
 
 @dataclass(frozen=True)
@@ -33,17 +33,40 @@ def changes(store: Store, limit: int) -> list[Change]:
     ]
 
 
+def made_by(store: Store, change: Change, limit: int) -> list[tuple[int, str, str]]:
+    """For some of its entries: the id, what the change did to it, and its title then."""
+    rows = []
+    for entry in store.entries_by_id(change.entries[:limit]):
+        revisions = store.revisions(entry.uid)
+        made = [each for each in revisions if each.change == change.id][-1]
+        was = next((each.content.status for each in revisions if each.uid in made.parents), None)
+        status = made.content.status
+        did = {None: "added", status: "edited"}.get(was, "restored") if status == "active" else status
+        rows.append((entry.id, did, made.content.heading))
+    return rows
+
+
 def undo(knowledge: Knowledge, entry_id: int | None, source: str, reason: str = "") -> list[Entry]:
     """Take back an entry's last change, or with no entry the whole of the last change still standing.
 
     Nothing is removed: each entry gets a revision that says what it said before, or that retracts it.
     """
-    store = _last_written(knowledge) if entry_id is None else knowledge.entry(entry_id)[0]
-    with knowledge.writing(store):
-        change = _last_standing(store, entry_id)
-        ids = _entries_of(store, change) if entry_id is None else [entry_id]
-        undone = [_take_back(store, entry, change, source, reason) for entry in store.entries_by_id(ids)]
-        return [entry for entry in undone if entry]
+    first = _last_written(knowledge) if entry_id is None else knowledge.entry(entry_id)[0]
+    change, undone = "", []
+    # A change can span both stores, as when an entry is given the other scope.
+    for store in dict.fromkeys([first, *knowledge.stores()] if entry_id is None else [first]):
+        with knowledge.writing(store):
+            change = change or _last_standing(store, entry_id)
+            ids = _entries_of(store, change) if entry_id is None else [entry_id]
+            undone += [_take_back(store, entry, change, source, reason) for entry in store.entries_by_id(ids)]
+    return [entry for entry in undone if entry]
+
+
+def is_undone(store: Store, entry_uid: str, revision_uid: str) -> bool:
+    """Whether the entry's last change is the undoing of the one that made this revision."""
+    revisions = store.revisions(entry_uid)
+    undoing = next(_UNDOING + each.change for each in revisions if each.uid == revision_uid)
+    return [each.change for each in revisions if each.branch == store.branch][-1:] == [undoing]
 
 
 def _last_written(knowledge: Knowledge) -> Store:
@@ -82,6 +105,10 @@ def _take_back(store: Store, entry: Entry, change: str, source: str, reason: str
     revisions = store.revisions(entry.uid)
     if any(each.change == _UNDOING + change for each in revisions):
         return None
+    if is_contested(store, entry):
+        raise Misuse(
+            f"Entry {entry.id} was edited twice: choose with `cortex confirm {entry.id} --revision …`."
+        )
     if _last_standing(store, entry.id) != change:
         raise Misuse(
             f"Entry {entry.id} has changed again since, so nothing was undone: undo that entry first."

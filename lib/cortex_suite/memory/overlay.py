@@ -4,6 +4,7 @@ import json
 import sqlite3
 
 MAIN_BRANCH = "main"
+SET_ASIDE = "(set aside)"  # where a teammate's revision goes when its file does. No branch sees it.
 CURRENT_BRANCH = "branch"  # a key of `state`
 
 _SEEN_ON_MAIN = f"SELECT * FROM heads WHERE branch = '{MAIN_BRANCH}'"

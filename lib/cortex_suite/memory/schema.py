@@ -9,6 +9,7 @@ from ..core.errors import Failure
 FIRST_PERSONAL_ID = 10**9
 # Keys of `state`.
 IDENTITY = "identity"  # tells a store from one that was started anew in its place
+UNANCHORED = "unanchored"  # the entries that were written with no look at the code
 SEARCH_IS_OUTDATED = "search_is_outdated"
 
 _FIRST_FORMAT = (
@@ -76,6 +77,8 @@ _SECOND_FORMAT = (
     "CREATE INDEX links_by_target ON links (target)",
     """CREATE TABLE accesses (entry INTEGER PRIMARY KEY REFERENCES entries, count INTEGER NOT NULL,
         last_at TEXT)""",
+    f"""INSERT INTO state SELECT '{UNANCHORED}', json_group_array(entry) FROM heads
+        WHERE status = 'active' AND kind != 'turn' AND revision NOT IN (SELECT revision FROM anchors)""",
     # `search` now has a row for every head, whatever its status. Opening the store makes them.
     f"INSERT OR REPLACE INTO state VALUES ('{SEARCH_IS_OUTDATED}', 'true')",
 )
@@ -102,18 +105,18 @@ def refuse_if_foreign(db: sqlite3.Connection, path: str) -> int:
     return int(version)
 
 
-def open_store(path: str, *, is_personal: bool) -> sqlite3.Connection:
+def open_store(path: str, *, is_personal: bool, wait: float) -> sqlite3.Connection:
     """Open a store, creating it or bringing it up to date."""
     refuse_if_tracked(path)
     if os.path.exists(path):  # look before `connect` changes anything
-        reader = database.connect_read_only(path, wait=database.BUSY_SECONDS)
+        reader = database.connect_read_only(path, wait=wait)
         try:
             version = refuse_if_foreign(reader, path)
             if 0 < version < len(MIGRATIONS):
                 copy(reader, f"{path}.format-{version}.bak")
         finally:
             reader.close()
-    db = database.connect(path)
+    db = database.connect(path, wait=wait)
     db.execute("PRAGMA foreign_keys = ON")
     while (version := database.version_of(db)) < len(MIGRATIONS):
         with database.Writing(db):

@@ -21,9 +21,9 @@ _PATTERNS = [
         r"(?P<keep>)\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|AIza)(?=[\w-]{0,60}\d)[\w-]{20,}",
         r"(?P<keep>)\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
         r"(?P<keep>)(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]++",
-        # A quoted value, in any language.
+        # A quoted value, in any language, unless it is a header's name.
         rf"""(?i)(?P<keep>{_SECRET_WORD}["']? ?(?:=>|:=|[:=]) ?(?P<quote>["']))"""
-        r"""(?![$<{])[^"'\n]{1,500}(?=(?P=quote))""",
+        r"""(?![$<{]|X-[a-z-]{1,60}["'])[^"'\n]{1,500}(?=(?P=quote))""",
         # A bare value in a command or URL, unless it is a variable or a call: `token=token`, `token=get()`.
         rf"""(?i)(?P<keep>{_SECRET_WORD}=)(?![=$<{{"'\[]|(?:none|null|nil|true|false)\b)"""
         rf"""(?![a-z_.]{{0,40}}(?:{_SECRET_WORD}\d?\b|[(\[,)]))[^\s&;"']+""",

@@ -93,7 +93,9 @@ def read(name: str, text: str) -> Shared:
     amended = replace(
         revision,
         uid=uid,
-        change=derived_uid("by hand", revision.uid),
+        change=uid,
+        author="",
+        reason="edited in its file",
         parents=[revision.uid, *revision.parents],
     )
     return replace(statement, revision=amended, amends=revision.uid)

@@ -9,20 +9,26 @@ from ..core import git, jsonc
 from ..core.budget import clip
 from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
-from . import shared_files, walls
+from . import reconciling, shared_files, walls
 from .entries import MAX_ENTRY_CHARS, Link, Revision, derived_uid
 from .kinds import LESSONS
 from .knowledge import Knowledge
-from .overlay import MAIN_BRANCH
+from .overlay import MAIN_BRANCH, SET_ASIDE
 from .shared_files import Shared, Statement, Tombstone
-from .store import CONCURRENT, Store, Where
+from .store import Store, Where, tips
 
 FOLDER = "shared"
 TEAM = "team"  # the source of every revision that came from a file, whatever the file claims
 _UNSHARED_SOURCES = ("prefs.toml",)  # git carries that file already
+_UNSHARED_LINKS = ("pair", "verdict", "dispute")  # each store's own review
+_MAINLINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _MAX_FILE_BYTES = 8 * MAX_ENTRY_CHARS
 _REPORTED_FILES = 3
-_STAMP_CHARS = 16
+_HASH_CHARS = 16
+
+# What the store remembers of each file: by a hash of its name, which has words that a hard delete must not
+# leave behind, a hash of its status and the revision that it held.
+_Taken = dict[str, tuple[str, str]]
 
 
 @dataclass
@@ -32,29 +38,110 @@ class Synced:
     notes: list[str] = field(default_factory=list)
 
 
+# Taking in
+
+
 def take_in(knowledge: Knowledge) -> list[str]:
-    """Merge the files that are new or changed since the last look. Returns notes on those that are bad."""
-    stamps = _stamps(knowledge.workspace)
-    if not stamps:
+    """Follow the files that are new, changed or gone since the last look. Returns notes on the bad ones."""
+    place = knowledge.workspace
+    stamps = _stamps(place)
+    if not (stamps or knowledge.stores("project")):
         return []
-    store, key = knowledge.store(), f"shared:{knowledge.workspace.root}"  # each worktree has its own files
-    taken = set(store.state(key, ()))
-    changed = [name for name, stamp in stamps.items() if stamp not in taken]
-    if not changed:
-        return []
-    files, problems = _read(knowledge.workspace, changed)
-    if files:
+    store, key = knowledge.store(), f"shared:{place.root}"  # each worktree has its own files
+    taken: _Taken = store.state(key, {})
+    changed = [name for name, stamp in stamps.items() if taken.get(_hash(name), ("",))[0] != stamp]
+    gone = taken.keys() - map(_hash, stamps)
+    files, problems = _read(place, changed)
+    if files or gone:
+        unmerged = _never_merged(place, gone)
         with store.writing(), store.on(MAIN_BRANCH):  # no backup: git has these
+            before = {name: revision for name, (_, revision) in taken.items()}
             for name, shared in sorted(files.items(), key=lambda each: _order(each[1])):
                 try:
-                    _merge(store, shared)
+                    taken[_hash(name)] = (stamps[name], _merge(store, shared))
                 except Misuse as error:
                     problems[name] = str(error)
-            store.set_state(key, [stamp for name, stamp in stamps.items() if name not in problems])
+            taken = {name: value for name, value in taken.items() if name not in gone}
+            # What a file said before someone edited it, and what came with a git branch that we have left.
+            outdated = {revision for name, revision in before.items() if name in taken or name in unmerged}
+            _set_aside(store, outdated - {revision for _, revision in taken.values()})
+            for entry_uid in {each.entry for each in files.values() if isinstance(each, Statement)}:
+                reconciling.reconcile(store, entry_uid)
+            store.set_state(key, taken)
     notes = [f"[not taken in] .cortex/{FOLDER}/{name}: {clip(why, 200)}" for name, why in problems.items()]
     if len(notes) > _REPORTED_FILES:
         notes[_REPORTED_FILES:] = [f"[not taken in] {len(notes) - _REPORTED_FILES:,} more files there."]
     return notes
+
+
+def _merge(store: Store, shared: Shared) -> str:
+    """Returns the revision that the file stands for, if any."""
+    if any(map(store.is_deleted, _entries_in(shared))):
+        return ""
+    if isinstance(shared, Link):
+        store.link(shared)
+        return ""
+    statement = _retraction(store, shared) if isinstance(shared, Tombstone) else shared
+    if statement is None:
+        return ""
+    revision = statement.revision
+    if store.has_revision(revision.uid):
+        store.refile(revision.uid, SET_ASIDE, MAIN_BRANCH)
+        return revision.uid
+    if statement.amends:
+        original = next(
+            (e.content for e in store.revisions(statement.entry) if e.uid == statement.amends), None
+        )
+        revision = replace(revision, content=walls.checked(revision.content, original))
+    store.append(statement.entry, [replace(revision, source=TEAM)], statement.created_at)
+    return revision.uid
+
+
+def _retraction(store: Store, tombstone: Tombstone) -> Statement | None:
+    """A file from a stranger must not be able to destroy anything, so here the history stays."""
+    entry = store.with_uid(tombstone.entry)
+    if entry is None:
+        return None
+    content = replace(entry.content, status="retracted", key=None)  # the key is free for a new entry
+    parents = [each.uid for each in tips(_on_main(store, entry.uid))]
+    revision = Revision(content, derived_uid("deleted", entry.uid), parents, reason="deleted by a teammate")
+    return Statement(entry.uid, entry.created_at, revision)
+
+
+def _never_merged(place: Workspace, names: set[str]) -> set[str]:
+    """Of files that are gone, those that the main line of git never had. The others stay served."""
+    if not names:
+        return set()
+    mainlines = [ref for ref in _MAINLINES if git.run(place.root, "rev-parse", "--verify", "--quiet", ref)]
+    options = ("--format=", "--name-only", "-z", "--no-renames", "--full-history", "--diff-filter=A")
+    added = git.run(place.folder, "log", *options, *mainlines, "--", FOLDER) if mainlines else None
+    if added is None:
+        return set()
+    return names - {_hash(os.fsdecode(path).strip().rpartition("/")[2]) for path in added.split(b"\0")}
+
+
+def _set_aside(store: Store, revision_uids: set[str]) -> None:
+    """Stop serving a teammate's revisions, but for those that something which stays has built on."""
+    for entry_uid in store.entries_with(revision_uids):
+        revisions = _on_main(store, entry_uid)
+        leaving = {e.uid for e in revisions if e.uid in revision_uids and e.source == TEAM}
+        leaving |= {
+            e.uid
+            for e in revisions
+            if e.source == reconciling.MERGE and leaving & reconciling.ancestors(revisions, e)
+        }
+        built_on = {
+            uid for e in revisions if e.uid not in leaving for uid in reconciling.ancestors(revisions, e)
+        }
+        for uid in leaving - built_on:
+            store.refile(uid, MAIN_BRANCH, SET_ASIDE)
+
+
+def _order(shared: Shared) -> tuple[bool, str]:
+    return (False, shared.revision.written_at) if isinstance(shared, Statement) else (True, "")
+
+
+# Giving out
 
 
 def sync(knowledge: Knowledge, *, dry_run: bool = False) -> Synced:
@@ -70,11 +157,7 @@ def sync(knowledge: Knowledge, *, dry_run: bool = False) -> Synced:
             result.written.append(name)
             if not dry_run:
                 _write(folder / name, text)
-    if (
-        not dry_run
-        and result.written
-        and git.run(place.root, "check-ignore", str(folder / result.written[0]))
-    ):
+    if result.written and git.run(place.root, "check-ignore", str(folder / result.written[0])):
         result.notes.append(f"git ignores {result.folder}, so nobody will get it: change the ignore rule.")
     return result
 
@@ -99,56 +182,38 @@ def _unwritten(store: Store, files: list[Shared], author: str) -> Iterator[Share
     in_files = {each.entry for each in statements}
     deleted = {each.entry for each in files if isinstance(each, Tombstone)}
     for entry in store.entries(Where(kinds=LESSONS, statuses=())):
-        # What was withdrawn before anyone else saw it is nobody's business.
-        is_wanted = entry.content.status == "active" or entry.uid in in_files or entry.head.source == TEAM
+        revisions = _on_main(store, entry.uid)
+        # A teammate's file that is missing here is on another git branch, or was turned down.
+        public = {each.uid for each in revisions if each.uid in written or each.source == TEAM}
+        is_wanted = entry.content.status == "active" or public
         if not is_wanted or entry.uid in deleted or entry.head.source in _UNSHARED_SOURCES:
             continue
-        revisions = [each for each in store.revisions(entry.uid) if each.branch == MAIN_BRANCH]
-        for revision in revisions:
-            # A teammate's file that is missing here is on another git branch, or was turned down.
-            if revision.uid not in written and revision.source != TEAM and revision.content.kind in LESSONS:
+        latest = tips(revisions)
+        for each in revisions:
+            # What was edited out or withdrawn before anyone else saw the entry is nobody's business.
+            is_due = each in latest or public & reconciling.ancestors(revisions, each)
+            if is_due and each.uid not in public and each.content.kind in LESSONS:
                 in_files.add(entry.uid)
-                yield Statement(
-                    entry.uid, entry.created_at, replace(revision, author=revision.author or author)
+                signed = (
+                    each if each.author or each.source == reconciling.MERGE else replace(each, author=author)
                 )
+                yield Statement(entry.uid, entry.created_at, signed)
     links = {(each.uid, each.valid_until) for each in files if isinstance(each, Link)}
     for link in store.links():
-        is_between_shared = link.type != CONCURRENT and {link.source, link.target} <= in_files
+        is_between_shared = link.type not in _UNSHARED_LINKS and {link.source, link.target} <= in_files
         if is_between_shared and (link.uid, link.valid_until) not in links:
             yield link
 
 
-def _merge(store: Store, shared: Shared) -> None:
-    if any(map(store.is_deleted, _entries_in(shared))):
-        return
-    if isinstance(shared, Link):
-        store.link(shared)
-    elif isinstance(shared, Tombstone):
-        _retract(store, shared.entry)
-    elif not store.has_revision(shared.revision.uid):
-        revision, known = shared.revision, store.revisions(shared.entry)
-        if shared.amends:
-            # A second edit by hand follows the first, of which the file keeps no trace.
-            amendments = [each.uid for each in known if each.change == revision.change]
-            parents = [*revision.parents, *amendments]
-            revision = replace(revision, content=walls.checked(revision.content), parents=parents)
-        store.append(shared.entry, [replace(revision, source=TEAM)], shared.created_at)
-
-
-def _retract(store: Store, entry_uid: str) -> None:
-    """A file from a stranger must not be able to destroy anything, so here the history stays."""
-    entry, uid = store.with_uid(entry_uid), derived_uid("deleted", entry_uid)
-    if entry and not store.has_revision(uid):
-        content = replace(entry.content, status="retracted")
-        store.revise(entry_uid, Revision(content, uid, source=TEAM, reason="deleted by a teammate"))
-
-
-def _order(shared: Shared) -> tuple[bool, str]:
-    return (False, shared.revision.written_at) if isinstance(shared, Statement) else (True, "")
+def _on_main(store: Store, entry_uid: str) -> list[Revision]:
+    return [each for each in store.revisions(entry_uid) if each.branch == MAIN_BRANCH]
 
 
 def _entries_in(shared: Shared) -> tuple[str, ...]:
     return (shared.source, shared.target) if isinstance(shared, Link) else (shared.entry,)
+
+
+# The folder
 
 
 def _folder(place: Workspace) -> Path:
@@ -159,17 +224,21 @@ def _folder(place: Workspace) -> Path:
 
 
 def _stamps(place: Workspace) -> dict[str, str]:
-    """Of each file but links, a hash that changes when it does. Its name has words, so is not kept."""
+    """Of each file but links, a hash that changes when it does."""
     folder = os.path.join(place.folder, FOLDER)
     if not place.is_set_up or os.path.islink(folder) or not os.path.isdir(folder):
         return {}
     with os.scandir(folder) as listing:
-        files = [each for each in listing if each.name.lower().endswith(shared_files.SUFFIX)]
-    statuses = {each.name: each.stat() for each in files if each.is_file(follow_symlinks=False)}
+        found = [each for each in listing if not each.is_symlink()]
+    statuses = {e.name: e.stat() for e in found if e.is_dir() or e.name.lower().endswith(shared_files.SUFFIX)}
     return {
-        name: derived_uid(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns)[:_STAMP_CHARS]
+        name: _hash(each.st_size, each.st_mtime_ns, each.st_ctime_ns)
         for name, each in sorted(statuses.items())
     }
+
+
+def _hash(*parts: object) -> str:
+    return derived_uid(*parts)[:_HASH_CHARS]
 
 
 def _read(place: Workspace, names: list[str]) -> tuple[dict[str, Shared], dict[str, str]]:
@@ -178,6 +247,8 @@ def _read(place: Workspace, names: list[str]) -> tuple[dict[str, Shared], dict[s
     for name in names:
         path = _folder(place) / name
         try:
+            if not path.is_file():
+                raise Misuse("only files are read, and none in a folder: move them up.")
             if path.stat().st_size > _MAX_FILE_BYTES:
                 raise Misuse(f"it is over {_MAX_FILE_BYTES >> 20} MiB: split it.")
             files[name] = shared_files.read(name, jsonc.read_text(path))

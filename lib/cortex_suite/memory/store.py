@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
 from typing import Any
 
-from ..core.database import Writing
+from ..core.database import BUSY_SECONDS, Writing
 from . import overlay, schema
 from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
 from .indexing import search_fields
@@ -30,6 +30,7 @@ class Where:
     statuses: tuple[str, ...] = ("active",)
     sessions: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
     types: tuple[str, ...] = ()  # the observation memory's. An entry with no `type` goes by its kind.
 
     def sql(self) -> tuple[str, list[str]]:
@@ -41,6 +42,7 @@ class Where:
             "h.status": self.statuses,
             "h.session": self.sessions,
             "h.key": self.keys,
+            "(SELECT source FROM revisions WHERE id = h.revision)": self.sources,
             f"coalesce(({own_type}), h.kind)": self.types,
         }
         tests = [f"{column} IN ({_marks(values)})" for column, values in wanted.items() if values]
@@ -59,10 +61,17 @@ class Heading:
 class Store:
     """Reads see the current memory branch, and `revise` writes to it."""
 
-    def __init__(self, path: str, *, is_personal: bool = False, db: sqlite3.Connection | None = None) -> None:
+    def __init__(
+        self,
+        path: str,
+        *,
+        is_personal: bool = False,
+        db: sqlite3.Connection | None = None,
+        wait: float = BUSY_SECONDS,
+    ) -> None:
         self.path = path
         self.is_personal = is_personal
-        self.db = db or schema.open_store(path, is_personal=is_personal)
+        self.db = db or schema.open_store(path, is_personal=is_personal, wait=wait)
         self.branch = overlay.current_branch(self.db)
         overlay.look_from(self.db, self.branch)
         if self.state(schema.SEARCH_IS_OUTDATED):
@@ -70,6 +79,15 @@ class Store:
 
     def writing(self) -> Writing:
         return Writing(self.db)
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """A write that is taken back, to see what it would do."""
+        self.db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+        finally:
+            self.db.rollback()
 
     def look_from(self, branch: str) -> None:
         self.branch = branch
@@ -122,6 +140,22 @@ class Store:
             self.db.execute("UPDATE links SET valid_until = ? WHERE uid = ?", (link.valid_until, link.uid))
         return closes
 
+    def anchor(self, revision_uid: str, anchors: list[Anchor]) -> None:
+        insert = "INSERT OR IGNORE INTO anchors SELECT id, ?, ?, ?, ? FROM revisions WHERE uid = ?"
+        self.db.executemany(
+            insert, [(a.path, a.item, a.hash, masked(a.signature), revision_uid) for a in anchors]
+        )
+
+    def refile(self, revision_uid: str, branch: str, other_branch: str) -> bool:
+        """Move a revision from one branch to another, if it is on the first."""
+        update = """UPDATE revisions SET branch = ? WHERE uid = ? AND branch = ?
+            RETURNING entry, (SELECT uid FROM entries WHERE id = entry)"""
+        moved = self.db.execute(update, (other_branch, revision_uid, branch)).fetchall()
+        for entry_id, entry_uid in moved:
+            for each in (branch, other_branch):
+                self.move_head(entry_id, entry_uid, each)
+        return bool(moved)
+
     def set_state(self, key: str, value: object) -> None:
         self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, _json(value)))
 
@@ -131,12 +165,14 @@ class Store:
     def move_head(self, entry_id: int, entry_uid: str, branch: str) -> None:
         """A descendant wins. Of concurrent revisions the last written is served, and a pair is opened."""
         revisions = [each for each in self.revisions(entry_uid) if each.branch == branch]
-        *others, head = tips(revisions)
-        if len(revisions) > 1:
-            self._mark_concurrent(entry_uid, revisions, others, head)
         replaced = "DELETE FROM heads WHERE entry = ? AND branch = ? RETURNING id"
-        for (head_id,) in self.db.execute(replaced, (entry_id, branch)).fetchall():
-            self.db.execute("DELETE FROM search WHERE rowid = ?", (head_id,))
+        had_head = self.db.execute(replaced, (entry_id, branch)).fetchall()
+        self.db.executemany("DELETE FROM search WHERE rowid = ?", had_head)
+        if not revisions:
+            return
+        *others, head = tips(revisions)
+        if (had_head or others) and branch != overlay.SET_ASIDE:
+            self._mark_concurrent(entry_uid, revisions, others, head)
         insert = """INSERT INTO heads SELECT NULL, entry, branch, id, kind, key, status, ?, project, session,
             written_at, ? FROM revisions WHERE uid = ?"""
         self._index(self.db.execute(insert, (head.content.heading, now(), head.uid)).lastrowid, head.content)
@@ -167,9 +203,8 @@ class Store:
         )
         self.db.execute("INSERT OR IGNORE INTO branches VALUES (?, 'main', NULL)", (revision.branch,))
         insert = f"INSERT INTO revisions (entry, {', '.join(_REVISION_COLUMNS)}) VALUES ({_marks(values)})"
-        revision_id = self.db.execute(insert, values).lastrowid
-        anchors = [(revision_id, a.path, a.item, a.hash, masked(a.signature)) for a in revision.anchors]
-        self.db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?, ?)", anchors)
+        self.db.execute(insert, values)
+        self.anchor(revision.uid, revision.anchors)
 
     def _index(self, head_id: int | None, content: Content) -> None:
         insert = "INSERT INTO search (rowid, title, body, code, tags) VALUES (?, ?, ?, ?, ?)"
@@ -204,9 +239,9 @@ class Store:
         found = self._entries(condition, key, project, kind)
         return max(found, key=lambda each: (each.content.status == "active", each.id), default=None)
 
-    def with_heading(self, content: Content) -> list[Entry]:
-        condition = "heading = ? AND +h.kind = ? AND +h.status = 'active'"
-        return self._entries(condition, content.heading, content.kind)
+    def with_heading(self, content: Content, statuses: tuple[str, ...] = ("active",)) -> list[Entry]:
+        condition = f"heading = ? AND +h.kind = ? AND +h.status IN ({_marks(statuses)})"
+        return self._entries(condition, content.heading, content.kind, *statuses)
 
     def with_alias(self, system: str, foreign_id: str) -> Entry | None:
         condition = "e.id = (SELECT entry FROM aliases WHERE system = ? AND foreign_id = ?)"
@@ -283,6 +318,12 @@ class Store:
     def has_revision(self, uid: str) -> bool:
         return self.db.execute("SELECT 1 FROM revisions WHERE uid = ?", (uid,)).fetchone() is not None
 
+    def entries_with(self, revision_uids: Iterable[str]) -> list[str]:
+        """The uids of the entries that these revisions belong to."""
+        query = """SELECT DISTINCT e.uid FROM revisions r JOIN entries e ON e.id = entry
+            WHERE r.uid IN (SELECT value FROM json_each(?))"""
+        return [uid for (uid,) in self.db.execute(query, (_json(list(revision_uids)),))]
+
     def revisions(self, entry_uid: str) -> list[Revision]:
         """In the order in which they arrived."""
         query = f"""SELECT {_REVISION} FROM revisions r
@@ -295,6 +336,12 @@ class Store:
         is_valid = "valid_from <= :at AND :at <= coalesce(valid_until, :at)" if at else "1"
         query = f"SELECT * FROM links WHERE {touches} AND {is_valid} ORDER BY id"
         return [_link(*row) for row in self.db.execute(query, {"uid": entry_uid, "at": at})]
+
+    def open_links(self, link_type: str, entry_uid: str | None = None) -> list[Link]:
+        if entry_uid:
+            return [each for each in self.links(entry_uid) if each.type == link_type and not each.valid_until]
+        query = "SELECT * FROM links WHERE type = ? AND valid_until IS NULL ORDER BY id"
+        return [_link(*row) for row in self.db.execute(query, (link_type,))]
 
     def numbered_link(self, number: int) -> Link | None:
         row = self.db.execute("SELECT * FROM links WHERE id = ?", (number,)).fetchone()

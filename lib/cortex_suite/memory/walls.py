@@ -7,6 +7,7 @@
 
 import re
 from dataclasses import replace
+from datetime import date, timedelta
 from typing import Any
 
 from ..core.budget import clip
@@ -43,6 +44,11 @@ def checked(wall: Content, earlier: Content | None = None) -> Content:
     standing = fields.setdefault("standing", "open")
     if not evidence:
         raise Misuse(f'A wall needs `evidence`: at least one "{EVIDENCE_FORM}".')
+    # It is tomorrow already in some time zones.
+    if (last := max(each["date"] for each in evidence)) > str(date.today() + timedelta(days=1)):
+        raise Misuse(
+            f"A piece of evidence is dated {last}, which is yet to come: give the day that it was found."
+        )
     if fields.get("revisit_after"):
         fields["revisit_after"] = _date(fields["revisit_after"], "`revisit_after`")
     if earlier and earlier.kind == "wall":
@@ -90,6 +96,12 @@ def is_fact(evidence: Evidence) -> bool:
     return evidence["kind"] in FACTS
 
 
+def require_fact(given: str) -> None:
+    """For any other verdict that only a fact may change."""
+    if not given or not is_fact(_evidence(given)):
+        raise Misuse(f'That takes a `fact`: "{EVIDENCE_FORM}", where kind is {_either(FACTS)}.')
+
+
 def standing_of(wall: Content) -> str:
     return str(wall.fields.get("standing", "open"))
 
@@ -99,7 +111,7 @@ def has_cheap_test(wall: Content) -> bool:
     minutes = [
         (_AMOUNTS.get(amount.lower()) or float(amount)) * _UNITS[(first + rest).lower()]
         for amount, first, rest in _DURATION.findall(wall.fields.get("cheapest_test", ""))
-        if (first + rest).lower() in _UNITS and (amount[0].isdigit() or len(rest) > 2)
+        if (first + rest).lower() in _UNITS and (amount[0].isdigit() or len(rest) > 1)
     ]
     return standing_of(wall) == "open" and bool(minutes) and max(minutes) <= CHEAP_MINUTES
 
@@ -114,9 +126,9 @@ def _evidence(given: Any) -> Evidence:
     if isinstance(given, str):
         kind, _, rest = given.partition(":")
         text, *tail = re.split(r"\s@\s", rest)
-        date = tail.pop() if tail and _DATE.match(tail[-1].strip()) else ""
+        day = tail.pop() if tail and _DATE.match(tail[-1].strip()) else ""
         source = tail.pop() if tail else ""
-        given = {"kind": kind, "text": " @ ".join([text, *tail]), "source": source, "date": date}
+        given = {"kind": kind, "text": " @ ".join([text, *tail]), "source": source, "date": day}
     if not isinstance(given, dict):
         raise Misuse(f'Each piece of `evidence` is "{EVIDENCE_FORM}", or an object with those keys.')
     found = {name: str(given.get(name) or "").strip() for name in ("kind", "text", "source", "date")}
@@ -126,7 +138,9 @@ def _evidence(given: Any) -> Evidence:
             f'Write `evidence` as "{EVIDENCE_FORM}", where kind is {_either(FACTS + HEARSAY)}; '
             f"{clip(found['kind'], 40)!r} with {clip(found['text'], 40)!r} is not that."
         )
-    return found | {"date": _date(found["date"], f"The date of the evidence {clip(found['text'], 40)!r}")}
+    what = f"The date of the evidence {clip(found['text'], 40)!r}"
+    found["date"] = _date(found["date"], what)
+    return found
 
 
 def _date(given: object, what: str) -> str:

@@ -111,9 +111,14 @@ class Context:
             with knowledge.explaining_faults():
                 self.notes = []
                 self.notes += intake.catch_up(knowledge, self.foreign_store, self.prefs_file)
+                intake.anchor_waiting(knowledge)
                 self.notes += intake.look_from(knowledge, branch, as_of)
                 data = answer(knowledge)
                 return data | {"notes": list(dict.fromkeys([*data.get("notes", ()), *self.notes]))}
+        except Misuse as error:
+            if not as_of:
+                raise
+            raise Misuse(" ".join([str(error), *self.notes])) from None  # it may exist, but not then
         finally:
             knowledge.close()
 

@@ -19,6 +19,7 @@ from . import (
     views,
 )
 from .context import Context
+from .learning import closing, hook_tools, proof, settling
 from .memory import anchored, history, recall, record, session, task, walls
 from .observations import edges, finding, metrics, saving, sessions
 
@@ -55,7 +56,14 @@ _CODE_SETS = {
         "get_item",
     ),
 }
-_MEMORY_TOOLS = operations_in([task, recall, record, walls, session, history])
+_DISPUTE_TOOLS = [
+    *(settling.resolve_challenge, settling.resolve_pair, settling.settle_dispute),
+    *(settling.loop_queue, settling.loop_judge, proof.loop_digest),
+]
+_MEMORY_TOOLS = [
+    *operations_in([task, recall, record, walls, session, history, hook_tools]),
+    *(closing.flush_knowledge_markers, closing.closeout_session, *_DISPUTE_TOOLS),
+]
 _OBSERVATION_TOOLS = operations_in([saving, finding, sessions, edges, metrics])
 _OBSERVATION_CODE_TOOLS = (
     "ingest_code",
@@ -67,12 +75,12 @@ _OBSERVATION_CODE_TOOLS = (
 _MEMORY_SETS = {
     "core": (
         *("get_context", "recall", "get_anti_patterns", "list_patterns", "remember", "confirm", "retract"),
-        *("get_walls", "record_wall", "set_checkpoint"),
+        *("get_walls", "record_wall", "update_wall", "set_checkpoint", "resolve_challenge"),
     ),
     "history": tuple(each.name for each in operations_in([history])),
     "suite": (
         *("get_anti_patterns", "list_patterns", "get_preferences", "recall", "get_context"),
-        *("list_memory_handles", "expand_memory", "suggest_pattern", "remember", "confirm"),
+        *("list_memory_handles", "expand_memory", "suggest_pattern", "remember", "confirm", "retract"),
         *("semantic_search", "get_item", "get_syntax", "get_usage_examples", "get_helper", "list_all"),
         *("query_graph", "explain_dependency_path", "simulate_change", "get_delta"),
         *(
@@ -82,7 +90,8 @@ _MEMORY_SETS = {
             "get_checkpoint",
             "propose_skill",
         ),
-        *("get_walls", "record_wall", "update_wall"),
+        *("get_walls", "record_wall", "update_wall", "flush_knowledge_markers", "closeout_session"),
+        *(each.name for each in _DISPUTE_TOOLS),
     ),
     "observations": tuple(
         f"cortex_{name}" for name in (*(each.name for each in _OBSERVATION_TOOLS), *_OBSERVATION_CODE_TOOLS)
@@ -107,6 +116,6 @@ def serve(name: str, context: Context, toolsets: str) -> NoReturn:
     toolbox = (quartz_ctx if name == "quartz-ctx" else cortex)(context)
     toolbox.choose(toolsets)
     context.session_start = time.time()
-    # Two servers start together, and one cold index is enough.
-    warm_up = (lambda: context.from_code(lambda _catalog: {})) if name != "cortex" else None
-    stdio.serve(mcp.Server(name, _INSTRUCTIONS[name], toolbox), warm_up)
+    # Two servers start together, and one cold index is enough. cortex takes in what the hooks will need.
+    get_ready = context.from_knowledge if name == "cortex" else context.from_code
+    stdio.serve(mcp.Server(name, _INSTRUCTIONS[name], toolbox), lambda: get_ready(lambda _: {}))

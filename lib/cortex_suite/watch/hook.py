@@ -1,25 +1,49 @@
-"""One payload in, at most one short push out."""
+"""One payload in, a few short pushes out. Each mechanism is imported only by the event that needs it."""
 
 import json
 import os
+from collections.abc import Callable
 
+from .. import hosts
 from ..core import git, workspace
 from ..core.workspace import Workspace
-from ..hosts import claude_code
-from ..hosts.event import OUR_TOOL, SESSION_START, Event
+from ..hosts.event import COMMAND, EDIT, OUR_TOOL, PROMPT, READ, SESSION_START, STOP, Event
+from .visit import Visit
+
+HEARTBEAT = "heard:"  # and a kind of event, as the name of a mark
+CONFIRMED = "confirmed"  # a kind of happening: an edit that was warned of beforehand has been made
+_MOST_FILES = 20  # of one patch
 
 
-def respond(payload: bytes, *, everywhere: bool) -> str:
+def respond(payload: bytes, *, everywhere: bool, host: str = "", event_name: str = "") -> str:
     """The host's reply, or "" for silence. `everywhere`: the servers are there in any folder."""
-    event = claude_code.event_of(json.loads(payload.decode("utf-8-sig", "replace")))
+    event = hosts.event_of(json.loads(payload.decode("utf-8-sig", "replace"), strict=False), host, event_name)
     if event is None:
         return ""
     if event.kind == OUR_TOOL:
+        from ..hosts import claude_code
+
         worktree = _worktree_entered(event)
         return claude_code.with_argument(event, "worktree", worktree) if worktree else ""
     place = _workspace_of(event)
-    text = _brief(place, event, everywhere) if event.kind == SESSION_START else _guard(place, event)
-    return claude_code.reply(event, text) if text else ""
+    text = handle(place, event) if place.is_set_up or everywhere or event.kind != SESSION_START else ""
+    return hosts.reply(event, text) if text else ""
+
+
+def handle(place: Workspace, event: Event) -> str:
+    """What to tell the agent. A fault in one mechanism is logged, and the others still run."""
+    for change in event.changes:
+        change.file = os.path.join(event.cwd, change.file)
+    visit = Visit(place, event)
+    for mechanism in (_note_event, _take_in_pulled, _brief, *_MECHANISMS[event.kind]):
+        try:
+            mechanism(visit)
+        except Exception as error:
+            from .faults import log
+
+            log(error)
+    visit.activity.close()
+    return "\n".join(visit.said)
 
 
 def _worktree_entered(event: Event) -> str | None:
@@ -28,35 +52,119 @@ def _worktree_entered(event: Event) -> str | None:
         git.top_level(os.path.realpath(each))
         for each in (event.cwd, os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd)
     )
-    is_linked = here and git.common_directory(here) != git.own_directory(here)
-    return (
-        here
-        if here and started and is_linked and git.common_directory(here) == git.common_directory(started)
-        else None
-    )
+    if not (here and started) or git.common_directory(here) == git.own_directory(here):
+        return None
+    return here if git.common_directory(here) == git.common_directory(started) else None
 
 
 def _workspace_of(event: Event) -> Workspace:
-    """That of the edited file, since the agent's shell may be anywhere; else that of the shell."""
-    cwd = event.cwd or "."
-    of_file = workspace.find(os.path.dirname(os.path.join(cwd, event.file)))
-    return of_file if of_file.is_set_up else workspace.find(cwd)
+    """That of the file, since the agent's shell may be anywhere; else that of the shell."""
+    cwd, file = event.cwd or ".", event.changes[0].file if event.changes else event.file
+    of_file = workspace.find(os.path.dirname(os.path.join(cwd, file)))
+    return of_file if of_file.is_set_up or not file else workspace.find(cwd)
 
 
-def _brief(place: Workspace, event: Event, everywhere: bool) -> str:
-    from . import activity
-    from .briefing import BRIEF
+def _note_event(visit: Visit) -> None:
+    if visit.event.forgot:
+        visit.activity.forget(visit.event)
+    if visit.may_record:
+        visit.activity.count(HEARTBEAT + visit.event.kind)
 
-    return BRIEF if (place.is_set_up or everywhere) and activity.start_session(place, event) else ""
+
+def _take_in_pulled(visit: Visit) -> None:
+    """A teammate's trap must guard the next edit, even if no tool was called since the pull."""
+    folder = os.path.join(visit.place.folder, "shared")
+    if visit.may_record and visit.has_store():
+        # git replaces a file to change it, which moves the folder's time.
+        changed_at = os.stat(folder).st_mtime_ns if os.path.isdir(folder) else 0
+        if visit.activity.mark(folder) != changed_at:
+            from ..memory import sharing
+
+            with visit.knowledge() as knowledge:
+                sharing.take_in(knowledge)
+            visit.activity.set_mark(folder, changed_at)
 
 
-def _guard(place: Workspace, event: Event) -> str:
-    from . import activity, guard
+def _brief(visit: Visit) -> None:
+    """At a start, and after a compaction. Some hosts tell of that only beforehand, when no reply is heard."""
+    event, activity = visit.event, visit.activity
+    is_due = f"brief_due:{event.session}:{event.agent}"
+    if event.kind == STOP:
+        if event.forgot and visit.may_record:
+            activity.set_mark(is_due, 1)
+    elif event.kind == SESSION_START or (visit.may_record and activity.mark(is_due)):
+        from . import briefing
 
-    stores = [place.store_path] if place.is_set_up else []
-    stores.append(workspace.personal_store_path())
-    findings = {
-        each.subject: each for each in guard.walked_into(stores, event.file, event.before, event.after)
-    }
-    chosen = activity.first_untold(place, event, list(findings)) if findings else None
-    return guard.warning(findings[chosen].trap, event.file) if chosen else ""
+        if visit.may_record:
+            activity.set_mark(is_due, 0)
+        briefing.brief(visit)
+
+
+def _remind(visit: Visit) -> None:
+    from . import reminders
+
+    reminders.remind(visit)
+
+
+def _question(visit: Visit) -> None:
+    from . import questions
+
+    questions.note_prompt(visit)
+
+
+def _guard(visit: Visit) -> None:
+    from . import guard
+
+    event = visit.event
+    found = [
+        push
+        for change in event.changes[:_MOST_FILES]
+        for push in guard.pushes(
+            visit.stores, change, visit.relative(change.file), is_pending=event.is_pending
+        )
+    ]
+    if not visit.offer("guard", found) and found and event.id and not event.is_pending:
+        visit.record(CONFIRMED, event.id)
+
+
+def _find_breakage(visit: Visit) -> None:
+    from . import breakage
+
+    for change in () if visit.event.is_pending else visit.event.changes[:_MOST_FILES]:
+        if visit.offer("breakage", breakage.pushes(visit.place, change, change.file)):
+            break
+
+
+def _watch_dependencies(visit: Visit) -> None:
+    from . import dependencies
+
+    event = visit.event
+    if event.kind == COMMAND:
+        moves = dependencies.moved_by_command(event.command, event.output)
+    else:
+        made = () if event.is_pending else event.changes
+        moves = [move for change in made for move in dependencies.moved_by_edit(change)]
+    if moves:
+        visit.offer("wall", dependencies.pushes(visit.stores, moves), at_most=2)
+
+
+def _observe(visit: Visit) -> None:
+    from . import observer
+
+    (observer.observe if visit.event.kind == COMMAND else observer.note_edit)(visit)
+
+
+def _capture(visit: Visit) -> None:
+    from . import stop
+
+    stop.at_stop(visit)
+
+
+_MECHANISMS: dict[str, tuple[Callable[[Visit], None], ...]] = {
+    SESSION_START: (),
+    PROMPT: (_question, _remind),
+    READ: (_remind,),
+    EDIT: (_guard, _find_breakage, _watch_dependencies, _observe),
+    COMMAND: (_observe, _watch_dependencies),
+    STOP: (_capture,),
+}

@@ -28,6 +28,8 @@ def shop(project):
         ("charge_card takes pence", ["pay.py:charge_card"]),
         ("Cart.total leaves out tax, as any Cart does", ["cart.py:Cart.total"]),
         ("never share a Cart", ["cart.py:Cart"]),
+        ("c.checkout() needs w.total() first", ["cart.py:Cart.checkout", "cart.py:Wishlist.total"]),
+        ("We sell on Wishlist and Cart.js, and self.x.get() too", []),
         ("call refund() once, and `charge_card` in pay.py", ["cart.py:refund", "pay.py:charge_card"]),
         ("deploy/app.yml is generated; so is all of deploy/.", ["deploy:", "deploy/app.yml:"]),
         ("Cart abandonment: a refund of the total, see get() and http://x.io/pay.py or ../pay.py", []),

@@ -32,6 +32,8 @@ def test_a_listing_stays_small_and_a_repeat_tiny_but_another_hint_is_answered(sh
     assert "cache it" in shop.ask("get_anti_patterns", hint="the widget is slow", since=stamp)
     shop.put("pay.py", "")
     assert "changed under #1" in shop.ask("get_anti_patterns", hint=hint, since=stamp)
+    shop.ask("retract", id=1)
+    assert "no longer served: #1" in shop.ask("get_anti_patterns", hint=hint, since=stamp)
 
 
 def test_get_context_packs_every_part_within_any_budget(shop):
@@ -89,6 +91,9 @@ def test_the_current_branch_holds_for_every_program_the_hook_included(shop):
         "cortex", "branch", "merge", "trial", "--strategy", "target-wins"
     )
     assert "1 withdrawn" in shop.run("cortex", "branch", "merge", "trial")
+    shop.run("cortex", "branch", "switch", "main")
+    shop.ask("restore", id=1)
+    assert "0 written, 0 withdrawn" in shop.run("cortex", "branch", "merge", "trial")
 
 
 def test_decision_records_corrections_and_proposals_by_command(project):

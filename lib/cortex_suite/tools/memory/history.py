@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from ...core.budget import counted, fit
+from ...core.budget import clip, counted, fit
 from ...core.operations import Data, Param, operation
 from ...memory import branches, ledger, past
 from ...memory.entries import Content, Entry, Revision, now
@@ -15,20 +15,22 @@ from .serving import BRANCH, ID, entry_data, entry_line, one_line
 
 _VALUE_CHARS = 240
 _ENTRIES_OF_A_CHANGE = 3
+_REVISION_CHARS = 6
 _LIMIT = Param(type="integer")
 _NAME = Param(required=True)
 
 
 def changed_fields(before: Content | None, after: Content) -> Data:
     """The keys of the record that differ, each with its new value."""
-    old, new = (each.record() | {"title": each.title} if each else {} for each in (before, after))
+    usual = {"kind": after.kind, "status": "active"}
+    old, new = (each.record() | {"title": each.title} if each else usual for each in (before, after))
     return {name: new.get(name) for name in new | old if (old.get(name) or None) != (new.get(name) or None)}
 
 
 def _field_lines(changed: Data) -> list[str]:
     def shown(value: object) -> str:
         text = ", ".join(map(str, value)) if isinstance(value, list) else str(value or "")
-        return one_line(text, _VALUE_CHARS) or "(removed)"
+        return "\n    ".join(clip(text, _VALUE_CHARS).splitlines()) or "(removed)"
 
     return [f"  {one_line(name)}: {shown(value)}" for name, value in changed.items()]
 
@@ -38,7 +40,8 @@ def _render_history(data: Data, room: int) -> str:
     for each in data["revisions"]:
         branch = f"on {each['branch']}" if each["branch"] != MAIN_BRANCH else ""
         facts = [each["state"], each["source"], each["author"], branch, each["reason"]]
-        heading = f"{each['recorded_at'][:19]}Z {one_line(', '.join(filter(None, facts)))}"
+        about = one_line(", ".join(filter(None, facts)))
+        heading = f"{each['uid'][:_REVISION_CHARS]} {each['recorded_at'][:19]}Z {about}"
         blocks.append("\n".join([heading, *_field_lines(each["changed"])]))
     return fit(blocks, room, "revisions")
 
@@ -74,7 +77,7 @@ def _entry_lines(entries: list[Data]) -> list[str]:
 def _render_changes(data: Data, room: int) -> str:
     lines = []
     for change in data["changes"]:
-        touched = _entry_lines(change["entries"])
+        touched = [f"{each['did']} {entry_line(each)}" for each in change["entries"]]
         if change["count"] > len(touched):
             touched.append(f"{change['count'] - len(touched):,} more")
         why = one_line(", ".join(filter(None, [change["source"], change["reason"]])))
@@ -92,7 +95,8 @@ def knowledge_changes(context: Context, limit: int = 20) -> Data:
             | {
                 "count": len(change.entries),
                 "entries": [
-                    entry_data(e) for e in store.entries_by_id(change.entries[:_ENTRIES_OF_A_CHANGE])
+                    {"id": number, "did": did, "title": title}
+                    for number, did, title in ledger.made_by(store, change, _ENTRIES_OF_A_CHANGE)
                 ],
             }
             for store in knowledge.stores()

@@ -3,7 +3,7 @@
 import re
 import zlib
 
-from ...core.budget import CHARS_PER_TOKEN, counted, fit
+from ...core.budget import CHARS_PER_TOKEN, clip, counted, fit
 from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory import importance
@@ -15,7 +15,19 @@ from ...memory.search import MODES, Hit, Query
 from ...memory.store import Where
 from ..context import Context
 from . import walls
-from .serving import AS_OF, BRANCH, FIELD_CHARS, HINT, ID, QUOTED, entry_line, entry_text, find, served
+from .serving import (
+    AS_OF,
+    BRANCH,
+    FIELD_CHARS,
+    HINT,
+    ID,
+    LINE_CHARS,
+    QUOTED,
+    entry_line,
+    entry_text,
+    find,
+    served,
+)
 
 MAX_EXPANDED = 12
 LISTING_CHARS = 2000 * CHARS_PER_TOKEN
@@ -32,7 +44,8 @@ def _render_recalled(data: Data, room: int) -> str:
     entries = data["entries"]
     if not entries:
         if not data["stored"]:
-            return "Nothing is recorded yet. Save a lesson with remember(title, wrong, correct)."
+            advice = "" if data["notes"] else " Save a lesson with remember(title, wrong, correct)."
+            return f"Nothing is recorded yet.{advice}"
         stored = counted(data["stored"], "entry", "entries")
         return f"Nothing about that among {stored}. Try other words, or a name from the code."
     blocks = [QUOTED]
@@ -110,7 +123,7 @@ def listing(
     """Every entry of a kind: in full those that the hint matches, and the others a line each."""
 
     def answer(knowledge: Knowledge) -> Data:
-        stamp, after = _stamp(hint), time_of(since) if since else ""
+        stamp, after = _stamp(hint), _time_of_stamp(since) if since else ""
         hits = find(context, knowledge, Query(hint, Where(kinds), MAX_EXPANDED)).hits
         matching = {hit.entry.id: hit.entry for hit in hits}
         headings = [each for store in knowledge.stores() for each in store.headings(Where(kinds))]
@@ -132,6 +145,7 @@ def listing(
             "others": [] if expand_all else others,
             "unchanged": sum(each.id not in changed and each.id not in matching for each in headings),
             "walls": _walls(context, knowledge, hint, after if is_repeat else "") if "trap" in kinds else [],
+            "withdrawn": _withdrawn(knowledge, kinds, after) if since else [],
             "as_of": stamp,
         }
 
@@ -143,6 +157,20 @@ def _stamp(hint: str) -> str:
     return f"{now().removesuffix('Z')}{zlib.crc32(' '.join(hint.lower().split()).encode()) % 1000:03}Z"
 
 
+def _time_of_stamp(since: str) -> str:
+    try:
+        return time_of(since)
+    except Misuse:
+        raise Misuse("`since` must be the stamp after `as of` at the end of an earlier answer.") from None
+
+
+def _withdrawn(knowledge: Knowledge, kinds: tuple[str, ...], after: str) -> list[int]:
+    where = Where(kinds, statuses=("retracted", "superseded", "archived"))
+    return [
+        each.id for store in knowledge.stores() for each in store.headings(where) if each.moved_at > after
+    ]
+
+
 def _walls(context: Context, knowledge: Knowledge, hint: str, after: str) -> list[Data]:
     wanted = Where(("wall",))
     changed = {e.id for store in knowledge.stores() for e in store.headings(wanted) if e.moved_at > after}
@@ -152,7 +180,7 @@ def _walls(context: Context, knowledge: Knowledge, hint: str, after: str) -> lis
 
 def _render_listing(data: Data, room: int) -> str:
     kind, before = data["kind"], data["shown_before"]
-    if not (data["entries"] or data["others"] or data["unchanged"] or data["walls"]):
+    if not (data["entries"] or data["others"] or data["unchanged"] or data["walls"] or data["withdrawn"]):
         return f"No {kind}s are recorded yet. Save one with remember."
     ending = "".join(f"\n{line}" for line in [*map(walls.wall_line, data["walls"]), _unchanged_line(data)])
     room -= len(ending)
@@ -190,9 +218,11 @@ def _unchanged_line(data: Data) -> str:
         stale = [f"#{each['id']}" for each in data["entries"] if each["id"] in before and each["stale"]]
         parts.append(f"{len(before)} matching as before")
         if stale:
-            parts.append(f"but the code has changed under {' '.join(stale)}")
+            parts.append(f"but the code has changed under {' '.join(stale)} (recall says how)")
     if data["unchanged"]:
-        parts.append(f"{data['unchanged']:,} others unchanged")
+        parts.append(f"{counted(data['unchanged'], 'other')} unchanged")
+    if withdrawn := data["withdrawn"]:
+        parts.append(f"no longer served: {clip(' '.join(f'#{number}' for number in withdrawn), LINE_CHARS)}")
     return ", ".join([*parts, f"as of {data['as_of']}"])
 
 

@@ -1,8 +1,11 @@
 """Adding to what was learned, and withdrawing it."""
 
-from ...core.budget import fit
+from dataclasses import replace
+
+from ...core.budget import counted, fit
 from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
+from ...memory.curation import pairs
 from ...memory.entries import Content
 from ...memory.knowledge import Knowledge, Saved
 from ...memory.secrets import MASK
@@ -24,23 +27,14 @@ IMPORTANCE = Param("From 0 to 5; it tilts the order of results", "number", minim
 
 def save(context: Context, record: Data, *, personal: bool = False) -> Data:
     def answer(knowledge: Knowledge) -> Data:
-        content = Content.of(record)
-        if content.kind == "decision" and "context" in content.fields:
-            content = _numbered(knowledge, content)
-        return saved_data(knowledge.save(content, context.source, personal=personal), record)
+        saved = knowledge.save(Content.of(record), context.source, personal=personal)
+        store, pair = knowledge.store(personal=personal), None
+        if saved.outcome == "created" and saved.entry.content.kind in pairs.PAIRED_KINDS:
+            with store.writing():
+                pair = pairs.open_for(store, saved.entry)
+        return saved_data(saved, record) | {"paired_with": pair.old.id if pair else None}
 
     return context.from_knowledge(answer)
-
-
-def _numbered(knowledge: Knowledge, decision: Content) -> Content:
-    """A decision record has the next number, unless it repeats or revises one."""
-    known = [each.content for each in knowledge.entries(Where(("decision",), statuses=()))]
-    numbered = [each for each in known if isinstance(each.fields.get("number"), int)]
-    for earlier in numbered:
-        again = decision.changed({"number": earlier.fields["number"]})
-        if again == earlier or (decision.key and decision.key == earlier.key):
-            return again
-    return decision.changed({"number": max((each.fields["number"] for each in numbered), default=0) + 1})
 
 
 def saved_data(saved: Saved, given: Data) -> Data:
@@ -62,6 +56,8 @@ def render_saved(data: Data, _room: int) -> str:
         text += " It is not served until the user accepts it in `cortex review`."
     if same_title := ", ".join(f"#{number}" for number in data["same_title"]):
         text += f" Kept beside {same_title}, of the same title; retract what this replaces."
+    elif older := data.get("paired_with"):
+        text += f" It is much like #{older}: if it repeats or contradicts that, call resolve_pair."
     return text
 
 
@@ -197,15 +193,32 @@ def _render_confirmed(data: Data, _room: int) -> str:
     return text
 
 
-@operation(_render_confirmed, writes=True, id=ID)
-def confirm(context: Context, id: int) -> Data:
+@operation(
+    _render_confirmed,
+    writes=True,
+    id=ID,
+    revision=Param("To keep this revision of its history instead", listed=False),
+)
+def confirm(context: Context, id: int, revision: str = "") -> Data:
     """Say that an entry still holds, after you have checked it against the code that changed."""
 
     def answer(knowledge: Knowledge) -> Data:
         store, entry = knowledge.entry(id)
+        if revision:
+            chosen = [each for each in store.revisions(entry.uid) if each.uid.startswith(revision)]
+            if len(chosen) != 1:
+                raise Misuse(
+                    f"`{one_line(revision, 40)}` does not name one revision: history({id}) shows them."
+                )
+            entry = replace(entry, head=chosen[0])
         stale = served(context, knowledge, [entry])[0]["stale"]
         anchors = None if store.is_personal else context.from_anchors(lambda code: code.renewed(entry))
-        saved = knowledge.confirm(id, entry.head.anchors if anchors is None else anchors, context.source)
+        saved = knowledge.confirm(
+            id,
+            entry.head.anchors if anchors is None else anchors,
+            context.source,
+            entry.content if revision else None,
+        )
         misnamed = [each["item"] or each["path"] for each in stale if each["what"] in ("renamed", "gone")]
         return {"outcome": saved.outcome, "entry": entry_data(saved.entry), "misnamed": misnamed}
 
@@ -225,7 +238,7 @@ def _render_stale(data: Data, room: int) -> str:
     return (
         fit(blocks, room, "entries")
         if blocks
-        else f"The code is unchanged under all {data['anchored']:,} anchored entries."
+        else f"The code is unchanged under the {counted(data['anchored'], 'entry', 'entries')} tied to it."
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from ...core.budget import counted, fit
 from ...core.operations import Data, Param, operation
-from ...memory import walls
+from ...memory.curation import review
 from ...memory.entries import Content
 from ...memory.knowledge import Knowledge
 from ...memory.store import Where
@@ -13,7 +13,9 @@ from . import task
 from .record import render_saved, saved_data, stale_data
 from .serving import FIELD_CHARS, QUOTED, entry_data, entry_line, one_line
 
-REVIEW_HEADING = "AWAITING YOUR REVIEW"
+_REVIEW_HEADING = "AWAITING YOUR REVIEW"
+_WHY_CHARS = 200
+_QUESTIONS = 5  # the latest
 _OF_A_CHECKPOINT = {
     "objective": Param("What the work is to achieve", required=True),
     "verified_evidence": Param("What is known for certain, and how"),
@@ -85,23 +87,27 @@ def begin_protocol_session(context: Context, **given: str) -> Data:
     return last | task.get_context.run(context, given["task"])
 
 
-def awaiting_review(knowledge: Knowledge) -> list[Data]:
-    """What only the user can settle, each with the command that does."""
-    rows = [
-        entry_data(entry)
-        | {"why": "proposed", "command": f"cortex crystallize {entry.id}, or dismiss {entry.id}"}
-        for entry in knowledge.entries(Where(statuses=("staged",)))
-    ]
-    return rows + [
-        entry_data(wall) | {"why": "due for a revisit", "command": f"cortex walls show {wall.id}"}
-        for wall in knowledge.entries(Where(("wall",)))
-        if walls.is_due(wall.content)
-    ]
+def waiting_data(knowledge: Knowledge) -> Data:
+    """What only the user can settle, and the challenges that the agent has left open."""
+    matters = review.awaiting(knowledge)
+    return {
+        "review": [entry_data(each.entry) | {"why": each.why, "command": each.command} for each in matters],
+        "questions": [
+            entry_data(each) for store in knowledge.stores() for each in review.open_questions(store)
+        ],
+    }
 
 
-def review_lines(rows: list[Data]) -> list[str]:
-    lines = [f"{entry_line(row)} ({row['kind']} {row['why']}): {row['command']}" for row in rows]
-    return [REVIEW_HEADING, *lines] if lines else []
+def waiting_lines(data: Data) -> list[str]:
+    matters = [
+        f"{entry_line(e)} ({e['kind']} {one_line(e['why'], _WHY_CHARS)}): {e['command']}"
+        for e in data["review"]
+    ]
+    questions = [entry_line(each) for each in data["questions"][-_QUESTIONS:]]
+    return [
+        *([_REVIEW_HEADING, *matters] if matters else []),
+        *(["Open challenges, for resolve_challenge", *questions] if questions else []),
+    ]
 
 
 def _render_health(data: Data, room: int) -> str:
@@ -114,7 +120,7 @@ def _render_health(data: Data, room: int) -> str:
         lines.append(f"The code has changed under {stale}: knowledge_drift says how.")
     if data["checkpoint"]:
         lines.append(f"Last checkpoint: {entry_line(data['checkpoint'])}")
-    return fit([*lines, *review_lines(data["review"])], room, "lines", "run `cortex review`")
+    return fit([*lines, *waiting_lines(data)], room, "lines", "run `cortex review`")
 
 
 def _plural(kind: str) -> str:
@@ -132,7 +138,6 @@ def get_session_health(context: Context) -> Data:
             ),
             "stale": [each["id"] for each in stale_data(context, knowledge)["entries"]],
             "checkpoint": checkpoint_data(knowledge),
-            "review": awaiting_review(knowledge),
-        }
+        } | waiting_data(knowledge)
 
     return context.from_knowledge(answer)

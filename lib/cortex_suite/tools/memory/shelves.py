@@ -7,6 +7,7 @@ from ...core.budget import counted
 from ...core.errors import Failure, Misuse
 from ...core.operations import Data, Param, operation
 from ...memory import exchange, importance, importers
+from ...memory.curation import disputes
 from ...memory.entries import Content, Entry, derived_uid
 from ...memory.kinds import STATUSES
 from ...memory.knowledge import Knowledge
@@ -15,6 +16,7 @@ from ..context import Context
 from . import record, session, walls
 from .serving import ID, entry_data, entry_line, entry_text, served
 
+_PREFIXES = {"ap": "trap", "pattern": "pattern", "wall": "wall"}
 _NUMBER = Param("The record's number", "integer", required=True)
 
 
@@ -49,7 +51,8 @@ def id_of(context: Context, name: str) -> int:
         entry, number = importers.known_as(knowledge, name), name.rpartition(":")[2].removeprefix("#")
         if not (entry or number.isdecimal()):
             raise Misuse(f"`{name}` is not an entry's id: write a number, such as 12.")
-        return {"id": entry.id if entry else int(number)}
+        kind = _PREFIXES.get(name.rpartition(":")[0])
+        return {"id": (entry or knowledge.entry(int(number), kind)[1]).id}
 
     return int(name) if name.isdecimal() else int(context.from_knowledge(answer)["id"])
 
@@ -72,7 +75,7 @@ def pattern_health(context: Context) -> Data:
     def answer(knowledge: Knowledge) -> Data:
         rows = [
             {"id": each.id, "title": each.content.heading, "uses": importance.accesses(store, each.id).count}
-            | {"reverted": _count(each.content, "reverted_count")}
+            | {"reverted": _count(each.content, "reverted")}
             for store in knowledge.stores()
             for each in store.entries(Where(("pattern",)))
         ]
@@ -86,7 +89,7 @@ def revert_pattern(context: Context, id: int) -> Data:
     """Note that code which followed it had to be reverted."""
 
     def once_more(pattern: Content) -> Data:
-        return {"reverted_count": _count(pattern, "reverted_count") + 1}
+        return {"reverted": _count(pattern, "reverted") + 1}
 
     return context.from_knowledge(
         lambda knowledge: record.saved_data(
@@ -216,15 +219,36 @@ def import_walls(context: Context, file: str) -> Data:
 # Proposals
 
 
-@operation(
-    lambda data, _room: "\n".join(session.review_lines(data["review"])) or "Nothing awaits your review."
-)
+@operation(lambda data, _room: "\n".join(session.waiting_lines(data)) or "Nothing awaits your review.")
 def review(context: Context) -> Data:
     """Show what awaits your review."""
-    return context.from_knowledge(lambda knowledge: {"review": session.awaiting_review(knowledge)})
+    return context.from_knowledge(session.waiting_data)
 
 
-@operation(lambda data, _room: f"Accepted {entry_line(data['entry'])}", id=ID, name=Param(), intent=Param())
+def _render_disputed(data: Data, room: int) -> str:
+    return "\n".join(entry_text(each, room) for each in data["entries"]) or "No entry is disputed."
+
+
+@operation(_render_disputed)
+def disputed(context: Context) -> Data:
+    """Show the entries that an event has put in doubt."""
+
+    def answer(knowledge: Knowledge) -> Data:
+        found = {
+            entry.id: entry for store in knowledge.stores() for entry, _ in disputes.open_disputes(store)
+        }
+        return {"entries": served(context, knowledge, found.values())}
+
+    return context.from_knowledge(answer)
+
+
+@operation(
+    lambda data, _room: f"Accepted {entry_line(data['entry'])}",
+    dict.fromkeys(
+        ("name", "intent", "description", "wrong", "correct"), Param("Instead of what was proposed")
+    ),
+    id=ID,
+)
 def crystallize(context: Context, id: int, **changes: str) -> Data:
     """Accept a proposal."""
     return _settle(context, id, changes | {"status": "active"}, "accepted")
@@ -242,6 +266,12 @@ def _settle(context: Context, entry_id: int, changes: Data, reason: str) -> Data
             raise Misuse(
                 f"Entry {entry_id} is {content.status}, not a proposal: `cortex review` shows those."
             )
+        if (
+            content.kind == "trap"
+            and changes["status"] == "active"
+            and "correct" not in content.fields | changes
+        ):
+            raise Misuse("A trap needs --correct: what to do instead.")
         return changes
 
     return context.from_knowledge(

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
 from ...core import jsonc
 from ...core.budget import counted
@@ -68,8 +69,16 @@ def sync(context: Context, dry_run: bool = False) -> Data:
     return context.from_knowledge(answer)
 
 
+def _render_copies(data: Data, _room: int) -> str:
+    def size(copy: str) -> str:
+        summary = backups.summary_of(Path(copy))
+        return counted(summary[0], "entry", "entries") if summary else "damaged"
+
+    return "\n".join(f"{copy} ({size(copy)})" for copy in data["copies"]) or "There are no copies."
+
+
 @operation(
-    lambda data, _room: "\n".join(data["copies"]) or "There are no copies.",
+    _render_copies,
     file=Param("Default: beside the daily copies"),
     list=Param("Show the copies that there are", "boolean"),
     personal=_PERSONAL,

@@ -6,13 +6,14 @@ from ...core.budget import counted, fit
 from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory import walls
+from ...memory.curation import disputes
 from ...memory.entries import Content, Entry
 from ...memory.kinds import KINDS
 from ...memory.knowledge import Knowledge, Saved
 from ...memory.search import Query
 from ...memory.store import Where
 from ..context import Context
-from .serving import FIELD_CHARS, HINT, ID, QUOTED, find, one_line, served, warnings
+from .serving import FIELD_CHARS, HINT, ID, QUOTED, evidence_line, find, one_line, served, warnings
 
 _MATCHING = 12
 _WALLS = Where(("wall",))
@@ -68,19 +69,18 @@ def wall_line(wall: Data) -> str:
         line += " [revisit due]"
     if wall["stale"]:
         line += " [code changed]"
+    if wall["contested"]:
+        line += " [edited twice]"
     return line
 
 
 def wall_text(wall: Data) -> str:
-    lines = [
-        " @ ".join(filter(None, [f"{each['kind']}: {each['text']}", each["source"], each["date"]]))
-        for each in wall["evidence"]
-    ]
+    lines = [evidence_line(each) for each in wall["evidence"]]
     for name in _DETAILS:
         if (value := wall.get(name)) and not (name == "cheapest_test" and wall["cheap_test"]):
             lines.append(f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
     details = [f"  {one_line(line, FIELD_CHARS)}" for line in [*lines, wall["body"]] if line]
-    return "\n".join([wall_line(wall | {"stale": []}), *details, *warnings(wall)])
+    return "\n".join([wall_line(wall | {"stale": [], "contested": False}), *details, *warnings(wall)])
 
 
 def track_record(knowledge: Knowledge) -> Data:
@@ -91,7 +91,11 @@ def track_record(knowledge: Knowledge) -> Data:
 
 def track_line(record: Data) -> str:
     tested = record["holds"] + record["moved"]
-    return f"Of {counted(tested, 'wall')} put to the test here, {record['moved']} moved." if tested else ""
+    return (
+        f"Of {counted(tested, 'wall')} put to the test here, {record['moved']} moved."
+        if record["moved"]
+        else ""
+    )
 
 
 def _render_walls(data: Data, room: int) -> str:
@@ -172,8 +176,13 @@ def update_wall(context: Context, id: int, **changes: object) -> Data:
         added = walls.evidence_of(changes.get("evidence"))
         return _as_stored(changes) | {"evidence": [*walls.recorded_evidence(wall), *added]}
 
-    return context.from_knowledge(
-        lambda knowledge: _saved_data(
-            context, knowledge, knowledge.update(id, with_evidence_added, context.source, kind="wall")
-        )
-    )
+    def answer(knowledge: Knowledge) -> Data:
+        store, before = knowledge.entry(id, "wall")
+        saved = knowledge.update(id, with_evidence_added, context.source)
+        if walls.standing_of(saved.entry.content) == "moved" != walls.standing_of(before.content):
+            with knowledge.writing(store):
+                citers = disputes.dispute_citers(store, saved.entry)
+            context.notes += [f"#{each.id} leans on it, and is now disputed." for each in citers]
+        return _saved_data(context, knowledge, saved)
+
+    return context.from_knowledge(answer)

@@ -216,7 +216,7 @@ def _render_rules(data: Data, room: int) -> str:
 
 @operation(_render_rules, project=PROJECT, topic=Param("A part of the key or title"))
 def get_rules(context: Context, project: str | None = None, topic: str = "") -> Data:
-    """The rules, patterns and settings that apply: the project's, and every personal one."""
+    """The rules, patterns and settings that apply: the project's, and all that name none or are personal."""
 
     def is_wanted(entry: Entry) -> bool:
         content = entry.content
@@ -227,9 +227,9 @@ def get_rules(context: Context, project: str | None = None, topic: str = "") -> 
         ) and topic.lower() in f"{content.key or ''} {content.heading}".lower()
 
     def answer(knowledge: Knowledge) -> Data:
-        entries = knowledge.entries(observed(knowledge, project), "project") + knowledge.entries(
-            Where(OBSERVED_KINDS), "personal"
-        )
+        entries = knowledge.entries(
+            Where(OBSERVED_KINDS, (project, "") if project else ()), "project"
+        ) + knowledge.entries(Where(OBSERVED_KINDS), "personal")
         rules = sorted(filter(is_wanted, entries), key=lambda each: (each.content.kind != "rule", -each.id))
         return {"rules": observations(context, knowledge, rules)}
 

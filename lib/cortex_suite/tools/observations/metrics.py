@@ -1,6 +1,7 @@
 """Figures that a client reports about its own operations. They are kept for a month, apart from the store."""
 
 import time
+from contextlib import closing
 from datetime import datetime
 from statistics import fmean
 
@@ -23,6 +24,11 @@ _AMOUNT = Param(type="number", minimum=0)
 
 def _seconds(given: str) -> float:
     return datetime.fromisoformat(time_of(given)).timestamp()
+
+
+def _reported(context: Context, start: float, end: float, session: str | None = None) -> list[Data]:
+    with closing(activity.Activity(context.workspace)) as log:
+        return [each.data for each in log.happenings(_EVENT, session=session, since=start) if each.at <= end]
 
 
 def _mean(values: list[float]) -> float | None:
@@ -53,14 +59,15 @@ def temporal_record_operation(context: Context, session_id: str, timestamp: str,
             f"Operations are kept for {activity.KEPT_SECONDS // _DAY} days, and {timestamp} is older."
         )
     reported = {"success": "error" not in given, "lag": abs(time.time() - at)} | masked(given)
-    activity.record(context.workspace, _EVENT, session_id, reported, at)
+    with closing(activity.Activity(context.workspace)) as log:
+        log.record(_EVENT, session_id, "", at, **reported)
     return {"recorded": True}
 
 
 @operation(_render_figures, session_id=REQUIRED, from_=REQUIRED, to=REQUIRED)
 def temporal_system_metrics(context: Context, session_id: str, from_: str, to: str) -> Data:
     """Sums and means of a session's reported operations."""
-    rows = activity.events(context.workspace, _EVENT, _seconds(from_), _seconds(to), session_id)
+    rows = _reported(context, _seconds(from_), _seconds(to), session_id)
     succeeded = sum(row["success"] for row in rows)
     data: Data = {
         "total_operations": len(rows),
@@ -82,7 +89,7 @@ def temporal_system_metrics(context: Context, session_id: str, from_: str, to: s
 def temporal_evaluate_quality(context: Context, session_id: str, evaluation_type: str) -> Data:
     """From 0 to 1, over a day's reported operations: their mean confidence (relevance), and the shares that
     had results (completeness), succeeded (consistency) and were reported on time (temporal_accuracy)."""
-    rows = activity.events(context.workspace, _EVENT, time.time() - _DAY, time.time() + _HOUR, session_id)
+    rows = _reported(context, time.time() - _DAY, time.time() + _HOUR, session_id)
     scores = {
         "relevance": _mean([row["confidence_score"] for row in rows if "confidence_score" in row]),
         "completeness": _mean([row["result_count"] > 0 for row in rows if "result_count" in row]),
@@ -101,7 +108,7 @@ def temporal_evaluate_quality(context: Context, session_id: str, evaluation_type
 @operation(_render_figures)
 def temporal_health_check(context: Context) -> Data:
     """Whether too many of the last hour's reported operations failed or were slow."""
-    rows = activity.events(context.workspace, _EVENT, time.time() - _HOUR, time.time() + _HOUR)
+    rows = _reported(context, time.time() - _HOUR, time.time() + _HOUR)
     failed = _mean([not row["success"] for row in rows]) or 0.0
     slow = _mean([row.get("duration_ms", 0) > _SLOW_MS for row in rows]) or 0.0
     status = "degraded" if failed > _MOST_FAILED or slow > _MOST_SLOW else "healthy"

@@ -193,6 +193,8 @@ def _target_of(knowledge: Knowledge, relation: Data) -> int:
     project=PROJECT,
     scope=Param("The other scope gives it another id", choices=SCOPE.choices),
     topic_key=Param(),
+    wrong=Param("Of a trap"),
+    correct=Param("Of a trap"),
     tags=Param(type="array"),
     importance=record.IMPORTANCE,
 )

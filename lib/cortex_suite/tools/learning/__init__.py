@@ -1,0 +1,1 @@
+"""The tools and commands of knowledge that arrives on its own: capture, disputes, upkeep and proof."""

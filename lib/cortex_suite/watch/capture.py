@@ -1,0 +1,91 @@
+"""Capture: the markers in what the agent has said go through the gates into the store."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..core.errors import Misuse
+from ..memory import intake
+from ..memory.curation import disputes, gates
+from ..memory.curation.gates import Offer, Outcome
+from ..memory.entries import new_uid, now, timestamp
+from ..memory.knowledge import Knowledge
+from ..memory.markers import markers_in
+from . import observer
+from .activity import Activity
+
+_FED_WITHIN_BYTES = 16 << 20
+_LOOKED_FOR_CHARS = 120
+# In the rows that hold what a tool, a page or a hook gave the agent.
+_SIGNS_OF_INPUT = (
+    b'"tool_result"',
+    b'_call_output"',
+    b'"functionResponse"',
+    b'"tool.execution_complete"',
+    b'"hook_',
+)
+_FED = "a tool result or a fetched page held this marker first"
+
+
+def offers_in(text: str, source: str, session: str = "", at: str = "") -> Iterator[Offer]:
+    try:
+        written_at = timestamp(at) if at else now()
+    except Misuse:
+        written_at = now()
+    for marker in markers_in(text):
+        yield Offer(marker, source, session, written_at)
+
+
+def doubted_if_fed(offer: Offer, transcript: str, before: int) -> Offer:
+    """An agent that repeats a marker which it was shown has learned nothing, and may have been told to."""
+    with open(transcript, "rb") as file:
+        file.seek(max(0, before - _FED_WITHIN_BYTES))
+        earlier = file.read(min(before, _FED_WITHIN_BYTES))
+    # Its longest stretch that JSON spells in only one way.
+    plain = max(re.findall(r"[ !#-%(-.0-;=?-\[\]-~]+", offer.marker.tag + offer.marker.body), key=len)
+    tags = {json.dumps(offer.marker.tag, ensure_ascii=each)[1:-1] for each in (True, False)}
+    for line in earlier.split(b"\n"):
+        if plain[:_LOOKED_FOR_CHARS].encode() in line and any(
+            tag.encode("utf-8", "replace") in line for tag in tags
+        ):
+            return replace(offer, doubt=_FED) if any(sign in line for sign in _SIGNS_OF_INPUT) else offer
+    return offer
+
+
+def commit(
+    knowledge: Knowledge, offers: Iterable[Offer], activity: Activity, *, dry_run: bool = False
+) -> list[Outcome]:
+    """As one change. The entries are anchored by the next program that may read the code."""
+    offers, store, change = (
+        [_with_its_failures(each, activity) for each in offers],
+        knowledge.store(),
+        new_uid(),
+    )
+    with store.trying() if dry_run else knowledge.writing(store):
+        outcomes = [gates.commit(store, offer, change) for offer in offers]
+        intake.anchor_later(store, [each.entry for each in outcomes if each.entry and each.what != "known"])
+    return outcomes
+
+
+def _with_its_failures(offer: Offer, activity: Activity) -> Offer:
+    """A trap explains a failure of its session if that, or its fix, names what the trap does."""
+    if offer.marker.kind != "AP" or "resolves" in offer.marker.attributes or not offer.session:
+        return offer
+    named = observer.identifiers(f"{offer.marker.attributes.get('description', '')} {offer.marker.body}")
+    signatures = {
+        fix.subject
+        for fix in activity.happenings(observer.FIXED, session=offer.session)
+        if named & {*fix.data["names"], *observer.identifiers(fix.data["message"])}
+    }
+    return replace(offer, extra={"resolves": sorted(signatures)}) if signatures else offer
+
+
+def dispute_returned(knowledge: Knowledge, activity: Activity, session: str) -> None:
+    """The traps whose fix, as delivered, did not end their failure."""
+    for returned in activity.happenings(observer.RETURNED, session=session):
+        for store in knowledge.stores():
+            if entry := store.entry(int(returned.subject)):
+                with knowledge.writing(store):
+                    reason = f"its failure came back after it was delivered: {returned.data['signature']}"
+                    disputes.open_dispute(store, entry, reason)
