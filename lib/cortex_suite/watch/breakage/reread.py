@@ -1,0 +1,107 @@
+"""A caller's file as it is now. It is read and never parsed, and the index may know an older text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...code.snapshot import SourceFile
+from ...code.supposed import Supposed
+from ...languages.facts import Chain
+from ...languages.mentions import as_written as as_written
+from .broken import Caller
+from .suspects import defines
+
+_AROUND = 200  # characters on each side of a word that can tell what it is
+_DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\.)*+"?', r"'(?:[^'\\\n]|\\.)*+'?"
+_SLASHES = r"//.*+|/\*(?s:.*?)(?:\*/|\Z)"
+_TRIPLE = r'"""(?s:.*?)(?:"""|\Z)'
+_BACKTICKS = r"`(?:[^`\\]|\\(?s:.))*+`?"
+_HEREDOC = r"<<[<~-]['\"]?(?P<end>[A-Z_]++)(?s:.*?)(?:^[ \t]*+(?P=end)|\Z)"
+_CHARACTER = r"'\\?.'"
+# Family -> its comments and strings.
+_PROSE = {
+    "python": rf"#.*+|{_TRIPLE}|'''(?s:.*?)(?:'''|\Z)|{_DOUBLE}|{_SINGLE}",
+    "ruby": rf"#.*+|{_HEREDOC}|{_DOUBLE}|{_SINGLE}",
+    "php": rf"#(?!\[).*+|{_SLASHES}|{_HEREDOC}|{_DOUBLE}|{_SINGLE}",
+    "javascript": rf"{_SLASHES}|{_BACKTICKS}|{_DOUBLE}|{_SINGLE}",
+    "go": rf"{_SLASHES}|`[^`]*+`?|{_CHARACTER}|{_DOUBLE}",
+}
+_PROSE_ELSEWHERE = rf"{_SLASHES}|#(?:include|region).*+|{_TRIPLE}|{_CHARACTER}|{_DOUBLE}"
+_IMPORTS = {
+    "python": r"^[ \t]*+(?:from \S++ )?import (?:\([^()]*+|.*+)",
+    "javascript": r"^[ \t]*+(?:import|export|const|let|var)\b[^;'\"(]{0,2000}?(?:from |require\()['\"].*+",
+}
+_IMPORTS_ELSEWHERE = r"^[ \t]*+(?:pub\S*+ |global )?(?:use|using|import) [^;(]{0,2000}+;"
+
+
+@dataclass(frozen=True)
+class Word:
+    """One place where a name is written in code."""
+
+    line: int
+    chain: Chain  # with what qualifies it
+    before: str  # on its line
+    after: str
+
+
+class Reread:
+    def __init__(self, snapshot: Supposed, file: SourceFile) -> None:
+        self.file = file
+        self._snapshot = snapshot
+        self._lines = snapshot.lines_at(file.path)
+        self._text = "\n".join(self._lines)
+
+    @cached_property
+    def has_changed(self) -> bool:
+        return self._snapshot.is_behind(self.file.path)
+
+    @cached_property
+    def _code(self) -> list[str]:
+        prose = _PROSE.get(self.file.family, _PROSE_ELSEWHERE)
+        return re.sub(prose, _blanked, self._text, flags=re.MULTILINE).split("\n")
+
+    def caller(self, line: int) -> Caller:
+        return Caller(self.file.path, line, self._lines[line - 1])
+
+    def has(self, name: str, line: int) -> bool:
+        return name in "".join(self._lines[line - 1 : line])
+
+    def words(self, name: str) -> Iterator[Word]:
+        pattern = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+        for number, line in enumerate(self._code if name in self._text else (), start=1):
+            for match in pattern.finditer(line) if name in line else ():
+                before = line[max(0, match.start() - _AROUND) : match.start()]
+                after = line[match.end() : match.end() + _AROUND]
+                yield Word(number, as_written(before.encode(), name), before, after)
+
+    def import_line(self, module: str, name: str) -> int | None:
+        """Where it takes the name from that module, if it still does."""
+        for statement, line in self._imports_with(name):
+            is_spelled_whole = self.file.family in _IMPORTS
+            pieces = r"[\w./@~#$-]+" if is_spelled_whole else r"\w+"
+            if set(re.findall(pieces, module)) <= set(re.findall(pieces, statement)):
+                return line
+        return None
+
+    def means_the_same_by(self, name: str) -> bool:
+        """It has neither come to define the name nor to take it from elsewhere, since it was indexed."""
+        if not self.has_changed:
+            return True
+        if defines(self.file.family, self._text, name):
+            return any(each.name == name for each in self._snapshot.items_in(self.file))
+        known = [each for each in self._snapshot.imports_in(self.file) if each.alias == name]
+        if known and self.file.family != "go":
+            return all(self.import_line(each.module, name) for each in known)
+        return bool(known) or not any(self._imports_with(name)) or self.file.family in ("python", "csharp")
+
+    def _imports_with(self, name: str) -> Iterator[tuple[str, int]]:
+        for match in re.finditer(
+            _IMPORTS.get(self.file.family, _IMPORTS_ELSEWHERE), self._text, re.MULTILINE
+        ):
+            if word := re.search(rf"(?<![\w$/-]){re.escape(name)}(?![\w$./'\"-])", match[0]):
+                yield match[0], self._text.count("\n", 0, match.start() + word.start()) + 1
+
+
+def _blanked(prose: re.Match[str]) -> str:
+    return '""' + "\n" * prose[0].count("\n")

@@ -1,0 +1,147 @@
+"""What an edit may have taken away, going by its text. Every edit passes here, and few get further."""
+
+import re
+from collections import Counter
+
+_LONGEST_LINE = 400  # what a line defines stands at its start, and this bounds every pattern's time
+_NAME = r"\b([^\W\d][\w$]*+)"
+_INDENT = r"^[ \t]*+"
+_NO_STATEMENT = r"(?!(?:return|new|throw|else|await|yield|case|if|for|while|switch|using|delete|do)\b)"
+# Words that make a type, then a name and its parameters. A call has no word before it, but a statement's.
+_TYPED_FUNCTION = (
+    rf"{_INDENT}{_NO_STATEMENT}(?=[\w<@])[^=(\n]*?[\w>\]?*&][ *&]++(?:\w++::)*+{_NAME}(?:<[\w, ]*+>)? ?\("
+)
+
+# Family -> the forms of a line that defines a name.
+_DEFINITIONS = {
+    "python": (rf"{_INDENT}(?:async def|def|class) {_NAME}", rf"^{_NAME}(?::[^=\n]*+| ?)="),
+    "javascript": (
+        rf"\b(?:function\*?|class|interface|enum|type|namespace) \*?{_NAME}",
+        rf"^(?:export )?(?:const|let|var) {_NAME}",
+        rf"{_INDENT}{_NO_STATEMENT}(?:[a-z]++ )*+{_NAME}\??(?:<[^(\n]*+)?\((?:.*\)(?::.*| \{{.*))?$",
+        rf"{_NAME} ?[:=] (?:async )?(?:function|\(.*=>|\w++ =>|\($)",
+    ),
+    "go": (
+        rf"^(?:func (?:\([^()\n]*+\) )?|type |var |const ){_NAME}",
+        r"^\t([A-Z]\w*+)(?:\(.*\) \S| [^=:\n]*+= )",  # in an interface, or in a block of constants
+    ),
+    "rust": (rf"\b(?:fn|struct|enum|trait|union|type|const(?! fn)|static|macro_rules!) {_NAME}",),
+    "java": (rf"\b(?:class|interface|enum|record) {_NAME}", rf"\bstatic [^=(\n]* {_NAME} =", _TYPED_FUNCTION),
+    "csharp": (
+        rf"\b(?:class|interface|enum|struct|record(?! struct| class)) {_NAME}",
+        rf"\bconst \S++ {_NAME}",
+        _TYPED_FUNCTION,
+    ),
+    "cpp": (
+        rf"\b(?:class|struct|union|enum(?: class)?) (?:[A-Z_]++ )?{_NAME}(?= *+(?:[{{:]|final|$))",
+        rf"^(?:# *+define|using|\}}) {_NAME}",
+        rf"^(?:\w++::)*+{_NAME}\(",  # with its type on the line above
+        _TYPED_FUNCTION,
+    ),
+    "ruby": (
+        rf"{_INDENT}(?:(?:\w++ )?def (?:self\.)?|(?:class|module) (?:\w++::)*+)(\w++[?!=]?)",
+        rf"{_INDENT}([A-Z]\w*+) =",
+    ),
+    "php": (rf"\b(?:function|class|interface|trait|enum|const) &?{_NAME}",),
+}
+# A JavaScript definition can stay while its export goes.
+_EXPORTS = (
+    rf"{_INDENT}export (default)\b",
+    rf"{_INDENT}export (?:(?:async|abstract|declare) )*+\w++\*? {_NAME}",
+    rf"\bexports\.{_NAME} =",
+)
+# Family -> a word that a list of exports has, and the pattern of such a list, which can span lines.
+_EXPORT_LISTS = {
+    "javascript": ("export", r"\bexport(?:s =| type| default)? \{([^{}]*+)"),
+    "python": ("import", r"^from \S++ import (\([^()]*+|.*+)"),
+    "rust": ("use ", rf"{_INDENT}pub\S*+ use ([^;]*+)"),
+}
+_LISTED_NAME = r"(?<![\w$])([\w$]++)(?! as |::)"
+_LINE_OF_A_LIST = r"^[\w$:, \t]++$"
+
+_MARKS_OF_A_ROUTE = ('"', "'", "`", "@", "Http", "export", "resource", "namespace", "route(")
+_VERB = r"get|post|put|patch|delete|head|options|any|all"
+_PATH_ALONE = r"^r?[\"']\^?/[^ ]*[\"'],$"  # the first argument, on a line of its own
+_ROUTER = r"[\w.]*?(?i:app|route|server|fastify|instance|api)\w*+"
+# Family -> the forms of a line, less its indent, that gives a route its path, its prefix or its verb.
+_ROUTES = {
+    "python": (
+        rf"^@[\w.]*?\b(?:{_VERB}|\w*route|action|api_view)\(",
+        r"\b(?:re_path|path|url|register)\(r?[\"']|^r?[\"']\S*/\$?[\"'],$",
+        r"add_(?:url_rule|\w*route|resource)\(|(?:\b|url_)prefix=|\bmethods=|\b(?:Route|[Mm]ount)\(",
+        _PATH_ALONE,
+    ),
+    "javascript": (
+        rf"^(?:{_ROUTER})?\.(?:{_VERB}|route|use|prefix|basePath)(?:<.*>)?\((?:[\"'`]/|$)",
+        rf"^@(?i:{_VERB}|controller)\(|\bprefix: [\"']/|setGlobalPrefix",
+        r"^export (?:async function|function|const) (?:GET|POST|PUT|PATCH|DELETE)\b",
+        _PATH_ALONE,
+    ),
+    "go": (rf"\.(?i:{_VERB}|handle|handlefunc|group|route|mount|pathprefix)\(\"(?:/|[A-Z]++ /|[^\"]*+\",)",),
+    "rust": (rf"#\[(?:{_VERB}|route)\(|\b(?:route|nest|scope|resource|mount)\((?:\"|web::|$)", _PATH_ALONE),
+    "java": (r"^@(?:\w+Mapping|Path|GET|POST|PUT|PATCH|DELETE)\b",),
+    "csharp": (r"\[(?:Http[A-Z]\w++|Route)\b|\bMap(?:Get|Post|Put|Patch|Delete|Group|Methods)\(",),
+    "cpp": (r"\bCROW_\w*ROUTE\(|(?:\.|->)(?:Get|Post|Put|Patch|Delete)\(R?\"\(?/|\.methods\(",),
+    "ruby": (rf"^(?:{_VERB}|match|resources?|namespace|scope)[ (]++[\"':]",),
+    "php": (r"\bRoute(?:::\w++)?\(|->prefix\(",),
+}
+_WHAT_MAKES_A_ROUTE = rf"\"[^\"]*+\"|'[^']*+'|`[^`]*+`|(?i:{_VERB})|:\w++"
+
+
+class Edit:
+    """The lines that went and came, wherever they stand: one that only moved is neither."""
+
+    def __init__(self, path: str, family: str, before: str, after: str) -> None:
+        self.path = path  # from the workspace's root
+        self.family = family
+        self.before = before
+        self.after = after
+        old, new = Counter(before.splitlines()), Counter(after.splitlines())
+        self.removed = _joined(old - new)
+        self.added = _joined(new - old)
+
+    def lost_names(self) -> list[str]:
+        """Those that fewer lines define, or export, than did."""
+        if not self.removed:
+            return []
+        lost = self._fewer(_DEFINITIONS[self.family]) + self._unlisted()
+        if self.family == "javascript" and "export" in self.removed:
+            lost += self._fewer(_EXPORTS)
+        return list(lost)
+
+    def _fewer(self, forms: tuple[str, ...]) -> Counter[str]:
+        return _names(forms, self.removed) - _names(forms, self.added)
+
+    def _unlisted(self) -> Counter[str]:
+        is_a_plain_module = self.family == "python" and not self.path.endswith("__init__.py")
+        if self.family not in _EXPORT_LISTS or is_a_plain_module:
+            return Counter()
+        word, pattern = _EXPORT_LISTS[self.family]
+        if word not in self.removed and not re.search(_LINE_OF_A_LIST, self.removed, re.MULTILINE):
+            return Counter()
+        old, new = (",".join(re.findall(pattern, text, re.MULTILINE)) for text in (self.before, self.after))
+        return _names((_LISTED_NAME,), old) - _names((_LISTED_NAME,), new)
+
+    def may_lose_a_route(self) -> bool:
+        has_a_mark = any(mark in self.removed for mark in _MARKS_OF_A_ROUTE)
+        return has_a_mark and bool(self._routes_in(self.removed) - self._routes_in(self.added))
+
+    def _routes_in(self, text: str) -> Counter[tuple[str, ...]]:
+        pattern = re.compile("|".join(_ROUTES[self.family]))
+        lines = filter(pattern.search, map(str.strip, text.splitlines()))
+        return Counter(tuple(re.findall(_WHAT_MAKES_A_ROUTE, line)) for line in lines)
+
+
+def defines(family: str, text: str, name: str) -> bool:
+    lines = _joined(Counter(line for line in text.splitlines() if name in line))
+    return name in _names(_DEFINITIONS[family], lines)
+
+
+def _joined(lines: Counter[str]) -> str:
+    return "\n".join(line[:_LONGEST_LINE] for line in lines.elements() if line.strip())
+
+
+def _names(forms: tuple[str, ...], text: str) -> Counter[str]:
+    """Each form has one group, which is the name."""
+    matches = re.finditer("|".join(forms), text, re.MULTILINE)
+    return Counter(match[match.lastindex or 0] for match in matches)
