@@ -233,9 +233,8 @@ def test_only_a_standing_wall_that_is_bound_to_a_version_counts_its_claim_and_ta
 
 
 def test_packages_are_named_whole_and_as_their_ecosystem_does(project):
-    claim = "serde_json, Typing-Extensions, @types/react, pgx, jackson-databind, "
-        "Angular, Vue.js and guzzle: errors."
-    record(project, claim)
+    claim = "serde_json, Typing-Extensions, @types/react, pgx, jackson-databind, Angular and Vue.js"
+    record(project, claim, tags=["guzzle", "errors"])
     named = [
         "serde-json",
         "typing_extensions",

@@ -8,7 +8,7 @@ from functools import cached_property
 from ...code.snapshot import SourceFile
 from ...code.supposed import Supposed
 from ...languages.facts import Chain
-from ...languages.mentions import as_written as as_written
+from ...languages.mentions import as_written
 from .broken import Caller
 from .suspects import defines
 
