@@ -1,43 +1,59 @@
 """The checks in a command line, and how much of each one's outcome the line lets through."""
 
-from .programs import identify
+from itertools import pairwise
+
+from .programs import SCRIPT, identify
 from .shell import Step, steps
 
 SHELLS = ("bash", "sh", "zsh")
-DEFAULT_HEAD = 10
+SEARCHERS = ("grep", "egrep", "rg")
+PAGERS = ("head", "tail")
+PAGER_DEFAULT = 10  # lines
+MOST_STEPS = 100
 
 
 class Check:
     def __init__(self, name: str, role: str, pipeline: list[Step], later: list[Step], pipefail: bool) -> None:
         self.name = name
         self.role = role
+        own = pipeline[0]
+        self.redirected = any(">" in word and ">&" not in word for word in own.words)
         self.filters = [step.words for step in pipeline[1:]]
-        self.redirected = any(">" in word and ">&" not in word for word in pipeline[0].words)
-        joints = [step.then for step in [pipeline[-1], *later][:-1]]
-        piped = bool(self.filters) and not pipefail
-        in_background = pipeline[-1].then == "&"
-        inverted = pipeline[0].words[0] in ("if", "!", "do")
+        if own.grouped:
+            self.filters += [step.words for before, step in pairwise([own, *later]) if before.then == "|"]
+        if self.redirected:  # to a file, which is then shown in part
+            self.filters += [step.words for step in later if step.words[0] in (*SEARCHERS, *PAGERS, "sed")]
+        joints = {step.then for step in [pipeline[-1], *later][:-1]}
+        lost = (
+            own.words[0] in ("if", "!", "do") or pipeline[-1].then == "&" or (pipeline[1:] and not pipefail)
+        )
         # Nothing after it ran unless it succeeded.
-        self.guards_rest = not (piped or in_background or inverted) and set(joints) <= {"&&", "|"}
+        self.guards_rest = not lost and joints <= {"&&", "|"}
         # The line exits 0 only if this did.
         self.zero_is_its = self.guards_rest and (pipefail or "|" not in joints)
         # And with another code only if this did, or could not start.
         self.code_is_its = self.zero_is_its and not self.filters and all(s.words[0] == "echo" for s in later)
+        # A tool that fails says so at its end. A script, or a group of commands, may carry on instead.
+        is_script_file = role == SCRIPT and name.endswith(".sh")
+        self.ends_on_failure = not is_script_file and (self.guards_rest or not own.grouped)
 
     def may_hide_failure(self, shown: int) -> bool:
-        """Whether a line that reports a failure could be missing from an output of this many lines."""
-        return any(_may_drop(words, shown) for words in self.filters)
+        """Whether the report of a failure could be missing from an output of this many lines."""
+        harmless = ("tee", "cat", "tail") if self.ends_on_failure else ("tee", "cat")
+        return any(_may_drop(words, shown) for words in self.filters if words[0] not in harmless)
 
 
 def checks(command: str) -> list[Check]:
-    line = _unwrapped(steps(command))
+    line = _unwrapped(steps(command))[-MOST_STEPS:]
     found = []
-    for at, step in enumerate(line):
-        if identity := identify(step.words):
-            end = at
-            while line[end].then == "|" and end + 1 < len(line):
+    at = 0
+    while at < len(line):
+        end = at + 1
+        if identity := identify(line[at].words):
+            while end < len(line) and line[end - 1].then == "|":
                 end += 1
-            found.append(Check(*identity, line[at : end + 1], line[end + 1 :], "-o pipefail" in command))
+            found.append(Check(*identity, line[at:end], line[end:], "o pipefail" in command))
+        at = end
     return found
 
 
@@ -47,8 +63,8 @@ def _unwrapped(line: list[Step]) -> list[Step]:
     for step in line:
         inner = []
         for shell, flag, script in zip(step.words, step.words[1:], step.words[2:], strict=False):
-            if shell.endswith(SHELLS) and flag in ("-c", "-lc", "-ec"):
-                inner = steps(script)
+            if shell.rpartition("/")[2] in SHELLS and flag in ("-c", "-lc", "-ec"):
+                inner = [Step(part.words, part.then, grouped=True) for part in steps(script)]
         if inner:
             inner[-1].then = step.then
         flat += inner or [step]
@@ -56,11 +72,10 @@ def _unwrapped(line: list[Step]) -> list[Step]:
 
 
 def _may_drop(words: list[str], shown: int) -> bool:
-    if words[0] in ("tee", "cat", "tail"):  # a failing run says so at its end
-        return False
-    if words[0] == "head":
+    if words[0] in PAGERS:
         counts = [word.lstrip("-n") for word in words[1:] if word.lstrip("-n").isdecimal()]
-        return "-c" in words or shown >= (float(counts[0]) if counts else DEFAULT_HEAD)
+        in_bytes = any(word.startswith("-c") for word in words)
+        return in_bytes or shown >= (float(counts[0]) if counts else PAGER_DEFAULT)
     wanted = " ".join(words[1:])
     keeps_failures = "FAIL" in wanted or "test result" in wanted
-    return not (words[0] in ("grep", "egrep", "rg") and keeps_failures and "-v" not in words)
+    return not (words[0] in SEARCHERS and keeps_failures and "-v" not in words and ": ok" not in wanted)

@@ -1,5 +1,7 @@
 """Knows a check by its command: the same name whatever its flags, paths and wrappers."""
 
+from itertools import pairwise
+
 TESTS = "tests"  # a test runner: what its tests print is no verdict
 TOOL = "tool"  # a compiler, a linter or a build tool
 SCRIPT = "script"  # stands for checks that only its output names
@@ -19,10 +21,10 @@ bun test, deno test, go test, gotestsum, dotnet test, ctest, meson test, rspec, 
     **dict.fromkeys(_names("""
 cargo build, cargo check, cargo clippy, cargo doc, rustc, rustfmt --check, mypy, pyright, ruff check, flake8
 pyflakes, pycodestyle, pylint, black --check, isort --check, isort --check-only, py_compile, compileall, tsc
-eslint, oxlint, biome check, biome lint, biome ci, prettier --check, vite build, next build, next lint, esbuild
-webpack, rollup, node --check, deno check, deno lint, go build, go vet, golangci-lint run, staticcheck, javac
-dotnet build, dotnet publish, dotnet pack, msbuild, cc, clang-tidy, meson compile, meson setup, rubocop
-ruby -c, php -l, phpstan, psalm, phpcs
+eslint, oxlint, biome check, biome lint, biome ci, prettier --check, vite build, next build, next lint
+esbuild, webpack, rollup, node --check, deno check, deno lint, go build, go vet, golangci-lint run
+staticcheck, javac, dotnet build, dotnet publish, dotnet pack, msbuild, cc, clang-tidy, meson compile
+cargo --no-run, meson setup, rubocop, ruby -c, php -l, phpstan, psalm, phpcs
 """), TOOL),
     **dict.fromkeys(_names("tox, nox, ninja, cmake, pre-commit run, bazel test, bazel build"), SCRIPT),
     **dict.fromkeys(_names("cargo run, go run, dotnet run, deno run"), PROGRAM),
@@ -43,22 +45,35 @@ ALIASES = {
 }
 # Their first plain word names a task of the project's own.
 TASK_RUNNERS = _names("npm, pnpm, yarn, bun, make, just, task, rake, rails, composer, turbo, nx, mvn, gradle")
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "composer")
+PACKAGE_CHORES = _names("""
+install, i, ci, add, require, update, upgrade, remove, uninstall, view, info, show, ls, list, why, outdated
+audit, init, create, config, link, pkg, cache, search
+""")
 BUILD_BY_DEFAULT = ("make", "rake", "mvn", "gradle")
 INTERPRETERS = _names("python, node, tsx, ts-node, deno, java, dotnet, ruby, php, bash, sh, zsh, pwsh")
-# The command that matters comes somewhere after one of these.
-WRAPPERS = _names("""
-env, time, timeout, nice, nohup, sudo, exec, stdbuf, xvfb-run, cross-env, dotenv, valgrind, npx, bunx, uvx
-c8, nyc, if, then, else, do, !, {, uv run, poetry run, pipenv run, pdm run, hatch run, pipx run, conda run
-coverage run, bundle exec, npm exec, pnpm exec, pnpm dlx, yarn dlx, composer exec, rustup run, mise exec
-docker run, docker exec, compose run, compose exec, docker-compose run, docker-compose exec
-""")
-CHECK_WORDS = _names("""
-test, tests, spec, check, checks, typecheck, types, lint, build, compile, verify, validate, ci, all, e2e, unit
-coverage, package, assemble, tsc, mypy, clippy, vet
-""")
+# Each runs the command that follows it; the number is of the plain arguments that come between.
+WRAPPERS = {
+    **dict.fromkeys(_names("""
+env, time, nice, nohup, sudo, exec, stdbuf, xvfb-run, cross-env, dotenv, valgrind, npx, bunx, uvx, c8, nyc
+if, then, else, do, !, {
+"""), 0),
+    **dict.fromkeys(_names("""
+timeout, uv run, poetry run, pipenv run, pdm run, hatch run, pipx run, conda run, coverage run, bundle exec
+npm exec, pnpm exec, pnpm dlx, yarn dlx, composer exec
+"""), 1),
+    **dict.fromkeys(_names("rustup run, docker run, docker exec, docker-compose run, docker-compose exec"), 2),
+    "docker compose": 3,
+}  # fmt: skip
+CHECK_WORDS = _names("test, tests, spec, check, checks, typecheck, lint, build, compile, verify, ci, e2e")
+CHECK_TASKS = _names("all, types, validate, unit, coverage, package, assemble, jar, classes, tsc, mypy")
 FLAGS_WITH_VALUE = _names("""
 -C, -f, -j, -p, -pl, -w, -x, -W, -X, -I, -cp, --prefix, --workspace, --filter, --dir, --cwd, --directory
 --file, --project, --manifest-path
+""")
+WRAPPERS_FLAGS_WITH_VALUE = _names("""
+-e, -f, -k, -n, -p, -s, -u, -v, -w, --env, --extra, --from, --group, --name, --package, --python, --source
+--with, --project, --directory, --filter
 """)
 INQUIRIES = _names(
     "--version, -version, --help, --collect-only, --co, --list, --listTests, --dry-run, --init"
@@ -75,14 +90,13 @@ def identify(words: list[str]) -> tuple[str, str] | None:
     if not words or any(word in INQUIRIES for word in words):
         return None
     program, plain = _program(words[0]), _plain(words[1:])
-    if program == "docker" and plain[:1] == ["compose"]:
-        program, plain = "compose", plain[1:]
     with_subcommand = " ".join([program, *plain[:1]])
-    if program in WRAPPERS or with_subcommand in WRAPPERS:
-        return _wrapped(words[1:])
+    for wrapper in (program, with_subcommand):
+        if wrapper in WRAPPERS:
+            return _wrapped(words[1:], WRAPPERS[wrapper])
     if with_subcommand in FORMATTERS:
         return (with_subcommand, TOOL) if "--check" in words else None
-    for name in (with_subcommand, *(f"{program} {word}" for word in words if word.startswith("-")), program):
+    for name in (*(f"{program} {word}" for word in words if word.startswith("-")), with_subcommand, program):
         if name in ROLES:
             return name, ROLES[name]
     if program in TASK_RUNNERS:
@@ -111,7 +125,7 @@ def _in_project(word: str) -> bool:
 def _plain(arguments: list[str]) -> list[str]:
     """The arguments that are no flags, values of flags, settings or redirections."""
     plain = []
-    for before, word in zip(["", *arguments], arguments, strict=False):
+    for before, word in pairwise(["", *arguments]):
         is_value = before in FLAGS_WITH_VALUE and (before != "-j" or word[:1] in "$123456789")
         is_redirection = ">" in word or "<" in word or before.endswith(">")
         if not (is_value or is_redirection or word.startswith(("-", "+")) or "=" in word):
@@ -119,14 +133,13 @@ def _plain(arguments: list[str]) -> list[str]:
     return plain
 
 
-def _wrapped(words: list[str]) -> tuple[str, str] | None:
-    """Skips the wrapper's own arguments, up to the first word that is a program."""
-    for at, word in enumerate(words):
-        if word in ("cat", "grep", "rg", "git", "ls", "echo", "pip", "which", "install", "tail"):
-            break
-        if _program(word) not in WRAPPERS and (found := identify(words[at:])):
-            return found
-    return None
+def _wrapped(arguments: list[str], between: int) -> tuple[str, str] | None:
+    starts = [
+        at
+        for at, (before, word) in enumerate(pairwise(["", *arguments]))
+        if not (word.startswith("-") or "=" in word or before in WRAPPERS_FLAGS_WITH_VALUE)
+    ]
+    return identify(arguments[starts[between] :]) if between < len(starts) else None
 
 
 def _task(runner: str, plain: list[str]) -> tuple[str, str] | None:
@@ -136,14 +149,15 @@ def _task(runner: str, plain: list[str]) -> tuple[str, str] | None:
     task = "test" if tasks[0] == "t" else tasks[0]
     if runner == "gradle":
         task = task.rpartition(":")[2]
+        return f"gradle {task}", PROGRAM if _role(task) == PROGRAM else TOOL
     if runner == "mvn":  # every phase compiles
-        return f"mvn {task}", PROGRAM if ":" in task else SCRIPT
+        return f"mvn {task}", PROGRAM if ":" in task else TOOL
     if runner in ("pnpm", "yarn", "bun") and (tool := identify(tasks)):
         return tool
-    if task in ("install", "i", "add", "ci", "view", "ls", "why", "require", "update") and task == plain[0]:
-        is_package_manager = runner in ("npm", "pnpm", "yarn", "bun", "composer")
-        if is_package_manager:
-            return None
+    if runner in PACKAGE_MANAGERS and plain[0] in PACKAGE_CHORES:
+        return None
+    if runner == "npm" and task != "test":
+        return f"npm run {task}", _role(task)
     return f"{runner} {task}", _role(task)
 
 
@@ -167,6 +181,7 @@ def _script(name: str, plain: list[str]) -> tuple[str, str]:
 
 
 def _role(name: str) -> str:
+    """Of a project's own task or script, going by the words in its name."""
     spaced = "".join(f" {char}" if char.isupper() else char for char in name).lower()
     words = "".join(char if char.isalnum() else " " for char in spaced).split()
-    return SCRIPT if any(word in CHECK_WORDS for word in words) else PROGRAM
+    return SCRIPT if name in CHECK_TASKS or any(word in CHECK_WORDS for word in words) else PROGRAM

@@ -8,9 +8,17 @@ PART_PASSED = "part passed"  # one suite or package, of what may be several
 FAILED = "failed"
 EMPTY = "empty"  # no test ran
 BEGUN = "begun"  # a run started, so a result is owed
+PASSES = (PASSED, PART_PASSED)
 
 # The kinds of report. A failure is named after the first kind here that it has.
-ERROR, TEST, CRASH, MENTION, LINT, LAST_RESORT = range(6)
+ERROR = 0  # a diagnostic that stops the build
+LOAD = 1  # tests that could not be loaded
+TEST = 2
+MENTION = 3  # of a failed test, in a list
+CRASH = 4  # an uncaught error, or one that was caught and logged
+LINT = 5
+LAST_RESORT = 6  # a failure, with little about its cause
+HINT = 7  # what any program may print when it fails, and some when they do not
 
 LONGEST_REPORT = 400  # lines
 
@@ -20,19 +28,29 @@ Fields = dict[str, str]
 class Result:
     """A line in which a tool sums up. Of the rows that match a line, the first one counts."""
 
-    def __init__(self, tool: str, outcome: str, cue: str, pattern: str, *, tests: bool = False) -> None:
-        self.tool = tool  # how the names of the checks that print it start
+    def __init__(
+        self,
+        tools: str,
+        outcome: str,
+        cue: str,
+        pattern: str,
+        *,
+        tests: bool = False,
+        only_if_begun: bool = False,
+    ) -> None:
+        self.tools = tuple(tools.split(", "))  # how the names of the checks that print it start
         self.outcome = outcome
         self.cue = cue
         self.pattern = pattern
         self.tests = tests  # of a test run, not of a build
+        self.only_if_begun = only_if_begun  # for a line too plain to mean anything alone
 
 
 class Report:
     """The lines that report one fault.
 
-    Patterns capture `code`, `message`, `symbol`, `test`, `file` and `line`. Each field comes from the
-    first pattern that has it: the head, then the details.
+    Patterns capture `code`, `message`, `symbol`, `raised` (an exception's class, where the message lacks it),
+    `test`, `file` and `line`. Each comes from the first pattern that has it: the head, then the details.
     """
 
     def __init__(
@@ -59,12 +77,12 @@ class Report:
         self.complete = complete
 
 
-def test_run(tool: str, *rows: tuple[str, str, str]) -> list[Result]:
-    return [Result(tool, *row, tests=True) for row in rows]
+def test_run(tools: str, *rows: tuple[str, str, str]) -> list[Result]:
+    return [Result(tools, *row, tests=True) for row in rows]
 
 
-def tool_run(tool: str, *rows: tuple[str, str, str]) -> list[Result]:
-    return [Result(tool, *row) for row in rows]
+def tool_run(tools: str, *rows: tuple[str, str, str]) -> list[Result]:
+    return [Result(tools, *row) for row in rows]
 
 
 def needing(field: str) -> Callable[[Fields, list[str], int], Fields | None]:

@@ -4,14 +4,14 @@ import re
 
 from .families import REPORTS, RESULTS
 from .reading import Fault
-from .rules import LONGEST_REPORT, MENTION, Fields, Report, Result
+from .rules import BEGUN, LONGEST_REPORT, MENTION, Fields, Report, Result
 from .screen import Screen
 from .signatures import signature, suite_signature
 
 MOST_REPORTS = 1000  # of one row
 LIBRARY_PATHS = (
-    "site-packages", "/lib/python", "<frozen", "node_modules", "node:", "/rustc/", "/go/src/", "/src/runtime/",
-    "/src/testing/", "/pkg/mod/", "/gems/", "/lib/ruby/", "<internal:", "vendor/", "/usr/", "libsanitizer",
+    "site-packages", "/lib/python", "<frozen", "node_modules", "node:", "/rustc/", "/pkg/mod/", "/gems/",
+    "/lib/ruby/", "<internal:", "vendor/", "/usr/", "libsanitizer",
 )  # fmt: skip
 
 
@@ -30,19 +30,24 @@ def results(screen: Screen) -> list[tuple[int, Result]]:
     for row in RESULTS:
         for at, _ in screen.matches(row.cue, row.pattern):
             found.setdefault(at, row)
-    return sorted(found.items())
+    kept: list[tuple[int, Result]] = []
+    for at, row in sorted(found.items()):
+        begun = kept and kept[-1][1].outcome == BEGUN and kept[-1][1].tools == row.tools
+        if begun or not row.only_if_begun:
+            kept.append((at, row))
+    return kept
 
 
 def sightings(screen: Screen, result_lines: set[int]) -> list[Sighting]:
     """In the order of the output. A line that is part of one report starts no other."""
-    heads: dict[int, tuple[Report, re.Match[str]]] = {}
+    heads = []
     for row in REPORTS:
         for at, head in screen.matches(row.cue, row.head)[:MOST_REPORTS]:
-            heads.setdefault(at, (row, head))
+            heads.append((at, row, head))
     found = []
     free = 0
-    for at, (row, head) in sorted(heads.items()):
-        if at < free:
+    for at, row, head in sorted(heads, key=lambda found: found[0]):
+        if at < free or at in result_lines:
             continue
         lines = _extent(row, screen.lines, at, result_lines)
         if fields := _fields(row, head, screen.lines, lines):
@@ -106,9 +111,9 @@ def _fault(sighting: Sighting, screen: Screen) -> Fault:
     fields = sighting.fields
     lines = [screen.lines[at].strip() for at in sighting.lines]
     telling = [
-        next((line for line in lines if fields[name] in line), fields[name])
+        next((line for line in lines if fields[name].partition("\n")[0] in line), fields[name])
         for name in ("test", "message", "symbol")
-        if name in fields and (name != "test" or fields[name] in lines[0])
+        if fields.get(name) and (name != "test" or fields[name] in lines[0])
     ]
     message = "\n".join(dict.fromkeys(telling)) or lines[0]
     alias = ""

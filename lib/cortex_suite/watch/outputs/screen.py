@@ -4,6 +4,7 @@ import re
 
 KEPT_AT_EACH_END = 400_000  # characters
 LONGEST_LINE = 600
+HOSTS_CUTS = ("characters truncated]", "lines truncated]", "tokens truncated")
 ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])"
 
 
@@ -11,8 +12,9 @@ class Screen:
     def __init__(self, output: str) -> None:
         self._unread = 0  # lines, in the middle
         self._gap = 0  # the first line after them
-        self.whole = len(output) <= 2 * KEPT_AT_EACH_END
-        if not self.whole:
+        too_long = len(output) > 2 * KEPT_AT_EACH_END
+        self.whole = not (too_long or any(mark in output for mark in HOSTS_CUTS))
+        if too_long:
             head, tail = output[:KEPT_AT_EACH_END], output[-KEPT_AT_EACH_END:]
             self._gap = head.count("\n") + 1
             self._unread = output.count("\n", KEPT_AT_EACH_END, -KEPT_AT_EACH_END) - 1

@@ -1,29 +1,33 @@
 """Splits a command line into simple commands. It sees every command, so it uses no pattern."""
 
 LONGEST_COMMAND = 20_000
+NESTING = {"(": 1, "{": 1, "do": 1, ")": -1, "}": -1, "done": -1}
 OPERATORS = ("&&", "||", "|&", "|", ";", "&", "\n", "(", ")")
 
 
 class Step:
-    def __init__(self, words: list[str], then: str) -> None:
+    def __init__(self, words: list[str], then: str, *, grouped: bool) -> None:
         self.words = words  # unquoted; a redirection is a word like any other
         self.then = then  # the operator that follows; ";" for a line's end
+        self.grouped = grouped  # with others, whose output a pipe further on may take together
 
 
 def steps(command: str) -> list[Step]:
     text = _without_documents(command[:LONGEST_COMMAND].replace("\\\n", " ")) + "\n"
     found: list[Step] = []
     words: list[str] = []
+    depth = 0
     at = 0
     while at < len(text):
         operator = _operator(text, at)
         if operator:
             then = {"\n": ";", "(": ";", ")": ";", "|&": "|"}.get(operator, operator)
             if words:
-                found.append(Step(words, then))
+                found.append(Step(words, then, grouped=depth > 0))
             elif found and then != ";":  # after a closing parenthesis
                 found[-1].then = then
             words = []
+            depth += NESTING.get(operator, 0)
             at += len(operator)
         elif text[at].isspace():
             at += 1
@@ -32,6 +36,7 @@ def steps(command: str) -> list[Step]:
         else:
             word, at = _word(text, at)
             words.append(word)
+            depth += NESTING.get(word, 0)
     return found
 
 

@@ -6,11 +6,11 @@ Users' traps store these. A change to what this module returns unlinks a trap fr
 import re
 import zlib
 
-from .rules import CRASH, MENTION, TEST, Fields
+from .rules import CRASH, LOAD, MENTION, TEST, Fields
 
 LONGEST_MESSAGE = 70
 LONGEST_TEST = 70
-LONGEST_VALUE = 24  # runners abridge longer ones, unless they are verbose
+LONGEST_VALUE = 60  # anything longer is data, not a name
 SUITE_MESSAGE = 80
 SUITE_SHORTEST_MESSAGE = 13
 
@@ -19,11 +19,16 @@ ADVICE = r"(?i)[;.,(] ?(?:did you mean|maybe you meant|perhaps you|have you|help
 # An address, a hash, an id, a temporary name.
 VOLATILE = r"0x[0-9a-fA-F]+|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\btmp[\w.]{6,}"
 FOLDERS = r"(?<![\w.@~/\\-])(?:[A-Za-z]:|\w+:/)?(?:[.~]*[/\\])(?:[^\s/\\'\"`]+[/\\])*"
+COMPARISON = r"(?i)(?!\w+(?:Error|Exception)\b)(?:.*\b(?:assert|expect|want|got\b)|.*[ !=]= )"
+FIRST_VALUE = r"(?<!\w)['\"`\[{<\d]"
+CONTENTS = r"(?<![\w>])[\[{].*[\]}]|#?<.*>"  # of a collection or an object
 NUMBER = r"(?<![\w.])-?\d[\w.:+-]*"
+WORD = r"[\w$][\w$./@-]*|[=!<>]=+|(?<=['\u2018])[^\w\s](?=['\u2019])"  # or an operator, or a quoted sign
 # These say nothing of which fault it is, so its file has to.
 COMMON_TYPES = {
-    "int", "str", "string", "String", "number", "float", "double", "long", "char", "bool", "boolean", "None",
-    "null", "undefined", "void", "any", "object", "bytes", "list", "dict", "const",
+    "int", "integer", "long", "number", "float", "double", "char", "str", "string", "String", "bytes", "bool",
+    "boolean", "None", "null", "undefined", "void", "any", "object", "list", "dict", "const", "Option", "Vec",
+    "Result", "u8", "u32", "u64", "usize", "i32", "i64", "f32", "f64",
 }  # fmt: skip
 # These are the same fault wherever they surface.
 MISSING_NAMES = (
@@ -33,10 +38,12 @@ MISSING_NAMES = (
 
 
 def signature(kind: int, prefix: str, fields: Fields) -> str:
-    if prefix in ("rust", "assert"):
-        return suite_signature(prefix, {**fields, "message": _steady(fields.get("message", ""))})
-    message = _steady(re.sub(ADVICE, "", fields.get("message", "")))
-    if kind in (TEST, CRASH, MENTION):
+    if prefix in ("rust", "assert") and "symbol" not in fields:
+        doctest_anywhere = fields.get("test", "").partition(" (line ")[0]
+        steady = {"message": _steady(fields.get("message", "")), "test": doctest_anywhere}
+        return suite_signature(prefix, fields | steady)
+    message = _steady(re.sub(ADVICE, "", fields.get("message", "").replace("\n", " ")))
+    if kind in (LOAD, TEST, MENTION, CRASH):
         what, where = _raised(message, fields)
     else:
         what, where = _diagnosed(message, fields)
@@ -70,20 +77,24 @@ def _diagnosed(message: str, fields: Fields) -> tuple[str, str]:
 
 
 def _raised(message: str, fields: Fields) -> tuple[str, str]:
+    """An exception or a failed assertion, and the test or the file that it came from."""
+    if "raised" in fields:
+        message = f"{fields['raised']}: {message}"
     message = re.sub(r"^(?:[\w$]+(?:\.|::|\\))+(?=[A-Z]\w*(?::|$))", "", message)  # the exception's package
     if any(name in message for name in MISSING_NAMES):
-        return _words(re.split(r" \(| imported from | for [#\w]+[:<]", message)[0]), ""
-    message = re.sub(r"^Assertion(?:Failed)?Error(?: \[\w+\])?: ", "", message)
-    if "test" in fields:
-        message = re.sub(QUOTED, _short_value, message)
-        message = re.sub(r"(?<![\w>])[\[{].*[\]}]", "", message)
-    message = re.sub(r"#?<[\w.:]+[ :].*>", "", message)  # an object's state
-    return _words(message), fields.get("test") or _file_name(fields)
+        message = re.sub(r".*(Cannot find \w+ \S+).*", r"\1", message)
+        return _words(re.split(r" \(| for [#\w]+[:<]", message)[0]), ""
+    where = fields.get("test") or _file_name(fields)
+    message, is_assertion = re.subn(r"^Assertion(?:Failed)?Error(?: \[\w+\])?(?:: |$)", "", message)
+    if "test" in fields and (is_assertion or re.match(COMPARISON, message)):
+        # The values may be dates or random names, and are abridged unless the runner is verbose.
+        return _words(re.split(FIRST_VALUE, message)[0]) or "assert", where
+    what = _words(re.sub(CONTENTS, "", re.sub(QUOTED, _unless_long, message)))
+    return f"assert {what}".rstrip() if is_assertion else what, where
 
 
-def _short_value(quoted: re.Match[str]) -> str:
-    is_name = quoted[0][1:-1].isidentifier() and "==" not in quoted.string
-    return quoted[0] if is_name or (len(quoted[0]) <= LONGEST_VALUE and "..." not in quoted[0]) else ""
+def _unless_long(quoted: re.Match[str]) -> str:
+    return quoted[0] if len(quoted[0]) <= LONGEST_VALUE else ""
 
 
 def _steady(message: str) -> str:
@@ -91,11 +102,8 @@ def _steady(message: str) -> str:
 
 
 def _words(message: str) -> str:
-    """Words and operators; no numbers, no punctuation."""
-    words = re.findall(
-        r"[\w$][\w$./@-]*|[=!<>]=+|(?<=['\u2018])[^\w\s](?=['\u2019])", re.sub(NUMBER, "", message)
-    )
-    return " ".join(word.rstrip(".-") for word in words)
+    """No numbers, no punctuation."""
+    return " ".join(word.rstrip(".-") for word in re.findall(WORD, re.sub(NUMBER, "", message)))
 
 
 def _file_name(fields: Fields) -> str:

@@ -1,6 +1,7 @@
 """Weighs the exit code and the text. A pass needs evidence, and no failure anywhere."""
 
 import re
+from bisect import bisect
 
 from . import scan
 from .commands import Check
@@ -10,125 +11,170 @@ from .rules import (
     BEGUN,
     CRASH,
     EMPTY,
-    ERROR,
     FAILED,
+    HINT,
     LAST_RESORT,
     LINT,
+    LOAD,
     MENTION,
-    PART_PASSED,
     PASSED,
+    PASSES,
     TEST,
     Result,
 )
 from .scan import Sighting
 from .screen import Screen
 
-PASSES = (PASSED, PART_PASSED)
 # After the last result, any of these may be the failure of a tool that no table knows.
 ALARM = (
-    r"(?i)(?<![\w/.-])(?<!\b0 )(?<!no )(?:\w*errors?|\w*exception|fail(?:s|ed|ures?|ing)?|fatal|abort(?:ed)?"
-    r"|killed|terminated|interrupted|timed out|denied|not (?:found|met|ok)|cannot|exit(?:ed)?(?: with)?"
-    r"(?: code| status)?[:= ]+[1-9]\d*)(?![\w/-]|\.\w|[:= ]+0\b| +\|)"
+    r"(?i)(?<![\w/.-])(?<!\b0 )(?<!\b0 tests )(?<!no )"  # not in a name, nor counted as none
+    r"(?:\w*errors?|\w*exception|fail(?:s|ed|ures?|ing)?|fatal|abort(?:ed)?|killed|terminated|interrupted"
+    r"|timed out|denied|cannot|not (?:found|met|ok)"
+    r"|(?:rc|exit(?:ed)?)(?: with)?(?: code| status)?[:= ]+[1-9]\d*)"
+    r"(?![\w/-]|\.\w|[:= ]+0\b| +\|)"
 )
+ADJACENT = 3  # lines: runners count passes and failures this close together
 
 
 class Run:
     """A command's checks, with all that is known of how they went."""
 
     def __init__(self, checks: list[Check], output: str, exit_code: int | None) -> None:
-        # Beside a real check, a program is a step that prepares it.
-        self.checks = [check for check in checks if check.role != PROGRAM] or checks
+        # A program that comes before the real checks only prepares them.
+        real = [check for check in checks if check.role != PROGRAM]
+        self.checks = checks[checks.index(real[0]) :] if real else checks
+        self.main = (real or checks)[-1]
         self.alone = len(checks) == 1
         self.exit_code = exit_code
         self.exited_well = exit_code == 0 and all(check.zero_is_its for check in checks)
         # The code of a known tool can be believed. A script may have lost that of a step.
-        self.vouched_for = self.exited_well and all(check.role != SCRIPT for check in self.checks)
+        self.vouched_for = self.exited_well and all(check.role != SCRIPT for check in checks)
         self.screen = Screen(output)
         self.results = scan.results(self.screen)
-        self.sightings = self._of_faults(scan.sightings(self.screen, {at for at, _ in self.results}))
+        self.test_ends = [
+            (at, result) for at, result in self.results if result.tests and result.outcome != BEGUN
+        ]
+        seen = scan.sightings(self.screen, {at for at, _ in self.results})
+        self.sightings = [sighting for sighting in seen if not self._merely_printed(sighting)]
 
     def reading(self) -> Reading:
         name = " + ".join(dict.fromkeys(check.name for check in self.checks))
         results = [self.screen.in_output(range(at, at + 1)) for at, r in self.results if r.outcome != BEGUN]
         if not self._failed():
             return Reading("pass" if self._passed() else "none", name, None, [], results)
-        return Reading("fail", name, _best(self.sightings), scan.faults(self.sightings, self.screen), results)
+        causes = _causes(self.sightings)
+        return Reading("fail", name, _best(causes), scan.faults(causes, self.screen), results)
 
-    def _of_faults(self, seen: list[Sighting]) -> list[Sighting]:
-        """Without what tests merely printed, and without last resorts where there is better."""
-        kept = [sighting for sighting in seen if not self._printed_by_test(sighting)]
-        if not kept and self._says_failed():
-            kept = seen
-        return [sighting for sighting in kept if sighting.row.kind != LAST_RESORT] or kept
-
-    def _printed_by_test(self, sighting: Sighting) -> bool:
-        at = sighting.lines.start
-        ended = next((r for line, r in self.results if line > at and r.tests and r.outcome != BEGUN), None)
-        if ended is None or (ended.outcome == FAILED and sighting.row.kind in (TEST, MENTION)):
+    def _merely_printed(self, sighting: Sighting) -> bool:
+        """Tests log errors, catch crashes and run compilers, and pass for all that."""
+        at, kind = sighting.lines.start, sighting.row.kind
+        if self._had_last_word() and at < self.results[-1][0] and not self._says_failed():
+            return True
+        following = bisect(self.test_ends, at, key=lambda end: end[0])
+        if following == len(self.test_ends):
             return False
-        if self.alone and self.checks[0].role == TESTS:
-            return ended.outcome in PASSES or sighting.row.kind != ERROR
-        before = next((result for line, result in reversed(self.results) if line < at), None)
-        inside_run = before is not None and before.outcome == BEGUN and before.tool == ended.tool
-        only_tests = self.alone and "test" in self.checks[0].name.lower()
-        return inside_run or (sighting.row.kind == CRASH and (only_tests or self.exited_well))
+        line, ended = self.test_ends[following]
+        summary = self.test_ends[following : following + ADJACENT]
+        if any(result.outcome == FAILED and other <= line + ADJACENT for other, result in summary):
+            return False
+        if ended.outcome not in PASSES:
+            return False
+        begun = bisect(self.results, at, key=lambda result: result[0])
+        before = self.results[begun - 1][1] if begun else None
+        if before and before.outcome == BEGUN and before.tools == ended.tools:
+            return True
+        only_tests = self.alone and _is_for_tests(self.main)
+        return kind in (CRASH, HINT) and only_tests
 
-    def _says_failed(self) -> bool:
-        failures = [result for _, result in self.results if result.outcome == FAILED]
-        if self.checks[0].role != PROGRAM and (self.vouched_for or self._runner_passed()):
-            return any(
-                result.tool and check.name.startswith(result.tool)
-                for result in failures
-                for check in self.checks
-            )
-        return bool(failures)
-
-    def _runner_passed(self) -> bool:
-        """A lone test runner had the last word, and it was a pass."""
-        if not (self.alone and self.checks[0].role == TESTS and self.results):
+    def _had_last_word(self) -> bool:
+        """A known tool ran alone, and its last result is a pass."""
+        if not (self.alone and self.main.role in (TESTS, TOOL) and self.results):
             return False
         last = self.results[-1][1]
-        return last.outcome == PASSED and _speaks_for(last, self.checks[0])
+        return last.outcome == PASSED and _speaks_for(last, self.main)
+
+    def _says_failed(self) -> bool:
+        failures = {result for _, result in self.results if result.outcome == FAILED}
+        if self.vouched_for or self._had_last_word():
+            return any(_speaks_for(result, check) for result in failures for check in self.checks)
+        return bool(failures)
 
     def _failed(self) -> bool:
-        last = self.checks[-1]
-        if self.exit_code and last.code_is_its and last.role != PROGRAM:
+        if self._says_failed() or (self.exit_code and self.main.code_is_its and self.main.role != PROGRAM):
             return True
-        return self._says_failed() or (bool(self.sightings) and not self.vouched_for)
+        if self.vouched_for:
+            return False
+        if any(sighting.row.kind != HINT for sighting in self.sightings):
+            return True
+        # A hint is enough where a check never got as far as a pass.
+        passed = any(result.outcome in PASSES for _, result in self.results)
+        return bool(self.sightings) and self.main.role != PROGRAM and not (passed or self.exited_well)
 
     def _passed(self) -> bool:
         if self.exit_code or self._ran_no_test():
             return False
-        if self.exited_well and self.checks[-1].role != PROGRAM:
+        if self.vouched_for and self.main.role != PROGRAM:
             return True
-        *earlier, last = self.checks
-        unseen = [c for c in earlier if not c.guards_rest and (c.redirected or self._is_cut(c))]
-        return all(self._reported_pass(check) for check in [*unseen, last]) and self._ended_calmly()
+        one_tool = self.alone and self.main.role in (TESTS, TOOL)
+        if self.sightings or not (self.screen.whole or one_tool):
+            return False
+        if self.exited_well and self.main.role != PROGRAM:
+            return True
+        earlier = self.checks[: self.checks.index(self.main)]
+        unseen = [
+            check for check in earlier if not check.guards_rest and (check.redirected or self._is_cut(check))
+        ]
+        last_ones = [self.main, self.checks[-1]] if self.main.guards_rest else [self.main]
+        return (
+            all(map(self._is_proven, unseen))
+            and any(map(self._is_proven, last_ones))
+            and self._ended_calmly()
+        )
 
     def _ran_no_test(self) -> bool:
-        outcomes = {result.outcome for _, result in self.results if result.tests}
-        meant_to = any(check.role == TESTS or "test" in check.name.lower() for check in self.checks)
-        return meant_to and EMPTY in outcomes and outcomes.isdisjoint(PASSES)
+        outcomes = {result.outcome for _, result in self.test_ends}
+        return any(map(_is_for_tests, self.checks)) and EMPTY in outcomes and outcomes.isdisjoint(PASSES)
 
     def _is_cut(self, check: Check) -> bool:
         return check.may_hide_failure(len(self.screen.lines))
 
-    def _reported_pass(self, check: Check) -> bool:
+    def _is_proven(self, check: Check) -> bool:
+        if self.exit_code == 0 and check.zero_is_its and check.role != PROGRAM:
+            return True
         outcomes = {result.outcome for _, result in self.results if _speaks_for(result, check)}
         if self._is_cut(check):
             return PASSED in outcomes and check.role in (TESTS, TOOL)
         return not outcomes.isdisjoint(PASSES)
 
     def _ended_calmly(self) -> bool:
+        if not self.results:
+            return True
         at, last = self.results[-1]
         rest = "\n".join(self.screen.lines[at + 1 :]).strip()
         return last.outcome != BEGUN and not (rest and re.search(ALARM, rest))
 
 
+def _is_for_tests(check: Check) -> bool:
+    return check.role == TESTS or "test" in check.name.lower()
+
+
 def _speaks_for(result: Result, check: Check) -> bool:
+    """That the tests were built does not speak for a run of them."""
     if check.role == PROGRAM:
         return result.tests
-    return check.role == SCRIPT or check.name.startswith(result.tool)
+    if check.role == SCRIPT:
+        return result.tests or result.outcome == PASSED or not _is_for_tests(check)
+    return check.name.startswith(result.tools) and (result.tests or check.role == TOOL)
+
+
+def _causes(seen: list[Sighting]) -> list[Sighting]:
+    """Without the vaguer reports where there are better, nor what failing tests logged as they went."""
+    kinds = {sighting.row.kind for sighting in seen}
+    last_test = max((s.lines.start for s in seen if s.row.kind == TEST), default=-1)
+    vaguest = max(LINT, min(kinds, default=LAST_RESORT))
+    return [
+        s for s in seen if s.row.kind <= vaguest and not (s.row.kind == CRASH and s.lines.start < last_test)
+    ]
 
 
 def _best(seen: list[Sighting]) -> str | None:
@@ -137,4 +183,6 @@ def _best(seen: list[Sighting]) -> str | None:
         return None
     kind = min(sighting.row.kind for sighting in seen)
     signatures = [sighting.signature for sighting in seen if sighting.row.kind == kind]
-    return min(signatures) if kind in (TEST, MENTION, LINT) else signatures[0]
+    if kind == CRASH:  # the earlier ones were survived
+        return signatures[-1]
+    return min(signatures) if kind in (LOAD, TEST, MENTION, LINT) else signatures[0]

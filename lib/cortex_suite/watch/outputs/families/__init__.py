@@ -1,4 +1,4 @@
-"""What each language's tools print, as tables. Every family is tried on every output: a script may run any."""
+"""What each language's tools print, as tables. All are tried on any output: a script may run anything."""
 
 from . import dotnet, go, java, javascript, native, php, python, ruby, runners, rust
 

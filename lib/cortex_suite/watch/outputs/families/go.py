@@ -9,7 +9,9 @@ from ..rules import (
     ERROR,
     FAILED,
     LAST_RESORT,
+    LINT,
     LONGEST_REPORT,
+    MENTION,
     MESSAGE,
     PART_PASSED,
     PASSED,
@@ -24,14 +26,16 @@ from ..rules import (
 )
 
 SOURCE = place_in("go")
-FRAME = r"^\t(?P<file>\S+\.go):(?P<line>\d+)"
+FRAME = (
+    r"^\t(?!\S*/src/(?:runtime|testing|time|sync|reflect|internal)/|_testmain)(?P<file>\S+\.go):(?P<line>\d+)"
+)
 LOGGED = r"^ +(?P<file>\S+\.go):(?P<line>\d+): (?P<message>.+)"
 LAST_LOGGED = LOGGED + r"(?![\s\S]*^ +\S+\.go:\d+: )"  # an error reads like any other entry
 PANIC = r"(?:panic|fatal error): (?:runtime error: )?(?P<message>.+?)(?: \[recovered.*)?$"
 
 
 def _with_streamed_log(fields: Fields, lines: list[str], at: int) -> Fields | None:
-    """Under -v a test's log comes before its verdict. A parent that logged nothing only echoes its subtests."""
+    """Under -v a test's log comes before its verdict. A parent with no log only echoes its subtests."""
     if "message" in fields:
         return fields
     test = fields["test"]
@@ -49,12 +53,12 @@ def _with_streamed_log(fields: Fields, lines: list[str], at: int) -> Fields | No
 
 RESULTS = [
     *test_run(
-        "go",
+        "go test, gotestsum",
         (FAILED, "FAIL", r"FAIL(?:$|\t\S+| +\S+ +(?:[\d.]+s|\[\w+ failed\])$)"),
         (EMPTY, "[no test", r"(?:ok|\?)\s.*\[no test"),
         (PART_PASSED, "ok ", r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))"),
         (BEGUN, "=== RUN", r"=== RUN "),
-        (FAILED, '"Action":"fail"', r'\{.*"Action":"fail"'),
+        (FAILED, '"Action":"fail"', r'\{.*"Action":"fail","Package":"[^"]*","Elapsed"'),
         (PART_PASSED, '"Action":"pass"', r'\{.*"Action":"pass","Package":"[^"]*","Elapsed"'),
         (FAILED, "DONE ", r"DONE \d+ tests.* \d+ (?:failure|error)"),
         (PASSED, "DONE ", rf"DONE {SOME} tests"),
@@ -66,6 +70,7 @@ REPORTS = [
     Report(
         ERROR, "go", ": undefined: ", r"(?:vet: )?" + SOURCE + r": (?P<message>undefined): (?P<symbol>[\w.]+)"
     ),
+    Report(LINT, "go", ".go:", SOURCE + r": (?P<message>.+) \((?P<code>[a-z]+|[A-Z]+\d+)\)$"),
     Report(ERROR, "go", ".go:", r"(?:vet: )?" + SOURCE + ": " + MESSAGE),
     Report(
         TEST,
@@ -78,6 +83,7 @@ REPORTS = [
         complete=_with_streamed_log,
         until=r" *--- |=== |exit status",
     ),
+    Report(MENTION, "go", '"Action":"fail"', r'\{.*"Action":"fail".*"Test":"(?P<test>[^"]+)"'),
     Report(CRASH, "go", "panic: ", PANIC, FRAME, until=r"exit status"),
     Report(CRASH, "go", "fatal error: ", PANIC, FRAME, until=r"exit status", complete=needing("file")),
     Report(

@@ -21,7 +21,8 @@ from ..rules import (
 )
 
 FRAME = (
-    r"^\s+at (?:app//)?(?!java\.|jdk\.|sun\.|org\.(?:junit|opentest4j|assertj|hamcrest|springframework)\.)"
+    r"^\s+(?:at )?(?:app//)?(?!at |java\.|jdk\.|sun\."
+    r"|org\.(?:junit|opentest4j|assertj|hamcrest|springframework)\.)"
     r"\S+\((?P<file>\w+\.\w+):(?P<line>\d+)\)"
 )
 SYMBOL = r"^(?:\[ERROR\])? +symbol: +\w+ (?P<symbol>[\w.]+)"

@@ -8,7 +8,10 @@ from ..rules import (
     FAILED,
     FILE,
     FIRST_LINE_BELOW,
+    LAST_RESORT,
     LINT,
+    LOAD,
+    LONGEST_REPORT,
     MENTION,
     MESSAGE,
     PART_PASSED,
@@ -19,14 +22,16 @@ from ..rules import (
     Fields,
     Report,
     needing,
+    place_in,
     test_run,
     tool_run,
 )
 
 FRAME = r"^ *(?:at|\u276f) (?:.*[ (])?(?:file://)?(?P<file>(?:node:|[A-Za-z]:)?[^\s:()]+):(?P<line>\d+):\d+"
-THROWN = r"(?P<message>(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: .+)"
+THROWN = r"(?P<message>(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: .+|\w+ \[\w*Error\]: .+)"
 TS_ERROR = r"error (?P<code>TS\d+): " + MESSAGE
 ESLINT_ERROR = r" +(?P<line>\d+):\d+ +error +(?P<message>\S.*?)"
+MARKED_TEST = r"(?P<symbol>.+?)(?: \(?\d+ ?ms\)?)?$"
 LINTED_FILE = r"(?P<file>\S.*\.\w+)$"
 
 
@@ -37,6 +42,12 @@ def _if_it_has_a_stack(fields: Fields, lines: list[str], at: int) -> Fields | No
 
 def _unless_only_a_suite(fields: Fields, lines: list[str], at: int) -> Fields | None:
     return None if fields.get("message", "").endswith(("subtest failed", "subtests failed")) else fields
+
+
+def _with_shared_error(fields: Fields, lines: list[str], at: int) -> Fields:
+    """Vitest lists the tests that failed alike, and then their error once."""
+    below = lines[at + 1 : at + LONGEST_REPORT]
+    return {"message": next((line for line in below if not line.startswith(" FAIL ")), ""), **fields}
 
 
 RESULTS = [
@@ -170,20 +181,20 @@ REPORTS = [
         r"error during build:",
         r"^\S+: ERROR: " + MESSAGE,
         FIRST_LINE_BELOW,
-        r"^file: " + PLACE,
+        "^" + PLACE + ": ERROR",
         until="$",
     ),
     Report(
         ERROR,
         "js",
-        "ERROR in ",
-        r"ERROR in " + FILE + r"(?: (?P<line>\d+):)?",
+        "ERROR",
+        r"ERROR(?:\[\w+\])? in " + FILE + r"(?: (?P<line>\d+):)?",
         r"\A.*\n(?P<message>.+?)(?: in '.*)?$",
         until="$",
     ),
     # jest
     Report(
-        ERROR,
+        LOAD,
         "js",
         "Test suite failed",
         r"  \u25cf Test suite failed to run",
@@ -202,8 +213,26 @@ REPORTS = [
         until=r" {0,2}\S",
     ),
     # vitest
-    Report(TEST, "js", " FAIL  ", r" FAIL  .*? > (?P<test>.+)", FIRST_LINE_BELOW, FRAME, until="\u23af"),
-    Report(ERROR, "js", " FAIL  ", r" FAIL  \S+ \[ ", FIRST_LINE_BELOW, FRAME, until="\u23af"),
+    Report(
+        TEST,
+        "js",
+        " FAIL  ",
+        r" FAIL  .*? > (?P<test>.+)",
+        FIRST_LINE_BELOW,
+        FRAME,
+        until="\u23af",
+        complete=_with_shared_error,
+    ),
+    Report(LOAD, "js", " FAIL  ", r" FAIL  \S+ \[ ", FIRST_LINE_BELOW, FRAME, until="\u23af"),
+    Report(
+        LOAD,
+        "js",
+        "\u23af Un",
+        r"\u23af+ (?:Unhandled Rejection|Uncaught Exception) ",
+        FIRST_LINE_BELOW,
+        FRAME,
+        until="\u23af",
+    ),
     # playwright, then mocha, then jasmine
     Report(
         TEST,
@@ -220,7 +249,7 @@ REPORTS = [
         r"  \d+\) \S",
         r"^ +(?P<test>\S.*):\n+ +" + THROWN,
         FRAME,
-        until=r"\S",
+        until=r"[^\s\d+-]",
         complete=needing("message"),
     ),
     Report(
@@ -272,6 +301,17 @@ REPORTS = [
         r"\(fail\) (?P<test>.+?)(?: \[[\d.]+m?s\])?$",
         until="",
         above=r"(?:error: |(?=\w*Error: ))" + MESSAGE,
+    ),
+    Report(LAST_RESORT, "js", "\u2715 ", r" +\u2715 " + MARKED_TEST, until=""),
+    Report(LAST_RESORT, "js", "\u00d7 ", r" +\u00d7 (?:\S+\.\w+ > )?" + MARKED_TEST, until=""),
+    Report(LAST_RESORT, "js", "FAIL ", r"FAIL (?P<file>\S+\.[cm]?[jt]sx?)\b", until=""),
+    Report(
+        CRASH,
+        "js",
+        "SyntaxError: ",
+        "(?=SyntaxError)" + THROWN,
+        above=r"(?:file://)?" + place_in("[cm]?[jt]s") + "$",
+        complete=needing("file"),
     ),
     Report(
         CRASH,

@@ -139,8 +139,8 @@ REPORTS = [
         CRASH,
         "c",
         "terminate called",
-        r"terminate called (?:after throwing an instance of )?" + MESSAGE,
-        r"what\(\): +(?P<symbol>.+)",
+        r"terminate called after throwing an instance of '(?P<raised>.+)'",
+        r"what\(\): +" + MESSAGE,
     ),
     Report(
         LAST_RESORT,

@@ -16,6 +16,7 @@ from ..rules import (
     TEST,
     Fields,
     Report,
+    needing,
     test_run,
     tool_run,
 )
@@ -32,7 +33,7 @@ def _unless_only_noted(fields: Fields, lines: list[str], at: int) -> Fields | No
 
 RESULTS = [
     *test_run(
-        "p",
+        "phpunit, pest, paratest",
         (FAILED, "FAILURES!", r"FAILURES!$"),
         (FAILED, "ERRORS!", r"ERRORS!$"),
         (FAILED, "Tests: ", r"Tests: \d+, Assertions: .*(?:Failures|Errors): "),
@@ -79,12 +80,22 @@ REPORTS = [
         r"^ +at " + PLACE,
         until=r" *\u2500",
     ),
+    Report(
+        TEST,
+        "php",
+        " \u2718 ",
+        r" \u2718 (?P<test>.+?)(?: \[[\d.]+ ms\])?$",
+        r"^ +\u2502 " + MESSAGE,
+        rf"\u2502 {PLACE}$",
+        until=r"(?! +[\u2502\u2510\u251c])",
+        complete=needing("message"),
+    ),
     Report(ERROR, "php", "Parse error: ", r"(?:PHP )?Parse error: +(?P<message>.+?)" + AT_PLACE),
     Report(
         CRASH,
         "php",
         "Fatal error: ",
-        r"(?:PHP )?Fatal error: +(?:Uncaught )?(?P<message>.+?)" + AT_PLACE,
+        r"(?:.*PHP )?Fatal error: +(?:Uncaught )?(?P<message>.+?)" + AT_PLACE,
         until=r"(?!Stack trace|#\d|  thrown)",
     ),
     Report(

@@ -7,8 +7,10 @@ from ..rules import (
     ERROR,
     FAILED,
     FILE,
+    HINT,
     LAST_RESORT,
     LINT,
+    LOAD,
     LONGEST_REPORT,
     MENTION,
     MESSAGE,
@@ -17,6 +19,8 @@ from ..rules import (
     TEST,
     Fields,
     Report,
+    Result,
+    needing,
     place_in,
     test_run,
     tool_run,
@@ -29,12 +33,13 @@ RAISED = r"^  .*\n(?P<message>[A-Za-z_][\w.]*(?:: .*)?)$"
 PYTEST_SUMMARY = r"=* ?(?=(?:\d+ [a-z ]+(?:, )?)+ in [\d.]+s)"
 PYTEST_DETAILS = (
     r"^E +(?P<message>(?:Syntax|Indentation|Tab)Error: .+)",
-    r"^(?!E ).*\nE +" + MESSAGE,  # the first of a run of such lines
+    r"^(?!E(?: |$)).*\nE +" + MESSAGE,  # the first of a run of such lines
+    r'^E +File "(?P<file>[^"]+)", line (?P<line>\d+)$',
     r"^(?P<file>\S+\.py):(?P<line>\d+):",
     RAISED,
     FRAME,
 )
-PYTEST_END = r"={3,} |-{3,} (?:Captured|generated|coverage)|_+ \S.* _+$"
+PYTEST_END = r"={3,} |-{3,} (?:Captured|generated|coverage)|_+ (?!_ )\S.* _+$"
 
 
 def _with_exception(fields: Fields, lines: list[str], at: int) -> Fields | None:
@@ -50,8 +55,10 @@ def _with_exception(fields: Fields, lines: list[str], at: int) -> Fields | None:
 
 def _named_as_in_heading(fields: Fields, lines: list[str], at: int) -> Fields:
     """pytest's summary spells a test another way, and cuts its message to fit the terminal."""
-    whole = {name: value for name, value in fields.items() if not value.endswith("...")}
-    return {**whole, "test": fields["test"].replace("::", ".")}
+    message = fields.get("message", "")
+    if message.endswith("...") and "assert " not in message:
+        message = ""
+    return {**fields, "message": message, "test": fields["test"].replace("::", ".")}
 
 
 RESULTS = [
@@ -70,9 +77,9 @@ RESULTS = [
         "unittest",
         (FAILED, "FAILED (", r"FAILED \((?:failures|errors|unexpected successes|skipped)="),
         (EMPTY, "Ran 0 tests", r"Ran 0 tests in"),
-        (PASSED, "OK", r"OK(?: \((?:skipped|expected failures)=.*\))?$"),
         (BEGUN, "Ran ", r"Ran \d+ tests? in "),
     ),
+    Result("unittest", PASSED, "OK", r"OK(?: \(\w.*=\d+\))?$", tests=True, only_if_begun=True),
     *tool_run(
         "mypy",
         (FAILED, "Found ", r"Found \d+ errors? in \d+ files? \("),
@@ -102,7 +109,7 @@ RESULTS = [
 
 REPORTS = [
     Report(
-        ERROR,
+        LOAD,
         "python",
         "ERROR collecting",
         r"_+ ERROR collecting ",
@@ -116,11 +123,12 @@ REPORTS = [
         "_ ",
         r"_+ (?:ERROR at \w+ of )?(?P<test>(?:\w+\.)*test\w*)(?:\[.*\]| .*)? _+$",
         *PYTEST_DETAILS,
+        complete=needing("message"),
         until=PYTEST_END,
         innermost_last=True,
     ),
     Report(
-        CRASH,
+        LOAD,
         "python",
         "while loading conftest",
         r"ImportError while loading conftest",
@@ -138,6 +146,22 @@ REPORTS = [
         )
         for word in ("FAILED ", "ERROR ")
     ),
+    Report(
+        MENTION,
+        "python",
+        " FAILED",
+        r"\S+\.py::(?P<test>[\w:]+)(?:\[.*\])? FAILED\b",
+        complete=_named_as_in_heading,
+    ),
+    # What `| tail` leaves of a report.
+    Report(
+        LAST_RESORT,
+        "python",
+        "E   ",
+        r"E {3,}(?P<message>assert .+|[\w.]+(?:Error|Exception): .+)",
+        until="[^E]",
+    ),
+    Report(HINT, "python", "%]", r"(?:(?P<file>\S+\.py) )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]"),
     Report(LAST_RESORT, "python", "ERROR ", r"ERROR (?P<file>\S+\.py)(?: - (?P<message>.+))?$"),
     *(
         Report(
@@ -171,7 +195,10 @@ REPORTS = [
         ERROR,
         "mypy",
         ": error:",
-        SOURCE + r"(?::\d+:\d+)?: error:(?: (?P<message>.+?))?(?:  \[(?P<code>[a-z-]+)\])?$",
+        SOURCE + r"(?::\d+:\d+)?: error:",
+        r"(?s): error:\s(?P<message>.+?)(?:  |\n)\[(?P<code>[a-z-]+)\]$",
+        ": error: " + MESSAGE,
+        until=r"\S+:\d+:|$",
     ),
     Report(
         ERROR,

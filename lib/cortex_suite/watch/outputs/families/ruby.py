@@ -8,6 +8,7 @@ from ..rules import (
     FAILED,
     LAST_RESORT,
     LINT,
+    LOAD,
     MESSAGE,
     PASSED,
     PLACE,
@@ -16,7 +17,6 @@ from ..rules import (
     Fields,
     Report,
     needing,
-    place_in,
     test_run,
     tool_run,
 )
@@ -26,19 +26,10 @@ OFFENCE = r"(?:\[Correctable\] )?(?P<code>\w+/[\w/]+): " + MESSAGE
 MINITEST_CASE = r"\A.*\n[\w:]+#(?P<test>.+?)"
 
 
-def _with_class(fields: Fields, lines: list[str], at: int) -> Fields:
-    """Ruby prints an exception's class apart from its message."""
-    return (
-        {**fields, "message": f"{fields.pop('raised')}: {fields['message']}"}
-        if "raised" in fields
-        else fields
-    )
-
-
 def _if_rspec(fields: Fields, lines: list[str], at: int) -> Fields | None:
     """Other runners number their failures the same way, and so does RSpec its pending examples."""
     is_failure = any(line.lstrip().startswith(("Failure/Error", "Got ")) for line in lines[at + 1 : at + 2])
-    return _with_class(fields, lines, at) if is_failure else None
+    return fields if is_failure else None
 
 
 RESULTS = [
@@ -81,14 +72,13 @@ REPORTS = [
         complete=_if_rspec,
     ),
     Report(
-        ERROR,
+        LOAD,
         "ruby",
         "An error occurred ",
         r"An error occurred (?:while loading|in a)",
         r"^(?P<raised>[A-Z][\w:]+):\n +" + MESSAGE,
         r"^# " + PLACE,
         until=r"Finished|No examples",
-        complete=_with_class,
     ),
     Report(LAST_RESORT, "ruby", "rspec ./", r"rspec " + PLACE + r" # (?P<symbol>.+)"),
     Report(
@@ -109,20 +99,37 @@ REPORTS = [
         until="$",
         complete=needing("test"),
     ),
+    Report(
+        TEST,
+        "ruby",
+        "Failure: ",
+        r"Failure: (?P<test>.+?)\([\w:]+\)",
+        rf"^{PLACE}:in ",
+        r"^(?!Failure: |\S+:\d+:in )(?P<message>\S.*)",
+        until="={20}",
+    ),
+    Report(
+        TEST,
+        "ruby",
+        "Error: ",
+        r"Error: (?P<test>.+?)\([\w:]+\): " + MESSAGE,
+        rf"^{PLACE}:in ",
+        until="={20}",
+    ),
     Report(ERROR, "rubocop", ": Lint/Syntax", PLACE + r": [EF]: " + OFFENCE, until=""),
     Report(LINT, "rubocop", "/", r"(?=\S+: [CWEF]: )" + PLACE + r": [CWEF]: " + OFFENCE, until=""),
     Report(
         CRASH,
         "ruby",
         ":in ",
-        r"(?:<internal:\S+>|(?P<file>[^\s:]+)):(?P<line>\d+):in [`'].*?': (?P<message>.+) \((?P<raised>[A-Z][\w:]+)\)$",
-        complete=_with_class,
+        r"(?!.*syntax error)\S+:\d+:in [`'].*?': (?P<message>.+) \((?P<raised>[A-Z][\w:]+)\)$",
+        r"^(?:\s+from )?(?P<file>\S+?):(?P<line>\d+):in ",
         until=r"(?!\s|Did you)",
     ),
     Report(
         ERROR,
         "ruby",
         "syntax error",
-        r"(?:\S+: )?" + place_in("rb") + r": (?P<message>syntax error.*?)(?: \(SyntaxError\))?$",
+        r"(?:.*: )?" + PLACE + r": (?P<message>syntax error.*?)(?: \(SyntaxError\))?$",
     ),
 ]

@@ -1,6 +1,6 @@
 """What starts the tools: the shell, make, package managers, task runners."""
 
-from ..rules import FAILED, LAST_RESORT, MESSAGE, PART_PASSED, Report, tool_run
+from ..rules import FAILED, HINT, LAST_RESORT, MESSAGE, PART_PASSED, Report, tool_run
 
 SIGNALS = (
     "Segmentation fault",
@@ -10,11 +10,13 @@ SIGNALS = (
     "Floating point exception",
     "Killed",
 )
+MAKE_STOPPED = r"\w*make(?:\[\d+\])?: \*\*\* "
+SIGNALLED = r"(?:\S+: line \d+: +\d+ )?(?P<message>{})(?: +\(core dumped\))?(?:  +(?P<file>\S+).*)?$"
 
 RESULTS = [
     *tool_run(
         "make",
-        (FAILED, ": *** ", r"\w*make(?:\[\d+\])?: \*\*\* "),
+        (FAILED, ": *** ", MAKE_STOPPED + r"\[.*\] Error \d+$"),
         (PART_PASSED, "make: ", r"make: (?:Nothing to be done for|'.*' is up to date)"),
     ),
     *tool_run(
@@ -65,15 +67,14 @@ REPORTS = [
         "*** ",
         r"\S+ \*\*\* (?P<message>No rule to make target \S+|missing separator|No targets)",
     ),
+    Report(LAST_RESORT, "make", ": *** ", MAKE_STOPPED + r"(?:\[.*?(?P<symbol>[^\s:]+)\] )?" + MESSAGE),
+    *(Report(LAST_RESORT, "shell", signal, SIGNALLED.format(signal)) for signal in SIGNALS),
     *(
-        Report(
-            LAST_RESORT,
-            "shell",
-            signal,
-            rf"(?:\S+: line \d+: +\d+ |make.*\] )?(?P<message>{signal})(?: +\(core dumped\))?(?:  +(?P<file>\S+).*)?$",
-        )
-        for signal in SIGNALS
+        Report(HINT, "error", word, rf"(?:[\w.+-]+: )?{word} " + MESSAGE)
+        for word in ("error:", "Error:", "fatal:")
     ),
-    Report(LAST_RESORT, "error", "error: ", r"(?:[\w.+-]+: )?(?:fatal )?error: " + MESSAGE),
-    Report(LAST_RESORT, "error", "ERROR: ", r"ERROR: (?P<message>(?:file or directory |)not found: .+)"),
+    *(
+        Report(HINT, "error", word, rf"\W{{0,3}}{word}\b(?!: usage)\W*(?P<message>.*)")
+        for word in ("ERROR", "FAILED", "FAIL")
+    ),
 ]

@@ -18,6 +18,7 @@ from ..rules import (
     TEST,
     Fields,
     Report,
+    needing,
     place_in,
     test_run,
     tool_run,
@@ -26,12 +27,20 @@ from ..rules import (
 POINTER = r"^ *--> " + PLACE
 DIAGNOSTIC_END = r"$|error|warning"
 THREAD = r".*?thread '(?:main|<unnamed>|(?P<test>[^']+))'(?: \(\d+\))? "
+MISMATCH = r"expected (?P<wanted>`[^`]+`|[\w -]+), found (?P<found>`[^`]+`|[\w -]+)"
 PANIC_END = r"$|note: |test |failures:|---- |error"
 
 
 def _if_in_rust(fields: Fields, lines: list[str], at: int) -> Fields | None:
     """Any tool may start a line with `error:`."""
     return fields if fields.get("file", "").endswith((".rs", "Cargo.toml")) else None
+
+
+def _by_types(fields: Fields, lines: list[str], at: int) -> Fields:
+    """Every type error in a file reads "mismatched types". The types tell them apart."""
+    if "wanted" not in fields:
+        return fields
+    return {**fields, "symbol": f"{fields['wanted']},{fields['found']}".replace("`", "")}
 
 
 RESULTS = [
@@ -60,6 +69,24 @@ RESULTS = [
 ]
 
 REPORTS = [
+    Report(
+        ERROR,
+        "rust",
+        "error[E0308]",
+        r"error\[(?P<code>E0308)\]: " + MESSAGE,
+        POINTER,
+        MISMATCH,
+        until=DIAGNOSTIC_END,
+        complete=_by_types,
+    ),
+    Report(
+        ERROR,
+        "rust",
+        "error[E0308]",
+        place_in("rs") + r": error\[(?P<code>E0308)\]: (?P<message>[^:]+)",
+        MISMATCH,
+        complete=_by_types,
+    ),
     Report(ERROR, "rust", "error[E", r"error\[(?P<code>E\d+)\]: " + MESSAGE, POINTER, until=DIAGNOSTIC_END),
     Report(
         ERROR,
@@ -77,6 +104,26 @@ REPORTS = [
         TEST, "assert", " panicked at ", THREAD + "panicked at " + PLACE, FIRST_LINE_BELOW, until=PANIC_END
     ),
     Report(TEST, "assert", " has overflowed", THREAD + "(?P<message>has overflowed its stack)"),
+    Report(
+        TEST,
+        "assert",
+        " stdout ----",
+        r"---- (?P<test>.+) stdout ----",
+        r"^(?:Error|note): " + MESSAGE,
+        until="$|thread ",
+        complete=needing("message"),
+    ),
+    Report(
+        TEST,
+        "assert",
+        ") stdout ----",
+        r"---- (?P<test>.+) stdout ----",
+        f"panicked at {PLACE}:\n{MESSAGE}",
+        until="failures:",
+        complete=needing("message"),
+    ),
+    Report(MENTION, "assert", " --- FAILED", r"(?P<test>\S+) --- FAILED"),
+    Report(MENTION, "assert", " FAIL [", r" +FAIL \[.*\] (?:\(.*\) )?\S+ (?P<test>\S+)", until=""),
     Report(MENTION, "assert", " stdout ----", r"---- (?P<test>.+) stdout ----", until=""),
     Report(MENTION, "assert", " ... FAILED", r"test (?P<test>.+?)(?: - should panic)? \.\.\. FAILED"),
     Report(
