@@ -68,6 +68,7 @@ def test_the_brief_holds_what_matters_within_500_tokens_and_comes_after_any_comp
     ):
         assert part in brief
     assert len(brief) <= 500 * CHARS_PER_TOKEN and "\n[cortex]" not in brief
+    assert session.hook("SessionStart", source="resume") == ""
     session.hook("PreCompact")  # and no SessionStart, as in most hosts
     assert "Invoices are done" in session.run("ls", "a") and session.run("ls", "a") == ""
 

@@ -26,13 +26,11 @@ _RULES = 5
 
 def brief(visit: Visit) -> None:
     event = visit.event
-    is_checked = visit.may_record or not visit.place.is_set_up
-    if (
-        event.session
-        and is_checked
-        and visit.activity.is_echo(f"brief:{event.session}:{event.agent}:{event.kind}:{event.forgot}")
-    ):
-        return
+    if event.session and (visit.may_record or not visit.place.is_set_up):
+        # A resumed conversation has it already. A compaction that is heard of twice is forgotten twice.
+        is_news = visit.activity.tell(event, "brief", "", None)
+        if not is_news or (event.forgot and visit.activity.is_echo(f"brief:{event.session}:{event.agent}")):
+            return
     lines = [BRIEF]
     try:
         if visit.has_store():
