@@ -78,16 +78,23 @@ class Python(Dialect):
         return module if path in self._folders or self.file_of(module) else None
 
     @cached_property
+    def _paths(self) -> list[str]:
+        return [path for path, file in self.snapshot.files.items() if file.language == "python"]
+
+    @cached_property
     def _folders(self) -> set[str]:
-        folders = {file.folder for file in self.files()}
-        return {"/".join(each.split("/")[:n]) for each in folders for n in range(each.count("/") + 2)}
+        found, level = set[str](), set(self._paths)
+        while level := {path.rpartition("/")[0] for path in level} - found:
+            found |= level
+        return found
 
     @cached_property
     def _homes(self) -> dict[str, list[str]]:
         """For each name that could start an absolute import, the folders that hold it."""
         homes = defaultdict(list)
-        for path in sorted(self._folders | {file.path.rpartition(".")[0] for file in self.files()}):
+        packages = {folder for folder in self._folders if folder and self._is_package(folder)}
+        for path in sorted(self._folders | {path.rpartition(".")[0] for path in self._paths}):
             folder, _, name = path.rpartition("/")
-            if not (folder and self._is_package(folder)):
+            if folder not in packages:
                 homes[name].append(folder)
         return homes

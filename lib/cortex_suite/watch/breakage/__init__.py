@@ -5,6 +5,7 @@ that the index says have the name; and only then a parse, and the resolver's ans
 """
 
 import os
+import sqlite3
 import sys
 
 from ...core.workspace import Workspace, is_within
@@ -23,13 +24,10 @@ def pushes(place: Workspace, change: Change, path: str, edited_lately: list[str]
     language = language_of(path)
     if not (language and change.before) or max(len(change.before), len(change.after)) > _MAX_CHARS:
         return []
-    change = whole_file.widened(change, path)
-    edit = Edit(place.relative(path), family_of(language), change.before, change.after)
+    edit = Edit(place.relative(path), family_of(language), whole_file.widened(change, path))
     names, has_route = edit.lost_names(), edit.may_lose_a_route()
     if not (names or has_route) or not is_within(os.path.realpath(path), place.root):
         return []
-
-    import sqlite3
 
     from ...code import glance
 
@@ -39,12 +37,13 @@ def pushes(place: Workspace, change: Change, path: str, edited_lately: list[str]
         names = [name for name in names[:_MOST_NAMES] if _is_written_elsewhere(place, edit, name)]
         if not ((names or has_route) and _has_parsers()):
             return []
-        from .inquiry import inquire
+        from .broken import push_for
+        from .inquiry import broken_by
 
-        others = [place.relative(each) for each in edited_lately or ()]
-        return inquire(place, edit, change.is_whole, names, has_route, others)
+        broken = broken_by(place, edit, names, edited_lately or [])
     except sqlite3.DatabaseError:
-        return []  # locked, half made or corrupt: the next answer of a server mends it
+        return []  # locked, half made or corrupt: a server's next answer mends it
+    return [push_for(broken)] if broken else []
 
 
 def _is_written_elsewhere(place: Workspace, edit: Edit, name: str) -> bool:

@@ -88,10 +88,8 @@ class Names:
             imports[file].append(each)
         for file in self._in_time(set(imports)):
             for each in imports[file]:
-                was, now = (
-                    view.imported(each, self._scope(view, file, each.parent, each.line), _want(loss))
-                    for view in (self._before, self._after)
-                )
+                scope = Scope(file, self._snapshot.item(file, each.parent), each.line)
+                was, now = (view.imported(each, scope, _want(loss)) for view in (self._before, self._after))
                 # A module with no default export is taken for its own default, as CommonJS has it.
                 is_stand_in = (
                     loss.name == "default"
@@ -118,11 +116,8 @@ class Names:
         for word in file.words(loss.name):
             if word.line in settled or not _is_a_use(loss, word, file.file.family):
                 continue
-            holder = self._holder(file.file, word.line)
-            was = self._before.evaluate(
-                word.chain, self._scope(self._before, file.file, holder, word.line), _want(loss)
-            )
-            scope = self._scope(self._after, file.file, holder, word.line)
+            scope = self._scope_at(file.file, word.line)
+            was = self._before.evaluate(word.chain, scope, _want(loss))
             meanings = (self._after.evaluate(word.chain, scope, want) for want in (_want(loss), Want.VALUE))
             if all(self._is_cut(loss, was, now) for now in meanings) and file.means_the_same_by(
                 word.chain[0]
@@ -135,7 +130,7 @@ class Names:
         was = link(self._before, site).candidates
         if not (was and _is_lost(loss, was)):
             return False
-        now = link(self._after, Site(self._after.snapshot.files[site.file.path], site.call)).candidates
+        now = link(self._after, site).candidates
         return self._is_cut(loss, Named(was), Named(now) if now else None)
 
     def _is_cut(self, loss: Loss, was: Value | None, now: Value | None) -> bool:
@@ -148,13 +143,10 @@ class Names:
             return had_a_body and all("declaration" in each.traits for each in now.symbols)
         return not isinstance(now, Named | Module)
 
-    def _scope(self, view: Resolver, file: SourceFile, holder: int | None, line: int) -> Scope:
-        own = view.snapshot.files[file.path]
-        return Scope(own, view.snapshot.item(own, holder), line)
-
-    def _holder(self, file: SourceFile, line: int) -> int | None:
+    def _scope_at(self, file: SourceFile, line: int) -> Scope:
         around = (each for each in self._snapshot.items_in(file) if each.first_line <= line <= each.last_line)
-        return max((each.number for each in around if each.kind in TYPE_KINDS | CALLABLE_KINDS), default=None)
+        holders = [each for each in around if each.kind in TYPE_KINDS | CALLABLE_KINDS | {"namespace"}]
+        return Scope(file, holders[-1] if holders else None, line)
 
 
 def _is_lost(loss: Loss, symbols: tuple[Symbol, ...]) -> bool:

@@ -19,7 +19,6 @@ from ...code.catalog import Catalog
 from ...code.graph.bridging import Bridges, ParsedFiles
 from ...code.graph.calls import CallGraph
 from ...code.supposed import Supposed, Version
-from ...core.workspace import Workspace
 from ...languages import family_of
 from ...languages.facts import Unreadable
 from ..whole_file import on_disk
@@ -63,8 +62,7 @@ class _Hurried(Bridges):
 
 
 class Routes:
-    def __init__(self, place: Workspace, stored: Supposed, old: Version, new: Version) -> None:
-        self._place = place
+    def __init__(self, stored: Supposed, old: Version, new: Version) -> None:
         self._stored = stored
         self._old, self._new = old, new
         self._family = family_of(new.facts.language)
@@ -115,13 +113,9 @@ class Routes:
         return {file.family for file in files if file.path != self._new.path and not file.is_test}
 
     def _ask(self, edited: Version, family: str, question: Callable[[Bridges], _Found]) -> _Found:
+        self._keep_tree_of(edited)
         while True:
-            versions = [edited, *self._caught_up]
-            for each in versions:
-                if self._parsed.get(each.path, (None,))[0] != each.hash:
-                    source = Source(each.path, each.facts) if each.facts.root else None
-                    self._parsed[each.path] = (each.hash, source)
-            with closing(Supposed(self._place, versions)) as snapshot:
+            with closing(self._stored.supposing(edited, *self._caught_up)) as snapshot:
                 try:
                     return question(_Hurried(snapshot, self._parsed, family, self._deadline))
                 except _Behind as behind:
@@ -129,8 +123,14 @@ class Routes:
 
     def _catch_up(self, path: str) -> None:
         self._parsed[path] = (b"", None)  # so that it is not asked for again, even if it is unreadable
+        version = Version(path, on_disk(os.path.join(self._stored.workspace.root, path)))
         with suppress(Unreadable):
-            self._caught_up.append(Version(path, on_disk(os.path.join(self._place.root, path))))
+            self._keep_tree_of(version)
+            self._caught_up.append(version)
+
+    def _keep_tree_of(self, version: Version) -> None:
+        source = Source(version.path, version.facts) if version.facts.root else None
+        self._parsed[version.path] = (version.hash, source)
 
     def _callers(self, requests: list[Request]) -> list[Caller]:
         places = sorted({each.place for each in requests})

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from ...hosts.event import Change
+
 _LONGEST_LINE = 400  # what a line defines stands at its start, and this bounds every pattern's time
 _NAME = r"\b([^\W\d][\w$]*+)"
 _INDENT = r"^[ \t]*+"
@@ -91,12 +93,11 @@ _WHAT_MAKES_A_ROUTE = rf"\"[^\"]*+\"|'[^']*+'|`[^`]*+`|(?i:{_VERB})|:\w++"
 class Edit:
     """The lines that went and came, wherever they stand: one that only moved is neither."""
 
-    def __init__(self, path: str, family: str, before: str, after: str) -> None:
+    def __init__(self, path: str, family: str, change: Change) -> None:
         self.path = path  # from the workspace's root
         self.family = family
-        self.before = before
-        self.after = after
-        old, new = Counter(before.splitlines()), Counter(after.splitlines())
+        self.before, self.after, self.is_whole = change.before, change.after, change.is_whole
+        old, new = Counter(self.before.splitlines()), Counter(self.after.splitlines())
         self.removed = _joined(old - new)
         self.added = _joined(new - old)
 
