@@ -5,7 +5,6 @@ import os
 import sqlite3
 
 from ..core import database, words
-from ..core.names import COMMON_NAMES, plain
 from . import overlay, schema
 
 TYPE_CHECKING = False  # importing `typing` for it would slow every hook
@@ -79,8 +78,7 @@ def _read(
 
 def traps_near(store: str, names: set[str], path: str) -> list[Trap]:
     """The traps that have most of these names, and those anchored to one of them or in this file."""
-    # The last term of a name is the whole of it. The commonest names would only crowd the others out.
-    terms = sorted({words.terms_of_word(name)[-1] for name in names if _is_searchable(name)})
+    terms = sorted({term for name in names for term in words.terms_of_word(name)[-1:]})  # the whole of each
     batches = (terms[start : start + _TERMS_PER_QUERY] for start in range(0, len(terms), _TERMS_PER_QUERY))
     searches = [(_BY_TERMS, [f"{{title code}}: ({words.any_of(batch)})"]) for batch in batches]
     searches.append((_BY_ANCHORS, [path.encode("utf-8", "replace").decode(), json.dumps(list(names))]))
@@ -92,7 +90,3 @@ def traps_near(store: str, names: set[str], path: str) -> list[Trap]:
         ]
 
     return read(store, ask)
-
-
-def _is_searchable(name: str) -> bool:
-    return plain(name) not in COMMON_NAMES and bool(words.terms_of_word(name))

@@ -4,12 +4,16 @@ the trap's own code, names that are particular to the trap, or one of its anchor
 import os
 from collections import Counter
 
+from ...core.names import is_compound, plain
 from ...hosts.event import Change
 from ...memory.lookup import Trap, traps_near
 from ..push import Push, quoted
 from .edit import Edit
+from .tokens import tokens
 
 _TEAM = "team"  # the source of what came from the team's files
+_MOST_WEIGHED = 8
+_STRONG = 3  # an anchor, a distinctive name or the very code, against a plain word
 _DESCRIPTION_CHARS, _WRONG_CHARS, _CORRECT_CHARS = 600, 300, 800
 
 
@@ -37,16 +41,16 @@ def walked_into(stores: list[str], path: str, before: str, after: str) -> list[F
 def _findings(stores: list[str], edit: Edit, is_pending: bool) -> list[Finding]:
     if not edit.changes_code():
         return []
-    names = edit.names()
-    traps = {trap.revision: trap for store in stores for trap in traps_near(store, names, edit.path)}
+    traps = _candidates(stores, edit)
     if not traps:
         return []
+    # Most edits end above, and so never load these.
     from .clues import ENOUGH
     from .evidence import VERBATIM, Case
 
-    if any(item and path == edit.path for trap in traps.values() for path, item in trap.anchors):
+    if any(item and path == edit.path for trap in traps for path, item in trap.anchors):
         edit = _in_its_file(edit, is_pending)
-    cases = [Case(trap, edit) for trap in traps.values()]
+    cases = [Case(trap, edit) for trap in traps]
     sharing, findings = Counter(clue for case in cases for clue in case.clues), []
     for case in cases:
         if (score := case.weigh(sharing)) >= ENOUGH:
@@ -54,6 +58,28 @@ def _findings(stores: list[str], edit: Edit, is_pending: bool) -> list[Finding]:
         elif inside := case.changed_anchor():
             findings.append(Finding(case.trap, score, inside=inside))
     return sorted(findings, key=lambda finding: -finding.score)
+
+
+def _candidates(stores: list[str], edit: Edit) -> list[Trap]:
+    """The few traps that are worth weighing, which costs far more than finding them."""
+    names = edit.names()
+    traps = {trap.revision: trap for store in stores for trap in traps_near(store, names, edit.path)}
+    spellings = {plain(name): name for name in names}
+    promise = {trap: _promise(trap, spellings, edit) for trap in traps.values()}
+    best = sorted(filter(promise.get, promise), key=lambda trap: -promise[trap])[:_MOST_WEIGHED]
+    anchored_here = [trap for trap in promise if any(path == edit.path for path, _ in trap.anchors)]
+    return list(dict.fromkeys(best + anchored_here))
+
+
+def _promise(trap: Trap, spellings: dict[str, str], edit: Edit) -> int:
+    """A rough count of the edit's names that the trap has: 0 if they cannot come to a warning."""
+    described, in_code = (
+        spellings.keys() & tokens(plain(text).replace('"', " ")) for text in (trap.description, trap.wrong)
+    )
+    anchored = spellings.keys() & {plain(item.rpartition(".")[2]) for _, item in trap.anchors}
+    distinctive = {name for name in described | in_code if is_compound(spellings[name])}
+    is_copied = bool(in_code) and edit.may_hold(trap.wrong)
+    return _STRONG * (len(anchored | distinctive) + is_copied) + len(described & in_code)
 
 
 def _in_its_file(edit: Edit, is_pending: bool) -> Edit:
@@ -81,8 +107,9 @@ def _warning(finding: Finding, path: str, is_pending: bool) -> str:
     news = f"may walk into {entry}"
     if finding.inside:
         news = f"changes {'a file' if finding.inside == path else 'an item'} that {entry} is about"
+    origin = " in the team's files" if trap.source == _TEAM else ""
     lines = [
-        f"[cortex] {edit} {news}. As recorded{' in the team’s files' if trap.source == _TEAM else ''}:",
+        f"[cortex] {edit} {news}. As recorded{origin}:",
         quoted(trap.description, _DESCRIPTION_CHARS),
         quoted(f"wrong: {trap.wrong}", _WRONG_CHARS) if trap.wrong else "",
         quoted(f"correct: {trap.correct}", _CORRECT_CHARS) if trap.correct else "",

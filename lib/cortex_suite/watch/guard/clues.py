@@ -45,10 +45,7 @@ class Profile:
 
     def __init__(self, trap: Trap, path: str) -> None:
         self._trap = trap
-        self.wrong, self.correct = (
-            Usage.of_lines([tokens(line) for line in code_lines(code, path)])
-            for code in (trap.wrong, trap.correct)
-        )
+        self.wrong, self.correct = _as_code(trap.wrong, path), _as_code(trap.correct, path)
         # A full stop that ends a sentence joins no names, and a quotation mark starts no string.
         self.described = Usage(tokens(trap.description.replace(". ", ", ").replace('"', " ")))
         self.anchors = [(path, item) for path, item in trap.anchors if not self._is_remedy(item or path)]
@@ -179,6 +176,13 @@ class Profile:
         for clue in self.clues.values():
             is_setting = has_subject and clue.worth < ENOUGH and not self.is_subject(clue)
             clue.leads = clue.worth >= _LEADING and not is_setting
+
+
+def _as_code(text: str, path: str) -> Usage:
+    """Backticks in a trap mark code in prose, unless they seem to hold a template or a Go tag."""
+    is_literal = "${" in text or '"`' in text
+    lines = code_lines(text if is_literal else text.replace("`", ""), path)
+    return Usage.of_lines([tokens(line) for line in lines])
 
 
 def family_of_file(path: str) -> str:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from ...core.names import is_name, plain
+from ...core.names import COMMON_NAMES, is_name, plain
 from ...hosts.event import Change
 from .tokens import code_lines, is_prose, tokens, words_of_string
-from .usage import CALLED, Usage
+from .usage import CALLED, CONTROL_WORDS, Usage
 
 MAX_CHARS = 500_000
 _MAX_LINE_CHARS = 1000  # beyond that it is data, or a bundle
@@ -15,7 +15,6 @@ _STATEMENT_LINES = 8
 _NEAR_LINES = 12  # on either side of a site, where its remedy may stand
 _DECLARING = frozenset({"const", "let", "var", "val", "auto", "final", "if", "err"})
 _IMPORT_STARTS = ("import ", "from ", "use ", "#include")
-_NOT_DEFINING = frozenset({"if", "elif", "else", "for", "while", "switch", "match", "with", "return", "try"})
 _CONTINUATIONS = (")", "{", "where", "throws")  # of a definition's first line, at its own indentation
 
 
@@ -48,10 +47,13 @@ class Edit:
         return bool(self._added or self._removed)
 
     def names(self) -> set[str]:
-        """Those of the statements that change, in their strings too."""
-        found = {token for number in self._touched for token in self._tokens(number)}
-        found.update(*(words_of_string(token) for token in list(found) if token[0] == '"'))
-        return set(filter(is_name, found))
+        """Those of the changed statements by which a trap could be known, as they are spelled."""
+        return {name for number in self._touched for name in _telling_names(self._tokens(number))}
+
+    def may_hold(self, code: str) -> bool:
+        """Whether the changed statements have every name of the code's first line."""
+        first_line = tokens(code_lines(code, self.path)[0])
+        return all(token in self._all_tokens for token in first_line if is_name(token))
 
     def lines_with(self, name: str) -> list[int]:
         """Those of the statements that change which may have this plain name, or `owner.name`."""
@@ -96,11 +98,28 @@ class Edit:
         numbers = new | {n for n in earlier if not new.isdisjoint(self.statement(n))}
         return {number: plain(self._lines[number]) for number in sorted(numbers)}
 
+    @cached_property
+    def _all_tokens(self) -> set[str]:
+        return {token for number in self._touched for token in self._tokens(number)}
+
     def _tokens_of(self, number: int) -> list[str]:
         return tokens(self._lines[number][:_MAX_LINE_CHARS])
 
     def _usage_of(self, numbers: tuple[int, ...]) -> Usage:
         return Usage.of_lines([self._tokens(number) for number in numbers])
+
+
+def _telling_names(line: list[str]) -> list[str]:
+    """Not its plain variables, which go by any name, unless the line has nothing else."""
+    padded = ["", *line, ""]
+    accessed = [
+        name
+        for before, name, after in zip(padded, line, padded[2:], strict=False)
+        if before == "." or after in ("(", "[")
+    ]
+    quoted = [word for token in line if token[0] == '"' for word in words_of_string(token)]
+    names = [name for name in (*line, *quoted) if is_name(name) and plain(name) not in COMMON_NAMES]
+    return [name for name in names if name in accessed or not name.islower() or "_" in name] or names
 
 
 def _assigned(line: list[str]) -> set[str]:
@@ -149,7 +168,7 @@ def _is_inside(item: str, lines: list[str], changed: list[int]) -> bool:
 
 def _defines(line: str, name: str) -> bool:
     found = tokens(line)
-    if name not in found or found[0] in _NOT_DEFINING:
+    if name not in found or found[0] in CONTROL_WORDS:
         return False
     place = found.index(name)
     before, after = found[:place], found[place + 1 :]

@@ -5,7 +5,6 @@ trap's vocabulary beside it. Nothing counts where the trap's remedy is already a
 """
 
 from collections import Counter
-from functools import cache
 
 from ...core import words
 from ...core.names import COMMON_NAMES
@@ -125,8 +124,9 @@ class Case:
 
     def _vocabulary_score(self, context: Usage, counted: set[str]) -> float:
         profile = self._profile
-        present = context.stems().union(stems_of(file_stem(self._edit.path))) - counted
-        present = {stem for stem in present if len(stem) >= _SHORTEST_WORD} - _meaningless_stems()
+        names = (*context.spellings.values(), file_stem(self._edit.path))
+        parts = {part for name in names for part in words.parts(name) if len(part) >= _SHORTEST_WORD}
+        present = set(map(words.stem, parts - words.STOP_WORDS - COMMON_NAMES - EVERYDAY_CALLS)) - counted
         described = present & profile.described.stems()
         in_code = present & (profile.wrong.stems() | profile.correct.stems())
         numbers = {token for token in profile.wrong.tokens if token.isdigit() and len(token) > 1}
@@ -149,8 +149,3 @@ def _verbs(code: Usage) -> set[str]:
     """The first word of each name that it calls."""
     called = (spelled for name, spelled in code.spellings.items() if code.has(name, CALLED))
     return {stem for spelled in called for stem in stems_of(spelled)[:1]}
-
-
-@cache
-def _meaningless_stems() -> set[str]:
-    return set(map(words.stem, words.STOP_WORDS | COMMON_NAMES | EVERYDAY_CALLS))

@@ -23,10 +23,10 @@ _BY_ECOSYSTEM = {
         useparams usequery userouter useselector window writefile writefilesync""",
     "java": """arrays assertthat bigdecimal biginteger collectors completablefuture computeifabsent
         concurrenthashmap containskey currenttimemillis datetimeformatter deletebyid duration equalsignorecase
-        executorservice files findall findbyid findfirst getbytes getclass getid getinstance getmessage getname
-        getvalue hashcode hashset illegalargumentexception illegalstateexception instant integer ioexception
-        ispresent linkedlist localdate localdatetime localtime nullpointerexception objectmapper ofpattern
-        optional orelse orelsethrow parallelstream parsedouble parselong readvalue resttemplate
+        executorservice files findall findbyid findfirst getbytes getclass getid getinstance getmessage
+        getname getvalue hashcode hashset illegalargumentexception illegalstateexception instant integer
+        ioexception ispresent linkedlist localdate localdatetime localtime nullpointerexception objectmapper
+        ofpattern optional orelse orelsethrow parallelstream parsedouble parselong readvalue resttemplate
         runtimeexception saveall setname setvalue simpledateformat stream stringbuilder system thread
         threadlocal tomap zoneddatetime zoneid""",
     "csharp": """addrange addscoped addsingleton addtransient asnotracking cancellationtoken configureawait
@@ -50,14 +50,14 @@ _BY_ECOSYSTEM = {
     "php": """arrayfilter arraykeyexists arraykeys arraymap arraymerge arraysearch cache carbon db
         filegetcontents findorfail firstorcreate inarray isset jsondecode jsonencode pregmatch pregreplace
         strreplace wherein""",
-    "cpp": """cstr emplaceback makeshared makeunique memcpy pushback sharedptr sizet snprintf stringview strlen
-        uniqueptr unorderedmap""",
+    "cpp": """cstr emplaceback makeshared makeunique memcpy pushback sharedptr sizet snprintf stringview
+        strlen uniqueptr unorderedmap""",
 }
 
 # Methods of so many types that to share one with a trap says next to nothing.
 EVERYDAY_CALLS = frozenset(
-    """build clear collect contains copy debug equals exists expect insert last lock lower now pop reduce render
-    replace save select send slice strip sum trim upper warn""".split()  # noqa: SIM905
+    """build clear collect contains copy debug equals exists expect insert last lock lower now pop reduce
+    render replace save select send slice strip sum trim upper warn""".split()  # noqa: SIM905
 )
 
 LIBRARY_NAMES = frozenset(" ".join(_BY_ECOSYSTEM.values()).split()) | {

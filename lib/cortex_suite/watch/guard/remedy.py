@@ -17,7 +17,9 @@ _PUNCTUATION = frozenset({*"()[]{}<>,.;:", "</", "/>"})
 class Remedy:
     def __init__(self, profile: Profile) -> None:
         self._wrong, self._correct, self._described = profile.wrong, profile.correct, profile.described
-        added = {name for name in self._correct.roles.keys() - self._wrong.roles.keys() if "." not in name}
+        # With no wrong code, the description is all that says what the mistake involves.
+        mistaken = self._wrong if self._wrong.tokens else self._described
+        added = {name for name in self._correct.roles.keys() - mistaken.roles.keys() if "." not in name}
         accessed = {name for name in added if self._correct.has(name, CALLED, MEMBER, LABEL)}
         self.names = set(filter(self._is_telling, added)) or accessed
         self._keywords = added & _KEYWORDS
@@ -68,7 +70,7 @@ class Remedy:
         passed = self.names.intersection(plain(token) for argument in arguments for token in argument)
         if any(site.near.has(name, *IN_CODE) for name in self.names - passed):
             return True
-        # What the correct code passes must reach this very call, though `amount_minor` will do for `to_minor()`.
+        # What the correct code passes must reach this very call. `amount_minor` will do for `to_minor()`.
         last_words = {stem for name in passed for stem in stems_of(self._correct.spellings[name])[-1:]}
         last_words -= self._wrong.stems() | COMMON_NAMES | words.STOP_WORDS
         inputs = site.with_inputs
@@ -87,7 +89,7 @@ class Remedy:
             return any(stem in _stems(site.near.value_of(holder)) for holder, stem in moved)
         if added := _marks(correct) - _marks(wrong):
             return not added.isdisjoint(_marks(code))
-        surplus = set(wrong.tokens) - set(correct.tokens) - _PUNCTUATION
+        surplus = set(wrong.tokens) - {*correct.tokens, *SELVES} - _PUNCTUATION
         # Variables go by other names in other code; operators and numbers do not.
         return bool(correct.tokens) and not (set(filter(_is_mark, surplus)) or surplus).issubset(code.tokens)
 

@@ -56,7 +56,7 @@ def _holes(line: str) -> str:
 
 
 def tokens(line: str) -> list[str]:
-    """`a::b`, `a->b` and `a?.b` all read as `a.b`. An arrow between spaces is a lambda's. A string is one token."""
+    """`a::b`, `a->b` and `a?.b` all read as `a.b`, but `a -> b` is a lambda. A string is one token."""
     return [_SAME_AS.get(token, token) for token in _TOKEN.findall(line.replace(" -> ", " => "))]
 
 

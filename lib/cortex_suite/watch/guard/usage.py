@@ -15,6 +15,9 @@ DEFINED = "defined"
 IN_CODE = (CALLED, MEMBER, OWNER, PASSED, LABEL, BARE)
 
 SELVES = ("this", "self")
+CONTROL_WORDS = frozenset(
+    {"if", "elif", "else", "for", "foreach", "while", "switch", "with", "return", "try"}
+)
 _DEFINING = frozenset({"def", "fn", "func", "function", "void", "public", "private", "protected", "internal"})
 _ENDS_A_HEAD = frozenset({"=", "{", "=>", ":", "new"})
 _OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
@@ -33,7 +36,7 @@ class Usage:
                 for word in filter(is_name, words_of_string(token)):
                     self._note(word, {QUOTED})
             elif is_name(token):
-                roles = {DEFINED} if is_in_head and after == "(" else _roles(before, after)
+                roles = {DEFINED} if is_in_head and after == "(" else _roles(before, token, after)
                 self._note(token, roles)
                 for each in _owner_names(owner) if before == "." else ():
                     self._note(f"{each}.{token}", {MEMBER})
@@ -97,10 +100,10 @@ def stems_of(name: str) -> list[str]:
     return [words.stem(part) for part in words.parts(name)]
 
 
-def _roles(before: str, after: str) -> set[str]:
+def _roles(before: str, name: str, after: str) -> set[str]:
     is_in_list = before in ("(", ",", "{")
     holding = {
-        CALLED: after == "(",
+        CALLED: after == "(" and name not in CONTROL_WORDS,
         MEMBER: before == ".",
         OWNER: after == ".",
         PASSED: before in ("(", ",", ":") and after in (",", ")", "}"),
