@@ -98,7 +98,7 @@ def test_setup_repoints_everything_and_keeps_what_it_replaced(old):
     assert "mcp_tool" not in old.read(".claude/settings.local.json")
     assert jsonc.read(".claude/settings.local.json")["hooks"]["PostToolUse"][0]["hooks"] == [OWN_HOOK]
     assert jsonc.read(".claude/settings.json") == {"model": "x"}
-    assert not (old.root / ".github/hooks").exists()
+    assert "memory.db" not in old.read(".github/hooks/cortex.json")
     assert {name: old.read(name) for name in kept} == {name: before[name] for name in kept}
 
     assert old.read(".cortex/replaced/cortex.sh") == OLD_LAUNCHER
@@ -181,13 +181,15 @@ def test_their_section_of_an_instruction_file_is_never_ours_to_change(old, note)
 def test_the_users_own_launcher_hooks_and_broken_files_are_not_touched(project):
     files = {
         ".cortex/cortex.sh": "#!/bin/sh\nexec my-wrapper\n",
-        ".github/hooks/cortex.json": json.dumps({"hooks": {"Stop": [{"command": "other hook Stop"}]}}),
         ".claude/settings.json": "{ not JSON",
     }
+    theirs = {"command": "other hook Stop"}
+    project.put(".github/hooks/cortex.json", json.dumps({"hooks": {"Stop": [theirs]}}))
     for name, text in files.items():
         project.put(name, text)
     project.run("cortex", "setup")
     assert {name: project.read(name) for name in files} == files
+    assert jsonc.read(".github/hooks/cortex.json")["hooks"]["Stop"][0] == theirs
     assert not (project.root / ".cortex/replaced").exists()
 
 
@@ -211,7 +213,7 @@ def test_a_global_install_is_repointed_and_its_store_is_found(project, home):
 def test_the_frontier_prompt_goes_only_where_copilot_is_used_and_over_no_file(project):
     prompt = ".github/prompts/frontier.prompt.md"
     project.run("cortex", "setup")
-    assert not (project.root / ".github").exists()
+    assert not (project.root / ".github/prompts").exists()
     project.put(".github/copilot-instructions.md", "Be brief.\n")
     project.run("cortex", "setup")
     assert "record_wall" in project.read(prompt)

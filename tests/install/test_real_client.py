@@ -37,11 +37,13 @@ def converse(folder, home, steps):
     return [json.dumps([message for message in new if message["role"] != "assistant"]) for new in news]
 
 
-@pytest.mark.parametrize("where", ["top", "subfolder", "worktree with --global"])
+@pytest.mark.parametrize("where", ["top", "subfolder", "top with --shared", "worktree with --global"])
 def test_fresh_answers_and_the_guard_reach_the_model(project, home, where):
     project.put("web/cart.py", "def total(order):\n    return order.total\n")
     project.commit()
     project.run("cortex", "setup", *(["--global"] if "global" in where else []))
+    if "shared" in where:
+        project.run("cortex", "hooks-init", "--shared")
     project.ask(
         "remember", title="charge_card takes pence", wrong="charge_card(x)", correct="charge_card(pence(x))"
     )
@@ -54,7 +56,7 @@ def test_fresh_answers_and_the_guard_reach_the_model(project, home, where):
         "new_string": "(order, tip):\n    charge_card(tip)",
     }
     brief, before, recalled, _, _, warned, after = converse(
-        top / "web" if where == "subfolder" else top,
+        top / "web" if "subfolder" in where else top,
         home,
         [
             ("mcp__quartz-ctx__get_item", {"name": "total"}),
@@ -82,3 +84,16 @@ def test_answers_follow_the_agent_into_a_worktree(project, home):
         ("mcp__quartz-ctx__get_item", {"name": "only_here"}),
     ]
     assert "b.py:1" in converse(project.root, home, steps)[-1]
+
+
+def test_the_running_server_can_answer_the_hooks(project, home):
+    project.commit()
+    project.run("cortex", "setup", "--mcp-tool")
+    project.ask(
+        "remember", title="charge_card takes pence", wrong="charge_card(x)", correct="charge_card(pence(x))"
+    )
+    steps = [
+        ("mcp__cortex__recall", {"topic": "anything"}),
+        ("Write", {"file_path": str(project.root / "pay.py"), "content": "charge_card(tip)"}),
+    ]
+    assert "correct: charge_card(pence(x))" in converse(project.root, home, steps)[-1]

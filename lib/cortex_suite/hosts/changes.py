@@ -3,6 +3,7 @@
 from .event import Change
 
 _ADD, _UPDATE, _DELETE, _MOVE = "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "
+_MOST_PATCH_CHARS = 1_000_000  # more than a model can write at once
 
 
 def created(file: str, content: str) -> Change:
@@ -24,7 +25,7 @@ def deleted(file: str) -> Change:
 def patched(patch: str) -> list[Change]:
     """A patch in the form that OpenAI's models write. Its lines of context are kept on both sides."""
     sections: list[tuple[str, list[str]]] = []
-    for line in patch.replace("\r\n", "\n").split("\n"):
+    for line in patch[:_MOST_PATCH_CHARS].replace("\r\n", "\n").split("\n"):
         if line.startswith("*** End Patch"):
             break
         if line.startswith((_ADD, _UPDATE, _DELETE)):

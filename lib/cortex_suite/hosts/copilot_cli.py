@@ -5,12 +5,15 @@ import re
 
 from . import changes
 from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Change, Event
-from .payload import Payload, nested_context, new_event, text
+from .payload import Payload, end_of_file, nested_context, new_event, text
 from .prompts import prompt_event
 
 HOST = "copilot_cli"
 STOPS = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
-TOOLS = {"Read": READ, "Write": EDIT, "Edit": EDIT, "apply_patch": EDIT, "Bash": COMMAND}
+TOOLS = {"Read": READ, "Write": EDIT, "Edit": EDIT, "Bash": COMMAND}
+_MOST_LAG_SECONDS = 0.5
+_POLL_SECONDS = 0.02
+_RECENT_BYTES = 20_000
 
 
 def event_of(payload: Payload, name: str) -> Event | None:
@@ -21,6 +24,8 @@ def event_of(payload: Payload, name: str) -> Event | None:
         return new_event(SESSION_START, HOST, name, payload)
     if name == "UserPromptSubmit":
         return prompt_event(HOST, name, payload)
+    if name == "Stop":
+        _await_transcript(text(payload, "transcript_path"), text(payload, "timestamp"))
     if name in STOPS:
         return new_event(STOP, HOST, name, payload)
     tool, given = text(payload, "tool_name"), payload.get("tool_input")
@@ -42,9 +47,25 @@ def reply(event: Event, context: str) -> str:
     return json.dumps({"additionalContext": context} | nested_context(event, context))
 
 
+def _await_transcript(path: str, sent_at: str) -> None:
+    """It is written about 0.1 s late, and the payload has no last message, which is where markers are."""
+    import time
+    from datetime import datetime
+
+    try:
+        deadline = min(datetime.fromisoformat(sent_at).timestamp(), time.time()) + _MOST_LAG_SECONDS
+    except ValueError:
+        return
+    while time.time() < deadline:
+        stops = [line for line in end_of_file(path, _RECENT_BYTES).split("\n") if '"agentStop"' in line]
+        if stops and '"hook.start"' in stops[-1]:  # that of this very hook
+            return
+        time.sleep(_POLL_SECONDS)
+
+
 def _changes(tool: str, given: object) -> list[Change]:
-    if patch := given if isinstance(given, str) else text(given, "input", "patch"):
-        return changes.patched(patch)
+    if isinstance(given, str):  # with OpenAI's models
+        return changes.patched(given)
     if tool == "Write":
         return [changes.created(text(given, "path"), text(given, "file_text"))]
     return [changes.replaced(text(given, "path"), [(text(given, "old_str"), text(given, "new_str"))])]
@@ -53,6 +74,6 @@ def _changes(tool: str, given: object) -> list[Change]:
 def _read_result(event: Event, result: str) -> None:
     output, _, footer = result.rstrip().rpartition("<")
     code = re.search(r"exit code (-?\d{1,10})>$", footer)
-    event.output = output.rstrip("\n") if code else result
     event.exit_code = int(code[1]) if code else None
     event.is_unfinished = not code and footer.endswith(">") and "shellId" in footer
+    event.output = output.rstrip("\n") if code or event.is_unfinished else result

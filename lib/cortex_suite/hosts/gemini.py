@@ -50,13 +50,13 @@ def _change(given: object, shown: object) -> Change:
 def _read_result(event: Event, result: str) -> None:
     """A command that ran to its end has a footer, which names the exit code unless that is 0."""
     output = result.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
-    event.is_unfinished = not output.startswith("Output: ")
     footer: dict[str, str] = {}
     rest, _, last_line = output.rpartition("\n")
     while (found := re.fullmatch(_FOOTER_LINE, last_line)) and found[1] not in footer:
         footer[found[1]], output = found[2], rest
         rest, _, last_line = output.rpartition("\n")
+    event.is_unfinished = "Signal" in footer or not output.startswith("Output: ")
     event.output = "" if output == "Output: (empty)" else output.removeprefix("Output: ")
     code = footer.get("Exit Code", "0")
-    if footer and not event.is_unfinished and "Signal" not in footer and code.removeprefix("-").isdecimal():
+    if footer and not event.is_unfinished and code.removeprefix("-").isdecimal():
         event.exit_code = int(code)

@@ -38,7 +38,10 @@ def with_servers(path: Path, text: str, servers: Servers, *, force: bool) -> str
         # Of a server of ours, the user's `env` table stays.
         rest = _without(path, text, name, with_subtables=not is_our_server(name, present))
         text = rest + (newline if rest else "") + newline.join([f"[{KEY}.{name}]", *settings, ""])
-        parsed(path, text)
+        try:
+            tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            raise Failure(f"{path} has `{KEY}` as an inline table: make it ordinary ones by hand.") from None
     return text
 
 

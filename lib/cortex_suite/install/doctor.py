@@ -89,7 +89,7 @@ def _store(path: str) -> str:
             raise Failure(f"{path} is locked.\nFix: end the program that holds it") from None
         verdict = str(error)
     if verdict != "ok":
-        raise Failure(f"{path} is damaged ({verdict}).\nFix: cortex restore, which keeps the damaged file")
+        raise Failure(f"{path} is damaged ({verdict}).\nFix: cortex restore")
     return "opens, and is sound"
 
 

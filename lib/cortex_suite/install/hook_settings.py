@@ -15,6 +15,13 @@ from .host_settings import FIND_LAUNCHER, POWERSHELL_FLAGS, python, script
 
 VERSION = 2  # of the files in hooks/. Every command carries it, so each settings file tells its own age.
 _OUR_COMMAND = re.compile(r"/bin/cortex-hook|cortex\.(sh|ps1) hook --v\d")
+_NEAREST_LAUNCHER = shlex.join(["sh", "-c", FIND_LAUNCHER, "cortex.sh"])
+# The other hosts run hooks at the top. Claude Code runs them wherever the agent's shell has got to, which
+# may be a stranger's repository with a launcher of its own.
+_LAUNCHERS = {
+    "codex": _NEAREST_LAUNCHER,
+    "claude-code": f'cd "${{CLAUDE_PROJECT_DIR:-.}}" && {_NEAREST_LAUNCHER}',
+}
 
 Handler = dict[str, Any]
 HookTest = Callable[[Handler], bool]
@@ -39,12 +46,12 @@ def installed_command(flags: list[str], interpreter: str = "") -> Command:
     return Command(f"{shlex.join(words)}; exit 0", f"& {quoted_for_powershell}; exit 0")
 
 
-def launched_command(flags: list[str], *, from_subfolders: bool) -> Command:
+def launched_command(host: str, flags: list[str]) -> Command:
     """For files that get committed, and so may name only the workspace's launchers."""
     arguments = ["hook", f"--v{VERSION}", *flags]
-    launcher = ["sh", "-c", FIND_LAUNCHER, "cortex.sh"] if from_subfolders else ["sh", ".cortex/cortex.sh"]
+    launcher = _LAUNCHERS.get(host, "sh .cortex/cortex.sh")
     on_windows = ["powershell", *POWERSHELL_FLAGS, ".cortex/cortex.ps1", *arguments]
-    return Command(f"{shlex.join(launcher + arguments)}; exit 0", f"{' '.join(on_windows)}; exit 0")
+    return Command(f"{launcher} {shlex.join(arguments)}; exit 0", f"{' '.join(on_windows)}; exit 0")
 
 
 def definitions(templates: list[str], command: Command) -> dict[str, Any]:

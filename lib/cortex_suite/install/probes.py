@@ -17,11 +17,10 @@ from .targets import HookFile
 
 _PATIENCE_SECONDS = 30
 _SHOWN_CHARS = 200
-_SESSION = "cortex-doctor"
 # What each host's first payload has of its own.
 _GREETINGS: dict[str, dict[str, str]] = {
     "vscode": {"timestamp": "2000-01-01T00:00:00Z", "source": "new"},
-    "cursor": {"hook_event_name": "sessionStart", "conversation_id": _SESSION},
+    "cursor": {"hook_event_name": "sessionStart", "cursor_version": "1"},
 }
 
 
@@ -36,7 +35,7 @@ def run_hook(workspace: Workspace, file: HookFile, command: str) -> None:
         )
     if file.is_committed:
         _check_launcher(workspace)
-    payload = {"hook_event_name": "SessionStart", "session_id": _SESSION, "cwd": workspace.root}
+    payload = {"hook_event_name": "SessionStart", "cwd": workspace.root}  # a session is briefed only once
     shell = ["powershell", "-NoProfile", "-Command"] if os.name == "nt" else ["sh", "-c"]
     done = _run(workspace, [*shell, matching.native], [payload | _GREETINGS.get(file.host, {})])
     if "[cortex]" not in done.stdout:
@@ -58,7 +57,7 @@ def run_server(workspace: Workspace, name: str, present: Any, ours: dict[str, An
     if script(name) not in ours["args"]:
         _check_launcher(workspace)
     arguments = [each.replace("${workspaceFolder}", workspace.root) for each in ours["args"]]
-    greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": _SESSION}}
+    greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "doctor"}}
     requests = [
         {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": greeting},
         {"jsonrpc": "2.0", "id": 2, "method": "tools/list"},
@@ -107,11 +106,12 @@ def _spellings_of_python() -> list[str]:
 
 
 def _run(workspace: Workspace, command: list[str], messages: list[Any]) -> subprocess.CompletedProcess[str]:
+    settings = {"CORTEX_DOCTOR": "1", "CORTEX_NO_AUTO_HOOKS": "1", "CLAUDE_PROJECT_DIR": workspace.root}
     try:
         return subprocess.run(
             command,
             cwd=workspace.root,
-            env=os.environ | {"CORTEX_DOCTOR": "1", "CORTEX_NO_AUTO_HOOKS": "1"},
+            env=os.environ | settings,
             input="".join(json.dumps(message) + "\n" for message in messages),
             capture_output=True,
             encoding="utf-8",

@@ -48,7 +48,8 @@ def _codex(root: Path, file: HookFile) -> None:
         raise Failure(
             "Codex does not trust this folder, so it skips the file.\nFix: start codex here, and trust it"
         )
-    if str(file.path) not in str(member(settings, "hooks", "state")).replace("\\\\", "\\"):
+    approved = member(settings, "hooks", "state")  # by file, event and position
+    if not isinstance(approved, dict) or not any(key.startswith(f"{file.path}:") for key in approved):
         raise Failure(
             "Codex skips hooks until you trust them.\nFix: start codex, and approve them under /hooks"
         )

@@ -29,7 +29,6 @@ _SERVERS = {
     "gemini": ("settings.json", "mcpServers"),
     "cursor": ("mcp.json", "mcpServers"),
 }
-_START_IN_SUBFOLDERS = (CLAUDE_CODE, "codex")
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class HookFile:
     def command(self, interpreter: str = "") -> Command:
         flags = [] if self.host == CLAUDE_CODE else ["--host", self.host]
         if self.is_committed:
-            return hook_settings.launched_command(flags, from_subfolders=self.host in _START_IN_SUBFOLDERS)
+            return hook_settings.launched_command(self.host, flags)
         return hook_settings.installed_command([*flags, "--global"] if self.is_global else flags, interpreter)
 
     def wanted(self, *, mcp_tool: bool = False) -> dict[str, Any]:
