@@ -8,6 +8,7 @@ from .shell import Step, steps
 SHELLS = ("bash", "sh", "zsh")
 SEARCHERS = ("grep", "egrep", "rg")
 PAGERS = ("head", "tail")
+FORGIVING_FLAGS = ("--exit-zero", "--ignore-errors", "-Dmaven.test.failure.ignore", "-DtestFailureIgnore")
 PAGER_DEFAULT = 10  # lines
 MOST_STEPS = 100
 
@@ -24,18 +25,19 @@ class Check:
         if self.redirected:  # to a file, which is then shown in part
             self.filters += [step.words for step in later if step.words[0] in (*SEARCHERS, *PAGERS, "sed")]
         joints = {step.then for step in [pipeline[-1], *later][:-1]}
-        lost = (
-            own.words[0] in ("if", "!", "do") or pipeline[-1].then == "&" or (pipeline[1:] and not pipefail)
-        )
+        forgiving = any(word.startswith(FORGIVING_FLAGS) for word in own.words)
+        in_background = pipeline[-1].then == "&"
+        piped = len(pipeline) > 1 and not pipefail
+        code_is_lost = forgiving or in_background or piped or own.words[0] in ("if", "!", "do")
         # Nothing after it ran unless it succeeded.
-        self.guards_rest = not lost and joints <= {"&&", "|"}
+        self.guards_rest = not code_is_lost and joints <= {"&&", "|"}
         # The line exits 0 only if this did.
         self.zero_is_its = self.guards_rest and (pipefail or "|" not in joints)
         # And with another code only if this did, or could not start.
         self.code_is_its = self.zero_is_its and not self.filters and all(s.words[0] == "echo" for s in later)
         # A tool that fails says so at its end. A script, or a group of commands, may carry on instead.
         is_script_file = role == SCRIPT and name.endswith(".sh")
-        self.ends_on_failure = not is_script_file and (self.guards_rest or not own.grouped)
+        self.ends_on_failure = not (is_script_file or forgiving) and (self.guards_rest or not own.grouped)
 
     def may_hide_failure(self, shown: int) -> bool:
         """Whether the report of a failure could be missing from an output of this many lines."""

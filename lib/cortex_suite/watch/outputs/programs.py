@@ -62,7 +62,7 @@ if, then, else, do, !, {
 timeout, uv run, poetry run, pipenv run, pdm run, hatch run, pipx run, conda run, coverage run, bundle exec
 npm exec, pnpm exec, pnpm dlx, yarn dlx, composer exec
 """), 1),
-    **dict.fromkeys(_names("rustup run, docker run, docker exec, docker-compose run, docker-compose exec"), 2),
+    **dict.fromkeys(_names("rustup run, docker run, docker exec, docker-compose"), 2),
     "docker compose": 3,
 }  # fmt: skip
 CHECK_WORDS = _names("test, tests, spec, check, checks, typecheck, lint, build, compile, verify, ci, e2e")

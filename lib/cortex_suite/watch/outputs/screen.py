@@ -5,6 +5,7 @@ import re
 KEPT_AT_EACH_END = 400_000  # characters
 LONGEST_LINE = 600
 HOSTS_CUTS = ("characters truncated]", "lines truncated]", "tokens truncated")
+ERASED = r"^.*\r\x1b\[[02]?K"
 ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])"
 
 
@@ -20,7 +21,7 @@ class Screen:
             self._unread = output.count("\n", KEPT_AT_EACH_END, -KEPT_AT_EACH_END) - 1
             output = f"{head}\n{tail}"
         if "\x1b" in output:
-            output = re.sub(ESCAPES, "", output)
+            output = re.sub(f"{ERASED}|{ESCAPES}", "", output, flags=re.MULTILINE)
         # A carriage return inside a line overwrites what came before it, as progress bars do.
         self.lines = [line.rstrip().rpartition("\r")[2][:LONGEST_LINE] for line in output.split("\n")]
         self._text = "\n".join(self.lines)

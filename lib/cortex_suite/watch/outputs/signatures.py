@@ -114,7 +114,8 @@ def _clipped(text: str, limit: int) -> str:
     """Two texts that differ only after the cut still differ."""
     if len(text) <= limit:
         return text
-    return f"{text[:limit].rstrip()}~{zlib.crc32(text.encode(errors='replace')) & 0xFFFF:04x}"
+    whole_words = text[:limit].rsplit(" ", 1)[0]
+    return f"{whole_words}~{zlib.crc32(text.encode(errors='replace')) & 0xFFFF:04x}"
 
 
 def _safe(name: str) -> str:

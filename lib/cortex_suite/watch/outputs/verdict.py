@@ -54,6 +54,7 @@ class Run:
         self.test_ends = [
             (at, result) for at, result in self.results if result.tests and result.outcome != BEGUN
         ]
+        self.passed_alone = self._had_last_word() and not self._says_failed()
         seen = scan.sightings(self.screen, {at for at, _ in self.results})
         self.sightings = [sighting for sighting in seen if not self._merely_printed(sighting)]
 
@@ -68,7 +69,7 @@ class Run:
     def _merely_printed(self, sighting: Sighting) -> bool:
         """Tests log errors, catch crashes and run compilers, and pass for all that."""
         at, kind = sighting.lines.start, sighting.row.kind
-        if self._had_last_word() and at < self.results[-1][0] and not self._says_failed():
+        if self.passed_alone and at < self.results[-1][0]:
             return True
         following = bisect(self.test_ends, at, key=lambda end: end[0])
         if following == len(self.test_ends):
@@ -100,6 +101,8 @@ class Run:
         return bool(failures)
 
     def _failed(self) -> bool:
+        if self.main.role == PROGRAM and self.exited_well:
+            return False
         if self._says_failed() or (self.exit_code and self.main.code_is_its and self.main.role != PROGRAM):
             return True
         if self.vouched_for:
@@ -111,7 +114,7 @@ class Run:
         return bool(self.sightings) and self.main.role != PROGRAM and not (passed or self.exited_well)
 
     def _passed(self) -> bool:
-        if self.exit_code or self._ran_no_test():
+        if self.exit_code or self._ran_no_test() or self._says_failed():
             return False
         if self.vouched_for and self.main.role != PROGRAM:
             return True
@@ -143,7 +146,7 @@ class Run:
             return True
         outcomes = {result.outcome for _, result in self.results if _speaks_for(result, check)}
         if self._is_cut(check):
-            return PASSED in outcomes and check.role in (TESTS, TOOL)
+            return PASSED in outcomes and check.role in (TESTS, TOOL) and check.ends_on_failure
         return not outcomes.isdisjoint(PASSES)
 
     def _ended_calmly(self) -> bool:

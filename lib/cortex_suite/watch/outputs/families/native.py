@@ -85,7 +85,7 @@ REPORTS = [
     Report(ERROR, "c", "error: ", SOURCE + r": (?:fatal )?error: (?P<message>.+?)(?: \[[\w=+,.-]+\])?$"),
     Report(ERROR, "c", "undefined reference", r".*(?P<message>undefined reference to .+)"),
     Report(ERROR, "c", "multiple definition", r".*(?P<message>multiple definition of [^;]+)"),
-    Report(ERROR, "c", "undefined symbol: ", r"\S+: error: (?P<message>undefined symbol): (?P<symbol>.+)"),
+    Report(ERROR, "c", "undefined symbol: ", r".*: error: (?P<message>undefined symbol): (?P<symbol>.+)"),
     Report(ERROR, "c", "Undefined symbols", r"(?P<message>Undefined symbols) for", r'^ +"(?P<symbol>[^"]+)"'),
     Report(ERROR, "c", "ld: cannot find", r"\S*ld: (?P<message>cannot find [^:]+)"),
     Report(

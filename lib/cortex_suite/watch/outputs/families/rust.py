@@ -103,6 +103,14 @@ REPORTS = [
     Report(
         TEST, "assert", " panicked at ", THREAD + "panicked at " + PLACE, FIRST_LINE_BELOW, until=PANIC_END
     ),
+    Report(
+        CRASH,
+        "rust",
+        "Error: ",
+        "Error: " + MESSAGE,
+        above=r" +Running `(?P<file>[^ `]+)",
+        complete=needing("file"),
+    ),
     Report(TEST, "assert", " has overflowed", THREAD + "(?P<message>has overflowed its stack)"),
     Report(
         TEST,
