@@ -1,0 +1,59 @@
+"""Finds the frames of a stack trace that lie in libraries and runtimes."""
+
+import re
+
+from ..outputs.scan import LIBRARY_PATHS
+from .page import Page
+
+FRAME = re.compile(
+    r'[E |]*File "|\s*(?:at |\u276f |from |#\d+ |# \S+:\d)|\s*\S+:\d+(?::in |: in |$| \+0x)|\s+\d+: +\S+::'
+)
+RUNTIME = re.compile(
+    r"\s*at (?:\S+/)?(?:javax?|jdk|sun|junit|kotlin|scala|System|Microsoft|Xunit|NUnit"
+    r"|org\.(?:junit|opentest4j|assertj|hamcrest|mockito|springframework|gradle|testng|hibernate"
+    r"|apache\.(?:maven|catalina|tomcat)))\."
+    r"|\s*at .*\(<anonymous>\)$|\s+\d+: +(?:<.* as |<)?(?:core|std|alloc|test|__rustc|tokio)::"
+    r"|\t\S*/src/(?:runtime|testing|reflect|sync|net|internal)/"
+)
+LAST_OF_PYTEST_ENTRY = re.compile(r"\S+\.py:\d+:(?: \w+)?$")
+LONGEST_ENTRY = 300  # lines
+
+
+def in_libraries(page: Page) -> dict[int, range]:
+    """By the line that names its file, all the lines of each such frame."""
+    found: dict[int, range] = {}
+    for at, line in enumerate(page.starts):
+        if LAST_OF_PYTEST_ENTRY.match(line) and _names_library(line):
+            found[at] = _pytest_entry(page, at, found)
+        elif FRAME.match(line) and (_names_library(line) or RUNTIME.match(line)):
+            found[at] = _with_source(page, at)
+    return found
+
+
+def _names_library(line: str) -> bool:
+    path = line.replace("\\", "/").replace("/usr/src/", "")
+    return any(library in path for library in LIBRARY_PATHS)
+
+
+def _with_source(page: Page, at: int) -> range:
+    """Python shows the source below a frame. Go names the function above it."""
+    line = page.starts[at]
+    if line.startswith("\t") and ".go:" in line:
+        return range(max(at - 1, 0), at + 1)
+    end = at + 1
+    if ".py" in line or 'File "' in line:
+        while (
+            end < len(page.lines) and page.indent(end) > page.indent(at) and not FRAME.match(page.starts[end])
+        ):
+            end += 1
+    return range(at, end)
+
+
+def _pytest_entry(page: Page, at: int, earlier: dict[int, range]) -> range:
+    """pytest lists a frame's whole function, between a rule and the place."""
+    for above in range(at - 1, max(at - LONGEST_ENTRY, -1), -1):
+        if page.starts[above].startswith("_ _ _ "):
+            return range(above, at + 1)
+        if above in earlier or page.starts[above].startswith("___"):
+            break
+    return range(at, at + 1)
