@@ -62,7 +62,7 @@ def replace(project, path, old, new):
 
 
 def heard(change, *edited_lately):
-    return breakage.pushes(workspace.find(), change, change.file, list(edited_lately))
+    return breakage.pushes(workspace.find(), change, change.file, edited_lately)
 
 
 def places(pushes):
@@ -130,6 +130,11 @@ def test_in_every_language(project, files):
 
 def test_a_method_s_callers_are_not_its_namesake_s(shop):
     assert edit(shop, "shop/prices.py", RING, "") == ["shop/checkout.py:4"]
+
+
+@pytest.mark.parametrize("new", ["# def total(cart): ...\n", "class Sums:\n    def total(cart): ...\n"])
+def test_a_definition_is_gone_when_it_is_commented_out_or_put_in_a_class(shop, new):
+    assert "shop/checkout.py:5" in edit(shop, "shop/prices.py", TOTAL, new)
 
 
 def test_a_type_speaks_for_its_members_and_one_push_for_everything(shop):
@@ -212,6 +217,21 @@ def test_nor_is_one_that_follows_a_function_to_its_new_file(shop):
     assert edit(shop, "shop/prices.py", TOTAL, "") == ["shop/report.py:3"]
 
 
+def test_an_import_that_was_mended_may_keep_the_old_name_for_itself(project):
+    files = """
+        === a.ts
+        export function price() {}
+        export default function App() {}
+        === b.ts
+        import App, { price } from './a'
+        App(price())
+        """
+    indexed(project, files)
+    replace(project, "b.ts", "App, { price }", "{ App, cost as price }")
+    assert edit(project, "a.ts", "price", "cost") == []
+    assert edit(project, "a.ts", "export default", "export") == []
+
+
 def test_a_caller_is_named_where_it_is_now(shop):
     replace(shop, "shop/checkout.py", "def pay", "# ring() and total()\n\ndef pay")
     assert edit(shop, "shop/prices.py", "def ring", "def chime") == ["shop/checkout.py:6"]
@@ -265,6 +285,33 @@ def test_an_overload_or_an_inherited_method_remains(project):
     assert edit(project, "Till.java", "void ring(long times) {}", "") == ["Main.java:1"]
 
 
+def test_a_module_may_become_a_folder(shop):
+    file = shop.root / "shop/prices.py"
+    text = file.read_text()
+    shop.put("shop/prices/__init__.py", text)
+    file.unlink()
+    assert heard(Change(str(file), text, "", is_whole=True)) == []
+
+
+def test_what_c_defines_only_for_some_systems_the_others_have(project):
+    files = """
+        === port.h
+        #ifndef PORT_H
+        #define PORT_H
+        #ifdef OLD
+        #define snprintf(b, n, f) sprintf(b, f)
+        #endif
+        #define twice(n) (2 * (n))
+        #endif
+        === main.c
+        #include "port.h"
+        void f(char *b) { snprintf(b, twice(2), "x"); }
+        """
+    indexed(project, files)
+    assert edit(project, "port.h", "#define snprintf(b, n, f) sprintf(b, f)", "") == []
+    assert edit(project, "port.h", "#define twice(n) (2 * (n))", "") == ["main.c:2"]
+
+
 def test_a_move_within_a_namespace_breaks_nothing_though_the_index_has_not_seen_it(project):
     files = "=== a.go\npackage p\nfunc price() {}\n=== b.go\npackage p\nfunc f() { price() }\n"
     indexed(project, files + "=== A.cs\nclass Till {}\n=== B.cs\nclass B { Till till; }")
@@ -311,6 +358,11 @@ ROUTES = """
 def test_a_route_s_callers_in_another_language(project, old, new, said):
     (push,) = heard(replace(indexed(project, ROUTES), "server.py", old, new))
     assert said in push.text and places([push]) == ["web/api.js:1"]
+
+
+def test_a_renamed_route_s_callers_do_not_mean_the_one_with_a_parameter(project):
+    indexed(project, ROUTES.replace("/api/stock", "/api/orders/last"))
+    assert edit(project, "server.py", "/last", "/latest") == ["web/api.js:2"]
 
 
 def test_a_route_that_its_callers_still_reach_raises_no_alarm(project):

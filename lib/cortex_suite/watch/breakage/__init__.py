@@ -7,6 +7,7 @@ that the index says have the name; and only then a parse, and the resolver's ans
 import os
 import sqlite3
 import sys
+from collections.abc import Iterable
 
 from ...core.workspace import Workspace, is_within
 from ...hosts.event import Change
@@ -19,8 +20,11 @@ _MAX_CHARS = 1 << 20  # beyond this a file is generated, and two parses of it wo
 _MOST_NAMES = 100
 
 
-def pushes(place: Workspace, change: Change, path: str, edited_lately: list[str] | None = None) -> list[Push]:
-    """At most one, for an edit that was made. `edited_lately`: files to which something may have moved."""
+def pushes(place: Workspace, change: Change, path: str, edited_lately: Iterable[str] = ()) -> list[Push]:
+    """At most one, for an edit that was made.
+
+    `edited_lately` are files to which something may have moved. It is read only if the edit is parsed.
+    """
     language = language_of(path)
     if not (language and change.before) or max(len(change.before), len(change.after)) > _MAX_CHARS:
         return []
@@ -40,7 +44,7 @@ def pushes(place: Workspace, change: Change, path: str, edited_lately: list[str]
         from .broken import push_for
         from .inquiry import broken_by
 
-        broken = broken_by(place, edit, names, edited_lately or [])
+        broken = broken_by(place, edit, names, edited_lately)
     except sqlite3.DatabaseError:
         return []  # locked, half made or corrupt: a server's next answer mends it
     return [push_for(broken)] if broken else []

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from itertools import islice
 
@@ -19,7 +20,10 @@ _MOST_NEIGHBOURS = 20
 _CHARS_TO_HASH = 50 << 20  # about a tenth of a second
 
 
-def broken_by(place: Workspace, edit: Edit, names: list[str], edited_lately: list[str]) -> list[Broken]:
+def broken_by(place: Workspace, edit: Edit, names: list[str], edited_lately: Iterable[str]) -> list[Broken]:
+    path = os.path.join(place.root, edit.path)
+    if not os.path.exists(path) and os.path.isdir(os.path.splitext(path)[0]):
+        return []  # the module has become a folder
     neighbours = _neighbours(place, edit, edited_lately)
     found = []
     with suppress(Unreadable), closing(Supposed(place)) as stored:
@@ -53,7 +57,7 @@ def _versions(stored: Supposed, edit: Edit) -> tuple[Version, Version]:
     return new if is_indented else Version(edit.path, f"{text}\n{edit.before}"), new
 
 
-def _neighbours(place: Workspace, edit: Edit, edited_lately: list[str]) -> list[str]:
+def _neighbours(place: Workspace, edit: Edit, edited_lately: Iterable[str]) -> list[str]:
     """Where something may have moved to without the index knowing: those, and the folder's newest files."""
     folder = os.path.dirname(os.path.join(place.root, edit.path))
     beside = [each for each in os.scandir(folder) if each.is_file()] if os.path.isdir(folder) else []

@@ -20,6 +20,7 @@ _OVERRIDES = re.compile(r"\b[oO]verride\b")
 # With one of these, a class or a module can answer to names that it does not define.
 _MAKES_UP_MEMBERS = re.compile(r"__getattr__|method_missing|define_method|\b__call(?:Static)?\b")
 _LOMBOK_ACCESSOR = re.compile(r"(?:get|set|is|with)[A-Z]|builder|Builder")
+_CONDITIONS = (r"^# *+if", r"^# *+endif", r"^#ifndef (\w++)\s++#define \1$")  # the last is a header's guard
 _SHARE_A_NAMESPACE = ("go", "java", "csharp", "cpp", "php", "ruby")
 _SPREAD_THEIR_MEMBERS = ("go", "rust", "csharp", "cpp", "ruby")
 
@@ -100,9 +101,18 @@ class Losses:
         return (
             self._passes_on(self._after, loss.name)
             or has_new_wildcard
+            or self._is_a_shim(loss)
             or self._may_be_generated(loss)
             or self._has_arrived_elsewhere(loss)
         )
+
+    def _is_a_shim(self, loss: Loss) -> bool:
+        """What C defines only under a condition, such as `snprintf`, the system has otherwise."""
+        if self._edit.family != "cpp" or loss.successor or not loss.symbols:
+            return False
+        above = "\n".join(self._before.snapshot.lines_of(self._old_file)[: loss.symbols[0].line])
+        opened, closed, guards = (len(re.findall(each, above, re.MULTILINE)) for each in _CONDITIONS)
+        return opened - closed > min(guards, 1)
 
     def _may_be_generated(self, loss: Loss) -> bool:
         text, added = self._edit.after, self._edit.added

@@ -22,6 +22,7 @@ from .suspects import Edit
 SECONDS = 1.0  # of processor time. A name such as `get` has thousands of calls that are not ours.
 _CALL, _MENTION, _IMPORT = range(3)  # the most telling first
 _IS_A_KEY = re.compile(r"\s*+(?::(?!:)|=(?![=>]))")
+_A_DECLARATOR = re.compile(r"\** \**[A-Za-z_]\w*+[(;,)]")  # as in `fs_type *kind;`
 
 _Use = tuple[int, SourceFile, int]  # how, where, and at which line
 
@@ -96,10 +97,9 @@ class Names:
                     and isinstance(now, Module)
                     and "module.exports" not in self._edit.after
                 )
-                if self._is_cut(loss, was, None if is_stand_in else now):
-                    word = each.alias if loss.name == "default" else loss.name
-                    if line := self._reread(file).import_line(each.module, word):
-                        yield _IMPORT, file, line
+                is_cut = self._is_cut(loss, was, None if is_stand_in else now)
+                if is_cut and (line := self._reread(file).import_line(each)):
+                    yield _IMPORT, file, line
 
     def _calls(self, loss: Loss, file: Reread, sites: list[Site]) -> list[int]:
         cut = [site.call for site in sites if self._is_call_cut(loss, site)]
@@ -165,12 +165,14 @@ def _is_a_use(loss: Loss, word: Word, family: str) -> bool:
     """Text cannot tell a bare word from a local variable or a key, so it must look like more than that."""
     if len(word.chain) > 1:
         return True
-    if word.chain == UNKNOWN or _IS_A_KEY.match(word.after):
+    starts_a_phrase = word.before.rstrip()[-1:] in ("", ",", "(", "{")
+    if word.chain == UNKNOWN or (starts_a_phrase and _IS_A_KEY.match(word.after)):
         return False
     if word.after.startswith("("):
         return not loss.is_member or "static" in loss.symbols[0].traits
     if _want(loss) is Want.TYPE:
-        return loss.name[0].isupper() or loss.name.endswith("_t") or word.before.endswith(("*", "struct "))
+        is_declaring = word.before.endswith(("*", "struct ")) or _A_DECLARATOR.match(word.after)
+        return loss.name[0].isupper() or loss.name.endswith("_t") or bool(is_declaring)
     return loss.name.isupper() or (family == "go" and loss.name[0].isupper() and word.before.strip() != "")
 
 

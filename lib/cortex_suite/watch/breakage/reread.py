@@ -1,13 +1,14 @@
 """A caller's file as it is now. It is read and never parsed, and the index may know an older text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from ...code.snapshot import SourceFile
 from ...code.supposed import Supposed
-from ...languages.facts import Chain
+from ...languages.facts import Chain, Import
 from ...languages.mentions import as_written
 from .broken import Caller
 from .suspects import defines
@@ -75,14 +76,26 @@ class Reread:
                 after = line[match.end() : match.end() + _AROUND]
                 yield Word(number, as_written(before.encode(), name), before, after)
 
-    def import_line(self, module: str, name: str) -> int | None:
-        """Where it takes the name from that module, if it still does."""
-        for statement, line in self._imports_with(name):
-            is_spelled_whole = self.file.family in _IMPORTS
-            pieces = r"[\w./@~#$-]+" if is_spelled_whole else r"\w+"
-            if set(re.findall(pieces, module)) <= set(re.findall(pieces, statement)):
-                return line
+    def import_line(self, taken: Import) -> int | None:
+        """Where it takes that name from that module, if it still does."""
+        name = re.escape(taken.name)
+        spelled = rf"(?<![\w$/-])(?<! as ){name}(?![\w$./'\"-])"
+        if taken.name == "default":
+            spelled = rf"\bimport (?:type )?{re.escape(taken.alias)}\b|\bdefault\b"
+        elif not taken.name:
+            spelled = re.escape(taken.alias)
+        for statement in self._imports:
+            if self._names_module(statement[0], taken) and (found := re.search(spelled, statement[0])):
+                return self._text.count("\n", 0, statement.start() + found.start()) + 1
         return None
+
+    def _names_module(self, statement: str, taken: Import) -> bool:
+        if self.file.family in _IMPORTS:
+            return taken.module in re.findall(r"[\w./@~#$-]+", statement)
+        steps, words = (re.findall(r"\w+", each) for each in (f"{taken.module} {taken.name}", statement))
+        if "{" in statement:  # the steps can stand apart, as in `use a::{b::c}`
+            return Counter(steps) <= Counter(words)
+        return f" {' '.join(steps)} " in f" {' '.join(words)} "
 
     def means_the_same_by(self, name: str) -> bool:
         """It has neither come to define the name nor to take it from elsewhere, since it was indexed."""
@@ -90,17 +103,17 @@ class Reread:
             return True
         if defines(self.file.family, self._text, name):
             return any(each.name == name for each in self._snapshot.items_in(self.file))
-        known = [each for each in self._snapshot.imports_in(self.file) if each.alias == name]
-        if known and self.file.family != "go":
-            return all(self.import_line(each.module, name) for each in known)
-        return bool(known) or not any(self._imports_with(name)) or self.file.family in ("python", "csharp")
+        known = [each for each in self._snapshot.imports_in(self.file) if each.alias.split(".")[0] == name]
+        if self.file.family == "go":  # a name is qualified by its package, so a move shows
+            return True
+        if known:
+            return all(map(self.import_line, known))
+        last_step = rf"(?<![\w$]){re.escape(name)}(?![\w$./:\\-])"
+        return not any(re.search(last_step, statement[0]) for statement in self._imports)
 
-    def _imports_with(self, name: str) -> Iterator[tuple[str, int]]:
-        for match in re.finditer(
-            _IMPORTS.get(self.file.family, _IMPORTS_ELSEWHERE), self._text, re.MULTILINE
-        ):
-            if word := re.search(rf"(?<![\w$/-]){re.escape(name)}(?![\w$./'\"-])", match[0]):
-                yield match[0], self._text.count("\n", 0, match.start() + word.start()) + 1
+    @cached_property
+    def _imports(self) -> list[re.Match[str]]:
+        return list(re.finditer(_IMPORTS.get(self.file.family, _IMPORTS_ELSEWHERE), self._text, re.MULTILINE))
 
 
 def _blanked(prose: re.Match[str]) -> str:

@@ -24,7 +24,7 @@ from ...languages.facts import Unreadable
 from ..whole_file import on_disk
 from .broken import Broken, Caller
 
-SECONDS = 4.0  # by the clock, which is how a host times a hook
+SECONDS = 5.0  # by the clock, which is how a host times a hook
 _STILL_ANSWERED = ("matched", "dynamic")
 _Found = TypeVar("_Found")
 
@@ -82,12 +82,17 @@ class Routes:
             return []
         gone, arrived = _lacking_in(still_served, served), _lacking_in(served, still_served)
         requests = self._requests(gone, still_served)
-        answers = {each.request: each.status for each in join(requests, still_served)}
+        answers = {each.request: each for each in join(requests, still_served)}
         callers: defaultdict[Route, list[Request]] = defaultdict(list)
         for each in join(requests, served):
-            was_served = each.status == "matched" and served[each.route or 0] in gone
-            if was_served and answers.get(each.request, "matched") not in _STILL_ANSWERED:
-                callers[served[each.route or 0]].append(each.request)
+            now = answers.get(each.request)
+            if each.status != "matched" or served[each.route or 0] not in gone or now is None:
+                continue
+            route = served[each.route or 0]
+            # Once `/users/me` has another name, its callers reach `/users/{}`, which they never meant.
+            is_misled = now.status == "matched" and still_served[now.route or 0] not in arrived
+            if now.status not in _STILL_ANSWERED or (is_misled and _successor(route, arrived)):
+                callers[route].append(each.request)
         return [
             Broken(_title(route), _title(route), _successor(route, arrived), self._callers(its_requests))
             for route, its_requests in callers.items()

@@ -6,6 +6,7 @@ from collections import Counter
 from ...hosts.event import Change
 
 _LONGEST_LINE = 400  # what a line defines stands at its start, and this bounds every pattern's time
+_COMMENT_MARKS = ("//", "/*", "* ", "# ")
 _NAME = r"\b([^\W\d][\w$]*+)"
 _INDENT = r"^[ \t]*+"
 _NO_STATEMENT = r"(?!(?:return|new|throw|else|await|yield|case|if|for|while|switch|using|delete|do)\b)"
@@ -25,7 +26,7 @@ _DEFINITIONS = {
     ),
     "go": (
         rf"^(?:func (?:\([^()\n]*+\) )?|type |var |const ){_NAME}",
-        r"^\t([A-Z]\w*+)(?:\(.*\) \S| [^=:\n]*+= )",  # in an interface, or in a block of constants
+        r"^\t([A-Z]\w*+)(?:\(| [^=:\n]*+= )",  # in an interface, or in a block of constants
     ),
     "rust": (rf"\b(?:fn|struct|enum|trait|union|type|const(?! fn)|static|macro_rules!) {_NAME}",),
     "java": (rf"\b(?:class|interface|enum|record) {_NAME}", rf"\bstatic [^=(\n]* {_NAME} =", _TYPED_FUNCTION),
@@ -36,7 +37,7 @@ _DEFINITIONS = {
     ),
     "cpp": (
         rf"\b(?:class|struct|union|enum(?: class)?) (?:[A-Z_]++ )?{_NAME}(?= *+(?:[{{:]|final|$))",
-        rf"^(?:# *+define|using|\}}) {_NAME}",
+        rf"^(?:#define|using|\}}) {_NAME}",
         rf"^(?:\w++::)*+{_NAME}\(",  # with its type on the line above
         _TYPED_FUNCTION,
     ),
@@ -61,10 +62,9 @@ _EXPORT_LISTS = {
 _LISTED_NAME = r"(?<![\w$])([\w$]++)(?! as |::)"
 _LINE_OF_A_LIST = r"^[\w$:, \t]++$"
 
-_MARKS_OF_A_ROUTE = ('"', "'", "`", "@", "Http", "export", "resource", "namespace", "route(")
 _VERB = r"get|post|put|patch|delete|head|options|any|all"
 _PATH_ALONE = r"^r?[\"']\^?/[^ ]*[\"'],$"  # the first argument, on a line of its own
-_ROUTER = r"[\w.]*?(?i:app|route|server|fastify|instance|api)\w*+"
+_ROUTER = r"r|[\w.]*?(?i:app|route|server|fastify)\w*+"  # a client's `api.get("/a")` looks much the same
 # Family -> the forms of a line, less its indent, that gives a route its path, its prefix or its verb.
 _ROUTES = {
     "python": (
@@ -75,6 +75,7 @@ _ROUTES = {
     ),
     "javascript": (
         rf"^(?:{_ROUTER})?\.(?:{_VERB}|route|use|prefix|basePath)(?:<.*>)?\((?:[\"'`]/|$)",
+        rf"\.(?:{_VERB})\([\"'`]/.*, (?:async )?(?:function|\(.*=>)",
         rf"^@(?i:{_VERB}|controller)\(|\bprefix: [\"']/|setGlobalPrefix",
         r"^export (?:async function|function|const) (?:GET|POST|PUT|PATCH|DELETE)\b",
         _PATH_ALONE,
@@ -86,6 +87,19 @@ _ROUTES = {
     "cpp": (r"\bCROW_\w*ROUTE\(|(?:\.|->)(?:Get|Post|Put|Patch|Delete)\(R?\"\(?/|\.methods\(",),
     "ruby": (rf"^(?:{_VERB}|match|resources?|namespace|scope)[ (]++[\"':]",),
     "php": (r"\bRoute(?:::\w++)?\(|->prefix\(",),
+}
+# Family -> texts of which such a line has one. They spare most edits the compiling of a pattern.
+_STARTS_OF_A_PATH = ('"/', "'/", "`/")
+_MARKS_OF_A_ROUTE = {
+    "python": (*_STARTS_OF_A_PATH, '/"', "/'", "/$", "@", "path(", "url", "register(", "prefix=", "methods="),
+    "javascript": (*_STARTS_OF_A_PATH, "@", "GlobalPrefix", "GET", "POST", "PUT", "PATCH", "DELETE"),
+    "go": ('("',),
+    "rust": ('"/', "#[", "route(", "nest(", "scope(", "resource("),
+    "java": ("@",),
+    "csharp": ("[Http", "[Route", "Map"),
+    "cpp": ('"/', '"(/', ".methods("),
+    "ruby": (*_VERB.split("|"), "match", "resource", "namespace", "scope"),
+    "php": ("Route", "prefix("),
 }
 _WHAT_MAKES_A_ROUTE = rf"\"[^\"]*+\"|'[^']*+'|`[^`]*+`|(?i:{_VERB})|:\w++"
 
@@ -111,7 +125,11 @@ class Edit:
         return list(lost)
 
     def _fewer(self, forms: tuple[str, ...]) -> Counter[str]:
-        return _names(forms, self.removed) - _names(forms, self.added)
+        """A function that became a method is gone too, so what is indented is counted apart."""
+        lost: Counter[str] = Counter()
+        for removed, added in zip(_by_indent(self.removed), _by_indent(self.added), strict=True):
+            lost += _names(forms, removed) - _names(forms, added)
+        return lost
 
     def _unlisted(self) -> Counter[str]:
         is_a_plain_module = self.family == "python" and not self.path.endswith("__init__.py")
@@ -124,7 +142,7 @@ class Edit:
         return _names((_LISTED_NAME,), old) - _names((_LISTED_NAME,), new)
 
     def may_lose_a_route(self) -> bool:
-        has_a_mark = any(mark in self.removed for mark in _MARKS_OF_A_ROUTE)
+        has_a_mark = any(mark in self.removed for mark in _MARKS_OF_A_ROUTE[self.family])
         return has_a_mark and bool(self._routes_in(self.removed) - self._routes_in(self.added))
 
     def _routes_in(self, text: str) -> Counter[tuple[str, ...]]:
@@ -139,7 +157,17 @@ def defines(family: str, text: str, name: str) -> bool:
 
 
 def _joined(lines: Counter[str]) -> str:
-    return "\n".join(line[:_LONGEST_LINE] for line in lines.elements() if line.strip())
+    """Without comments, since a definition that is commented out is gone."""
+    code = (
+        line for line in lines.elements() if line.strip() and not line.lstrip().startswith(_COMMENT_MARKS)
+    )
+    return "\n".join(line[:_LONGEST_LINE] for line in code)
+
+
+def _by_indent(text: str) -> tuple[str, str]:
+    lines = text.splitlines()
+    indented = [line for line in lines if line[:1].isspace()]
+    return "\n".join(line for line in lines if not line[:1].isspace()), "\n".join(indented)
 
 
 def _names(forms: tuple[str, ...], text: str) -> Counter[str]:
