@@ -1,5 +1,8 @@
+import itertools
 import json
 import re
+import runpy
+import shlex
 import subprocess
 import sys
 
@@ -12,15 +15,35 @@ PROGRAMS = ["quartz-ctx", "cortex", "cortex-hook", "boundaries"]
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_every_command_has_help_with_an_example(project, program):
+def test_every_program_has_a_version_and_help_with_an_example(project, program):
     assert project.run(program, "--version") == f"{program} {__version__}\n"
-    pending = [[]]
+    assert program in project.run(program, "--help").partition("example:\n")[2]
+
+
+@pytest.mark.parametrize("program", ["quartz-ctx", "cortex"])
+def test_every_commands_help_ends_with_an_example_that_it_accepts(program):
+    top = runpy.run_path(command(program)[1])["command_line"]().parser
+    pending = [top]
     while pending:
-        words = pending.pop()
-        text = project.run(program, *words, "--help")
-        assert program in text.partition("example:\n")[2], words
-        listed = text.partition("  COMMAND\n")[2].partition("\n\n")[0]
-        pending += [[*words, name] for name in re.findall(r"^ {4}(\S+)", listed, re.MULTILINE)]
+        parser = pending.pop()
+        words = shlex.split(parser.format_help().partition("example:\n")[2])
+        own = itertools.takewhile(lambda word: word not in ("<", ">"), words[words.index(program) + 1 :])
+        assert top.parse_args(list(own)).run, parser.prog
+        pending += [
+            each
+            for action in parser._actions
+            if isinstance(action.choices, dict)
+            for each in action.choices.values()
+        ]
+
+
+def test_cortex_alone_shows_the_status_and_its_help_only_the_daily_commands(project):
+    assert project.run("cortex") == project.run("cortex", "status")
+    daily, everything = (
+        re.findall(r"(?m)^ {4}(\S+) ", project.run("cortex", "--help", *more)) for more in ([], ["--all"])
+    )
+    assert len(daily) < 12 and {"backup", "walls", *daily} < set(everything)
+    assert "Did you mean recall" in project.run("cortex", "recal", status=2)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ ORDER = [
     "reports",
     "install",
     "tools",
+    "cli",
     "web",
 ]
 PACKAGE = CHECKOUT / "lib" / "cortex_suite"

@@ -48,9 +48,7 @@ def main(labelled, tasks_file, tokenizer_file, *sizes):
                 firsts.append(len(tokenizer.encode(first).ids))
                 repeats.append(len(tokenizer.encode(repeat).ids))
                 held += f"correct: {trap['correct'].splitlines()[0]}" in first
-            print(
-                f"{size:,} traps: at most {max(firsts):,} tokens, {max(repeats)} for a repeat; holds {held}/{len(traps)}"
-            )
+            print(f"{size:,} traps: {max(firsts):,} tokens at most, {max(repeats)} again; {held} held")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from cortex_suite.watch.economy import originals
 from projects import SHARED
 from sessions import trap_marker
 
@@ -75,3 +76,19 @@ def test_a_fix_that_was_marked_before_a_compaction_warns_the_next_conversation(p
     for name in ("warnings at an edit", "warnings at a failure"):
         assert (figures[name]["now"], figures[name]["basis"]) == (1, "delivered")
     assert figures["tokens read, cached ones too"]["now"] > 0
+
+
+@pytest.mark.parametrize("tests", [400, 4000])  # the host saves the longer output to a file
+def test_the_model_gets_only_the_shrunk_text_and_can_fetch_a_dropped_line(project, home, tests):
+    output = "".join(f"test_{number} (t.T.test_{number}) ... ok\n" for number in range(tests))
+    output += f"\n{'-' * 70}\nRan {tests} tests in 0.100s\n\nOK\n"
+    project.put("output.txt", output)
+    project.put("Makefile", "test:\n\t@cat output.txt\n")
+    project.run("cortex", "setup")
+    name = originals.name_of(output if len(output) > 30_000 else output.rstrip())
+    run = {"tool": "Bash", "input": {"command": "make test"}}
+    told = converse(
+        project, home, [run, {"tool": "mcp__cortex__get_output", "input": {"id": name, "lines": "201"}}]
+    )
+    assert f"Ran {tests} tests" in told and f'get_output(id: \\"{name}' in told
+    assert "201: test_200 (" in told and "test_199 " not in told and "persisted-output" not in told

@@ -31,6 +31,10 @@ def shares(needs: Sequence[int], room: int) -> list[int]:
     return given
 
 
+def estimate_tokens(text: str) -> int:
+    return -(-len(text) // CHARS_PER_TOKEN)
+
+
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 

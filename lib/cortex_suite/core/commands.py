@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
@@ -11,8 +12,18 @@ from typing import Any, NoReturn
 from .. import __version__
 from .errors import Failure, Misuse
 from .operations import Param
+from .ranking import did_you_mean
 
 Arguments = argparse.Namespace
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Among a hundred commands, the near ones say more than a list of them all."""
+        if unknown := re.match(r"argument COMMAND: invalid choice: '(.*?)' \(choose from (.*)\)", message):
+            names = re.findall(r"[\w:-]+", unknown[2])
+            message = f"no command `{unknown[1]}`.{did_you_mean(unknown[1], names) or ' --help lists them.'}"
+        super().error(message)
 
 
 class Program:
@@ -22,10 +33,12 @@ class Program:
         self.parser = parser
         self._commands: Any = None
         self._everywhere: dict[str, dict[str, Any]] = {}
+        self._sections: list[tuple[str, dict[str, str]]] = [("", {})]  # each with what its commands do
+        self._default: str | None = None
 
     @classmethod
     def named(cls, name: str, about: str, example: str) -> "Program":
-        parser = argparse.ArgumentParser(prog=name, **_help(about, example))
+        parser = _Parser(prog=name, **_help(about, example))
         parser.add_argument("--version", action="version", version=f"{name} {__version__}")
         return cls(parser)
 
@@ -41,10 +54,33 @@ class Program:
             self._commands = self.parser.add_subparsers(metavar="COMMAND", required=True)
         parser = self._commands.add_parser(name, help=about, aliases=aliases, **_help(about, example))
         parser.set_defaults(run=run)
+        self._sections[-1][1][name] = about
         command = Program(parser)
         for flag, settings in self._everywhere.items():
             command.everywhere(flag, **settings | {"default": argparse.SUPPRESS})
         return command
+
+    def section(self, title: str) -> None:
+        """The commands that follow stand under this title in `--help --all`."""
+        self._sections.append((title, {}))
+
+    def abridge_help(self, daily: Sequence[str], by_default: str) -> None:
+        """For a program with many commands. `by_default` runs when none is named."""
+        self._default, self._commands.required = by_default, False
+        self.parser.set_defaults(run=None)
+        self.flag("--all", "with --help: every command")
+        self._commands.help = argparse.SUPPRESS
+        sections = [(title, commands) for title, commands in self._sections if commands]
+        about = {name: text for _, commands in sections for name, text in commands.items()}
+        if "--all" not in sys.argv:
+            sections = [("Daily commands (--help --all has the rest)", {name: about[name] for name in daily})]
+        width = max(len(name) for _, commands in sections for name in commands)
+        listings = [
+            "\n".join([f"{title}:", *(f"    {name:{width}}  {text}" for name, text in commands.items())])
+            for title, commands in sections
+        ]
+        self.parser.usage = "%(prog)s [OPTIONS] COMMAND …"
+        self.parser.description = "\n\n".join([self.parser.description or "", *listings])
 
     def everywhere(self, flag: str, **settings: Any) -> None:
         """An option that may stand before or after any command's name."""
@@ -62,7 +98,12 @@ class Program:
         self.option("arguments", nargs="?", default="{}", help="a JSON object, or - to read it from stdin")
         self.flag("--json", "print the uncut data as JSON")
 
-    def takes_params(self, params: Mapping[str, Param], positional: Sequence[str] = ()) -> None:
+    def takes_params(
+        self,
+        params: Mapping[str, Param],
+        positional: Sequence[str] = (),
+        short: Mapping[str, str] | None = None,
+    ) -> None:
         """An operation's parameters: these in order, and the others as options. The operation checks them."""
         for name in positional:
             count = None if params[name].required else "?"
@@ -70,12 +111,12 @@ class Program:
         for name, param in params.items():
             if name in positional:
                 continue
-            flag = "--" + name.replace("_", "-")
+            flags = [*filter(None, [(short or {}).get(name)]), "--" + name.replace("_", "-")]
             if param.type == "boolean":
-                self.option(flag, dest=name, action="store_true", default=None, help=_about(param))
+                self.option(*flags, dest=name, action="store_true", default=None, help=_about(param))
             else:
                 action = "append" if param.takes_objects else "store"
-                self.option(flag, dest=name, action=action, required=param.required, help=_about(param))
+                self.option(*flags, dest=name, action=action, required=param.required, help=_about(param))
 
     def takes_toolsets(self, others: str = "code, graph", default: str | None = "core") -> None:
         self.option(
@@ -88,6 +129,8 @@ class Program:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
         arguments = self.parser.parse_args()
+        if self._default and not arguments.run:
+            arguments = self.parser.parse_args([*sys.argv[1:], self._default])
         try:
             status = arguments.run(arguments)
             sys.stdout.flush()

@@ -4,15 +4,16 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from . import jsonc
+from . import jsonc, switches
 from .budget import DEFAULT_CHARS
-from .errors import Failure
+from .errors import Failure, Misuse
+from .ranking import did_you_mean
 from .workspace import Workspace, user_folder
 
 
 @dataclass(frozen=True)
 class Setting:
-    default: int | str | list[str]
+    default: bool | int | str | list[str]
     # A cloned repository brings its own config.json, which must not be able to widen what we read,
     # or to make us use the network.
     user_only: bool = False
@@ -20,6 +21,9 @@ class Setting:
 
 SETTINGS = {
     "max_chars": Setting(DEFAULT_CHARS),
+    "optimize_tokens": Setting(2000),
+    "shrink": Setting(True),
+    "capture": Setting(True),
     "trusted_folders": Setting([], user_only=True),
     "embedding_url": Setting("", user_only=True),
     "embedding_model": Setting("", user_only=True),
@@ -27,15 +31,37 @@ SETTINGS = {
 }
 
 
+_OTHER_NAMES = {"realtime.tokenbudget": "optimize_tokens"}
+_SWITCH_WORDS = dict.fromkeys(switches.OFF, False) | dict.fromkeys(("1", "on", "true", "yes"), True)
+
+
+def named(given: str) -> str:
+    name = _OTHER_NAMES.get(given.lower(), given.lower().replace("-", "_"))
+    if name not in SETTINGS:
+        raise Misuse(
+            f"No setting `{given[:60]}`.{did_you_mean(name, SETTINGS)} There are: {', '.join(SETTINGS)}."
+        )
+    return name
+
+
+def parsed(name: str, text: str, where: str) -> object:
+    """A value from the environment or a command line."""
+    default = SETTINGS[name].default
+    if isinstance(default, bool):
+        if text.lower() not in _SWITCH_WORDS:
+            raise Failure(f"{where} must be on or off, not {text!r}.")
+        return _SWITCH_WORDS[text.lower()]
+    if isinstance(default, int):
+        return _checked(int(text) if text.isdecimal() else text, SETTINGS[name], where)
+    return text.split(os.pathsep) if isinstance(default, list) else text
+
+
 def get(workspace: Workspace, name: str) -> Any:
-    setting = SETTINGS[name]
-    variable = f"CORTEX_{name.upper()}"
+    setting, variable = SETTINGS[name], f"CORTEX_{name.upper()}"
+    if isinstance(setting.default, bool):
+        return switches.is_on(workspace, name)
     if text := os.environ.get(variable):
-        if isinstance(setting.default, list):
-            return text.split(os.pathsep)
-        if isinstance(setting.default, str):
-            return text
-        return _checked(int(text) if text.isdecimal() else text, setting, variable)
+        return parsed(name, text, variable)
     workspace_file = None if setting.user_only else workspace.file("config.json")
     for path in (workspace_file, os.path.join(user_folder(), "config.json")):
         if path and os.path.isfile(path):

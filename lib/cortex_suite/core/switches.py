@@ -4,12 +4,12 @@ import os
 
 from .workspace import Workspace, user_folder
 
-_OFF = ("0", "off", "false", "no")
+OFF = ("0", "off", "false", "no")
 
 
 def is_on(workspace: Workspace, name: str) -> bool:
     """Off anywhere is off, so that a cloned repository cannot turn on what the user has turned off."""
-    if os.environ.get(f"CORTEX_{name.upper()}", "").lower() in _OFF:
+    if os.environ.get(f"CORTEX_{name.upper()}", "").lower() in OFF:
         return False
     paths = (workspace.file("config.json"), os.path.join(user_folder(), "config.json"))
     return not any(_turns_off(path, name) for path in paths if path and os.path.isfile(path))
@@ -27,5 +27,5 @@ def _turns_off(path: str, name: str) -> bool:
     except Failure:
         return True  # whoever wrote its name there most likely meant to turn it off
     return isinstance(values, dict) and any(
-        key.lower() == name and str(value).lower() in _OFF for key, value in values.items()
+        key.lower() == name and str(value).lower() in OFF for key, value in values.items()
     )

@@ -23,6 +23,7 @@ from .targets import HookFile, ServerFile
 INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
 SERVER_FILES = {".mcp.json": "mcpServers", ".vscode/mcp.json": "servers"}  # and the key that holds them
 PATHS_FILE = "suite.env"
+NO_HOOKS = "CORTEX_HOOKS=declined\n"  # a line of that file
 _LOCAL_SETTINGS = ".claude/settings.local.json"
 _ALLOW_RULES = ["permissions", "allow"]
 _FRONTIER_SKILL = "frontier/SKILL.md"
@@ -37,6 +38,7 @@ class Choices:
     hosts: list[str] = field(default_factory=list)
     shared: bool = False  # Claude Code's hooks go in the file that is committed
     mcp_tool: bool = False  # its running server answers the frequent events
+    with_hooks: bool = True
 
 
 def workspace_edits(workspace: Workspace, choices: Choices, *, hosts_too: bool) -> list[Edit]:
@@ -46,6 +48,7 @@ def workspace_edits(workspace: Workspace, choices: Choices, *, hosts_too: bool) 
         Edit(Path(workspace.folder, MANIFEST), lambda old: old or _manifest(workspace)),
         *_launcher_edits(workspace),
         *(_instructions(root / name, BRIEF.removeprefix("[cortex] ")) for name in choices.instruction_files),
+        *([] if choices.with_hooks else [_decline_hooks(workspace)]),
     ]
     if hosts_too:
         chosen = targets.used_in(root) | targets.named(choices.hosts)
@@ -65,6 +68,25 @@ def hooks_init_edits(workspace: Workspace, choices: Choices) -> list[Edit]:
     edits = _launcher_edits(workspace) + _hook_edits(workspace, chosen, choices)
     edits += [_add_servers(file, choices) for file in targets.server_files(root) if file.host in with_servers]
     return takeover.in_workspace(workspace, one_per_file(edits), SERVER_FILES)
+
+
+def user_hook_edits() -> list[Edit]:
+    chosen = targets.used_by_user()
+    return [add_hooks(file, Choices()) for file in targets.user_hook_files() if file.host in chosen]
+
+
+def hook_files(workspace: Workspace | None) -> list[HookFile]:
+    """With no workspace, the user's own."""
+    return targets.hook_files(Path(workspace.root)) if workspace else targets.user_hook_files()
+
+
+def hook_removals(workspace: Workspace | None) -> list[Edit]:
+    return _host_removals([], hook_files(workspace)) + ([_decline_hooks(workspace)] if workspace else [])
+
+
+def _decline_hooks(workspace: Workspace) -> Edit:
+    """So that a starting server does not put them back. Installing them writes the file anew."""
+    return Edit(Path(workspace.folder, PATHS_FILE), lambda old: old and old.replace(NO_HOOKS, "") + NO_HOOKS)
 
 
 def move_in(knowledge: Knowledge) -> list[str]:
@@ -133,7 +155,7 @@ def add_hooks(file: HookFile, choices: Choices) -> Edit:
             document, file.wanted(mcp_tool=choices.mcp_tool or keeps_tools), force=choices.force
         )
 
-    return json_file(file.path, add)
+    return json_file(file.path, add) if choices.with_hooks else json_file(file.path)
 
 
 def paths_file(python: str) -> str:

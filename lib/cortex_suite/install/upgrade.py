@@ -29,7 +29,8 @@ def keep_hooks_current(workspace: Workspace) -> None:
 def _was_set_up_here(workspace: Workspace) -> bool:
     """Setup writes this file, uninstall removes it, and a clone has none unless git tracks it."""
     paths = Path(workspace.folder, setup.PATHS_FILE)
-    return workspace.is_set_up and "CORTEX_SCRIPTS=" in targets.text_of(paths) and not git.tracks(str(paths))
+    text = targets.text_of(paths) if workspace.is_set_up else ""
+    return "CORTEX_SCRIPTS=" in text and setup.NO_HOOKS not in text and not git.tracks(str(paths))
 
 
 def _for_user() -> list[Edit]:

@@ -31,8 +31,8 @@ KINDS = {
     "session": Kind(is_lesson=False),
     "summary": Kind(is_lesson=False),
     "turn": Kind(("speaker",), is_lesson=False),
-    "debt": Kind(),
-    "plan": Kind(is_lesson=False),
+    "debt": Kind(standings=("open", "in_progress", "resolved")),
+    "plan": Kind(standings=("draft", "ready", "executing", "completed", "failed"), is_lesson=False),
     "skill": Kind(("name", "trigger", "procedure"), "name"),
 }
 _OTHER_NAMES = {"anti-pattern": "trap", "anti_pattern": "trap", "adr": "decision", "annotation": "note"}

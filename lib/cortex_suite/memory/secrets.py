@@ -44,3 +44,13 @@ def masked(value: Any) -> Any:
     for pattern in _PATTERNS:
         value = pattern.sub(rf"\g<keep>{MASK}", value)
     return value.encode("utf-8", "replace").decode()  # SQLite refuses half a surrogate pair
+
+
+def masked_by_line(text: str) -> str:
+    """Masked, with each line where it was, though a secret may span several."""
+    text = text.encode("utf-8", "replace").decode()
+    for pattern in _PATTERNS:
+        text = pattern.sub(
+            lambda match: match["keep"] + MASK + "\n" * match[0][len(match["keep"]) :].count("\n"), text
+        )
+    return text

@@ -26,6 +26,8 @@ PUSH_NAMES = {
     "challenge": "challenges raised",
     "wall": "walls at a dependency move",
     "marker": "reports on markers",
+    "relay": "hints to relay",
+    "nudge": "nudges to be brief",
 }
 
 

@@ -100,7 +100,7 @@ def _mermaid(edges: Mapping[str, Counter[str]]) -> str:
     )
 
 
-def _overview(catalog: Catalog, focus: str, entry: str, depth: int | None) -> Data:
+def overview(catalog: Catalog, focus: str = "", entry: str = "", depth: int | None = None) -> Data:
     graph = file_graph(catalog)
     paths = _around(graph, focus, entry, depth)
     inside = set(paths)
@@ -134,7 +134,7 @@ def _overview(catalog: Catalog, focus: str, entry: str, depth: int | None) -> Da
         "hubs": [{"file": path, "used_by": n} for path, n in used_by.most_common() if path in inside][:_HUBS],
         "cycles": _cycles(graph, paths),
         "entry_points": sorted(
-            entries, key=lambda path: (not _starts_a_program(catalog, path), -len(graph.edges[path]))
+            entries, key=lambda path: (not starts_a_program(catalog, path), -len(graph.edges[path]))
         ),
         "orphans": [
             p
@@ -145,7 +145,7 @@ def _overview(catalog: Catalog, focus: str, entry: str, depth: int | None) -> Da
     }
 
 
-def _starts_a_program(catalog: Catalog, path: str) -> bool:
+def starts_a_program(catalog: Catalog, path: str) -> bool:
     has_main = any(
         each.name in ("main", "Main") for each in catalog.snapshot.items_in(catalog.snapshot.files[path])
     )
@@ -205,7 +205,7 @@ def analyze_architecture(
     project: str = "",
 ) -> Data:
     """Modules and communities, hubs, import cycles with the edge to cut, entry points and orphans."""
-    return context.from_code(lambda catalog: _overview(catalog, focus, entry, depth) | {"view": view})
+    return context.from_code(lambda catalog: overview(catalog, focus, entry, depth) | {"view": view})
 
 
 @operation(lambda data, room: fit(_cycle_lines(data["cycles"]), room, "cycles"), project=_PROJECT)

@@ -19,6 +19,7 @@ from . import (
     views,
 )
 from .context import Context
+from .economy import debt, plans, tokens
 from .learning import closing, hook_tools, proof, settling
 from .memory import anchored, history, recall, record, session, task, walls
 from .observations import edges, finding, metrics, saving, sessions
@@ -64,7 +65,22 @@ _MEMORY_TOOLS = [
     *operations_in([task, recall, record, walls, session, history, hook_tools]),
     *(closing.flush_knowledge_markers, closing.closeout_session, *_DISPUTE_TOOLS),
 ]
-_OBSERVATION_TOOLS = operations_in([saving, finding, sessions, edges, metrics])
+_OBSERVATION_TOOLS = [
+    *operations_in([saving, finding, sessions, edges, metrics]),
+    tokens.stats,
+    tokens.consolidate,
+]
+_ECONOMY_TOOLS = [
+    *(
+        tokens.optimize,
+        tokens.get_output,
+        plans.plan,
+        plans.list_plans,
+        plans.start_plan,
+        plans.complete_steps,
+    ),
+    *(debt.add_debt, debt.list_debt, debt.update_debt),
+]
 _OBSERVATION_CODE_TOOLS = (
     "ingest_code",
     "get_code_symbols",
@@ -75,7 +91,7 @@ _OBSERVATION_CODE_TOOLS = (
 _MEMORY_SETS = {
     "core": (
         *("get_context", "recall", "get_anti_patterns", "list_patterns", "remember", "confirm", "retract"),
-        *("get_walls", "record_wall", "update_wall", "set_checkpoint", "resolve_challenge"),
+        *("get_walls", "record_wall", "update_wall", "set_checkpoint", "resolve_challenge", "get_output"),
     ),
     "history": tuple(each.name for each in operations_in([history])),
     "suite": (
@@ -93,6 +109,10 @@ _MEMORY_SETS = {
         *("get_walls", "record_wall", "update_wall", "flush_knowledge_markers", "closeout_session"),
         *(each.name for each in _DISPUTE_TOOLS),
     ),
+    "economy": (
+        *("cortex_optimize", "cortex_stats", "cortex_search", "cortex_consolidate"),
+        *(each.name for each in _ECONOMY_TOOLS if each is not tokens.optimize),
+    ),
     "observations": tuple(
         f"cortex_{name}" for name in (*(each.name for each in _OBSERVATION_TOOLS), *_OBSERVATION_CODE_TOOLS)
     ),
@@ -106,7 +126,7 @@ def quartz_ctx(context: Context) -> Toolbox:
 def cortex(context: Context) -> Toolbox:
     """It answers about code too, from the same index, but leaves the listing of those tools to quartz-ctx."""
     # Of two namesakes the later stays: those add what was learned to the answer about the code.
-    tools = [*_MEMORY_TOOLS, *_CODE_TOOLS, *operations_in([anchored]), *_OBSERVATION_TOOLS]
+    tools = [*_MEMORY_TOOLS, *_CODE_TOOLS, *operations_in([anchored]), *_OBSERVATION_TOOLS, *_ECONOMY_TOOLS]
     return Toolbox(context, tools, _MEMORY_SETS | _CODE_SETS)
 
 

@@ -5,19 +5,23 @@ import os
 from collections.abc import Callable
 
 from .. import hosts
-from ..core import git, workspace
+from ..core import git, switches, workspace
 from ..core.workspace import Workspace
 from ..hosts.event import COMMAND, EDIT, OUR_TOOL, PROMPT, READ, SESSION_START, STOP, Event
+from .push import Push
 from .visit import Visit
 
 HEARTBEAT = "heard:"  # and a kind of event, as the name of a mark
 CONFIRMED = "confirmed"  # a kind of happening: an edit that was warned of beforehand has been made
 _MOST_FILES = 20  # of one patch
+_SURELY_SHORT_CHARS = 2000
+_LONG_CONVERSATION_BYTES = 2 << 20
 
 
 def respond(payload: bytes, *, everywhere: bool, host: str = "", event_name: str = "") -> str:
     """The host's reply, or "" for silence. `everywhere`: the servers are there in any folder."""
-    event = hosts.event_of(json.loads(payload.decode("utf-8-sig", "replace"), strict=False), host, event_name)
+    given = json.loads(payload.decode("utf-8-sig", "replace"), strict=False)
+    event = hosts.event_of(given, host, event_name)
     if event is None:
         return ""
     if event.kind == OUR_TOOL:
@@ -26,15 +30,22 @@ def respond(payload: bytes, *, everywhere: bool, host: str = "", event_name: str
         worktree = _worktree_entered(event)
         return claude_code.with_argument(event, "worktree", worktree) if worktree else ""
     place = _workspace_of(event)
-    text = handle(place, event) if place.is_set_up or everywhere or event.kind != SESSION_START else ""
+    if not (place.is_set_up or everywhere) and event.kind == SESSION_START:
+        return ""
+    visit = handle(place, event, given if place.is_set_up or everywhere else None)
+    text = "\n".join(visit.said)
+    if visit.result:
+        from ..hosts import results
+
+        return results.replaced(event, given, visit.result, text)
     return hosts.reply(event, text) if text else ""
 
 
-def handle(place: Workspace, event: Event) -> str:
-    """What to tell the agent. A fault in one mechanism is logged, and the others still run."""
+def handle(place: Workspace, event: Event, payload: dict[str, object] | None = None) -> Visit:
+    """A fault in one mechanism is logged, and the others still run. Only a payload's result is replaced."""
     for change in event.changes:
         change.file = os.path.join(event.cwd, change.file)
-    visit = Visit(place, event)
+    visit = Visit(place, event, payload)
     for mechanism in (_note_event, _take_in_pulled, _brief, *_MECHANISMS[event.kind]):
         try:
             mechanism(visit)
@@ -43,7 +54,7 @@ def handle(place: Workspace, event: Event) -> str:
 
             log(error)
     visit.activity.close()
-    return "\n".join(visit.said)
+    return visit
 
 
 def _worktree_entered(event: Event) -> str | None:
@@ -154,6 +165,33 @@ def _observe(visit: Visit) -> None:
     (observer.observe if visit.event.kind == COMMAND else observer.note_edit)(visit)
 
 
+def _shrink(visit: Visit) -> None:
+    if len(visit.event.output) > _SURELY_SHORT_CHARS:
+        from .economy import replacing
+
+        replacing.suggest_relay(visit)
+        visit.result = replacing.replacement(visit, visit.payload) if visit.payload else None
+
+
+def _nudge(visit: Visit) -> None:
+    """Once in a conversation, however often it is compacted."""
+    transcript, nudged = (visit.payload or {}).get("transcript_path"), f"nudged:{visit.event.session}"
+    is_long = (
+        isinstance(transcript, str)
+        and os.path.isfile(transcript)
+        and os.path.getsize(transcript) > _LONG_CONVERSATION_BYTES
+    )
+    if (
+        is_long
+        and visit.may_record
+        and not visit.activity.mark(nudged)
+        and switches.is_on(visit.place, "shrink")
+    ):
+        visit.activity.set_mark(nudged, 1)
+        advice = "Keep replies brief, read items and ranges rather than whole files, and set_checkpoint."
+        visit.offer("nudge", [Push("", f"[cortex] This conversation is long. {advice}")])
+
+
 def _capture(visit: Visit) -> None:
     from . import stop
 
@@ -162,9 +200,9 @@ def _capture(visit: Visit) -> None:
 
 _MECHANISMS: dict[str, tuple[Callable[[Visit], None], ...]] = {
     SESSION_START: (),
-    PROMPT: (_question, _remind),
+    PROMPT: (_question, _remind, _nudge),
     READ: (_remind,),
     EDIT: (_guard, _find_breakage, _watch_dependencies, _observe),
-    COMMAND: (_observe, _watch_dependencies),
+    COMMAND: (_observe, _watch_dependencies, _shrink),
     STOP: (_capture,),
 }

@@ -7,7 +7,8 @@ from typing import Any
 from ..core import workspace
 from ..core.errors import Misuse
 from ..core.workspace import Workspace
-from . import challenges, guard, outputs
+from . import challenges, guard, outputs, shrinking
+from .economy import originals, replacing
 
 _FORMS = "{file, added}, {command, output, exit_code} or {prompt}"
 
@@ -32,8 +33,13 @@ def _answer(place: Workspace, given: object) -> dict[str, Any]:
     if "output" in given or "command" in given:
         if type(given.get("exit_code")) not in (int, type(None)):
             raise Misuse("`exit_code` must be a whole number, or be left out.")
-        reading = outputs.read(_text(given, "command"), _text(given, "output"), given.get("exit_code"))
-        return {"verdict": reading.verdict, "signature": reading.signature, "shrunk": None}
+        command, output, exit_code = _text(given, "command"), _text(given, "output"), given.get("exit_code")
+        reading = outputs.read(command, output, exit_code)
+        shrunk = (
+            shrinking.shrink(command, output, exit_code, reading) if shrinking.may_shrink(command) else None
+        )
+        shrunk = shrunk and replacing.with_the_way_back(shrunk, output, originals.name_of(output))
+        return {"verdict": reading.verdict, "signature": reading.signature, "shrunk": shrunk}
     if "prompt" in given:
         challenge = challenges.classify(_text(given, "prompt"))
         return {"challenge": challenge.kind if challenge else "none", "decision": None}

@@ -24,6 +24,8 @@ CAPS = {
     "challenge": 4,
     "wall": 4,
     "marker": 4,
+    "relay": 1,
+    "nudge": 1,
 }
 # Kinds of happening.
 PUSHED = "push"  # its subject is the mechanism
@@ -33,11 +35,13 @@ _KEPT_CHARS = 160  # of a push's first line, by which a transcript proves that i
 
 
 class Visit:
-    def __init__(self, place: Workspace, event: Event) -> None:
+    def __init__(self, place: Workspace, event: Event, payload: dict[str, object] | None = None) -> None:
         self.place = place
         self.event = event
         self.activity = Activity(place)
+        self.payload = payload  # the host's own
         self.said: list[str] = []
+        self.result: str | None = None  # what the model is to get instead of a command's output
         self.stores = [*([place.store_path] if place.is_set_up else []), workspace.personal_store_path()]
         self.may_record = (
             place.is_set_up and "CORTEX_DOCTOR" not in os.environ and switches.is_on(place, "capture")

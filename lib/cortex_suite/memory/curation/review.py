@@ -14,6 +14,7 @@ class Matter:
     entry: Entry
     why: str
     command: str
+    other: Entry | None = None  # of a pair
 
 
 def awaiting(knowledge: Knowledge) -> list[Matter]:
@@ -46,7 +47,7 @@ def _in(store: Store) -> list[Matter]:
             matters.append(Matter(edited, "edited twice", f"cortex history {edited.id}"))
     for pair in pairs.open_pairs(store):
         command = f"cortex resolve-pair {pair.new.id} {pair.old.id} {'|'.join(pairs.VERDICTS)}"
-        matters.append(Matter(pair.new, f"much like #{pair.old.id}", command))
+        matters.append(Matter(pair.new, f"much like #{pair.old.id}", command, pair.old))
     due = (wall for wall in store.entries(Where(("wall",))) if walls.is_due(wall.content))
     return matters + [Matter(wall, "due for a revisit", f"cortex walls show {wall.id}") for wall in due]
 

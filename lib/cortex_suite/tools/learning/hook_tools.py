@@ -41,7 +41,7 @@ def _reply(event: Event, text: str, given: dict[str, str]) -> Data:
 
 
 def _handled(context: Context, event: Event, given: dict[str, str]) -> Data:
-    return _reply(event, hook.handle(_place(context, event), event), given)
+    return _reply(event, "\n".join(hook.handle(_place(context, event), event).said), given)
 
 
 def _render(data: Data, _room: int) -> str:

@@ -91,7 +91,11 @@ def waiting_data(knowledge: Knowledge) -> Data:
     """What only the user can settle, and the challenges that the agent has left open."""
     matters = review.awaiting(knowledge)
     return {
-        "review": [entry_data(each.entry) | {"why": each.why, "command": each.command} for each in matters],
+        "review": [
+            entry_data(each.entry)
+            | {"why": each.why, "command": each.command, "other": each.other and entry_data(each.other)}
+            for each in matters
+        ],
         "questions": [
             entry_data(each) for store in knowledge.stores() for each in review.open_questions(store)
         ],

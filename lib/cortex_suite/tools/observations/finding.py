@@ -32,6 +32,7 @@ from .vocabulary import (
 )
 
 _MOST_RESULTS, _MOST_HYBRID_RESULTS = 20, 50
+_ABOUT_ERRORS = ("trap", "correction")
 _OF_EACH_KIND = 8
 _NEIGHBOURS = Param(type="integer", minimum=0)
 _RULE_WORDS = {"rule", "rules", "directive"}
@@ -56,7 +57,15 @@ def _results(context: Context, query: Query, project: str | None, scope: str | N
         ]
         rows = observations(context, knowledge, [hit.entry for hit in hits])
         results = [
-            row | {"score": round(hit.score, 4), "why": hit.why} for row, hit in zip(rows, hits, strict=True)
+            row
+            | {
+                "score": round(hit.score, 4),
+                "why": hit.why,
+                "rank": rank,
+                "state": row["status"],
+                "isBTSP": row["kind"] in _ABOUT_ERRORS,
+            }
+            for rank, (row, hit) in enumerate(zip(rows, hits, strict=True), start=1)
         ]
         return {"results": results, "total": len(results), "mode": found.mode}
 
@@ -270,7 +279,7 @@ def project_dna(context: Context, project: str | None = None) -> Data:
     return context.from_knowledge(answer)
 
 
-def _render_groups(data: Data, room: int) -> str:
+def render_groups(data: Data, room: int) -> str:
     blocks = [
         "\n  ".join([one_line(each["topic_key"]), *map(title_line, each["observations"])])
         for each in data["groups"]
@@ -279,24 +288,18 @@ def _render_groups(data: Data, room: int) -> str:
     return fit([advice, *blocks], room, "keys") if blocks else "No two observations share a key."
 
 
-@operation(_render_groups, project=PROJECT, topic_key=Param())
-def consolidate(context: Context, project: str | None = None, topic_key: str = "") -> Data:
-    """The observations that share a topic key, as they can after merge_projects. It changes nothing."""
+def sharing_a_key(knowledge: Knowledge, project: str | None, topic_key: str) -> Data:
+    """As they can after merge_projects."""
 
     def key_of(entry: Entry) -> str:
         return entry.content.key or ""
 
-    def answer(knowledge: Knowledge) -> Data:
-        where = replace(observed(knowledge, project), keys=(topic_key_of(topic_key),) if topic_key else ())
-        keyed = sorted(filter(key_of, knowledge.entries(where)), key=key_of)
-        groups = {key: [*map(observation, entries)] for key, entries in groupby(keyed, key_of)}
-        return {
-            "groups": [
-                {"topic_key": key, "observations": rows} for key, rows in groups.items() if len(rows) > 1
-            ]
-        }
-
-    return context.from_knowledge(answer)
+    where = replace(observed(knowledge, project), keys=(topic_key_of(topic_key),) if topic_key else ())
+    keyed = sorted(filter(key_of, knowledge.entries(where)), key=key_of)
+    groups = {key: [*map(observation, entries)] for key, entries in groupby(keyed, key_of)}
+    return {
+        "groups": [{"topic_key": key, "observations": rows} for key, rows in groups.items() if len(rows) > 1]
+    }
 
 
 def totals(knowledge: Knowledge) -> Data:
@@ -317,12 +320,6 @@ def render_totals(data: Data, _room: int) -> str:
     return counts + (
         f"; projects: {one_line(', '.join(data['projects']), PREVIEW_CHARS)}" if data["projects"] else ""
     )
-
-
-@operation(render_totals)
-def stats(context: Context) -> Data:
-    """How many observations, sessions and prompts there are, and in which projects."""
-    return context.from_knowledge(totals)
 
 
 @operation(lambda data, _room: "Cortex Suite {version}, {mode}; search by {search}.".format(**data))

@@ -1,0 +1,83 @@
+"""Commands about the code and its index."""
+
+import sys
+
+from ..code.roots import Sources
+from ..core.commands import Arguments, Program
+from ..tools import toolboxes
+from ..tools.economy import guide
+from .shared import context_of, offer, show, takes_json, takes_roots
+
+
+def graph(arguments: Arguments) -> None:
+    view = "mermaid" if arguments.mermaid else "full" if arguments.analyze else "brief"
+    given = {name: getattr(arguments, name) for name in ("focus", "entry", "depth", "format")}
+    print(
+        toolboxes.cortex(context_of(arguments)).call(
+            "analyze_architecture", given | {"view": view, "max_chars": sys.maxsize}
+        )
+    )
+
+
+def search(arguments: Arguments) -> None:
+    if arguments.query in ("init", "refresh"):
+        print(
+            f"The index is always fresh, and needs no {arguments.query}. Searching for that word.",
+            file=sys.stderr,
+        )
+    given = {
+        "pattern": arguments.query,
+        "fixed": True,
+        "ignore_case": True,
+        "glob": arguments.glob,
+        "limit": arguments.max,
+    }
+    print(toolboxes.cortex(context_of(arguments)).call("search_code", given | {"format": arguments.format}))
+
+
+def refresh(arguments: Arguments) -> None:
+    context = context_of(arguments)
+    if arguments.anew and not arguments.sources:  # one root alone is no reason to start over
+        context.index.discard()
+    data = context.from_code(
+        lambda catalog: {"files": len(catalog.snapshot.files), "skipped": len(catalog.snapshot.skipped)}
+    )
+    data["parsed"] = len(context.index.parsed)
+    show(
+        arguments,
+        data,
+        lambda data, _room: "{files:,} indexed, {parsed:,} parsed now, {skipped:,} skipped".format(**data),
+    )
+
+
+def manifest(arguments: Arguments) -> None:
+    place = context_of(arguments).workspace
+    for root in Sources().roots(place)[0]:
+        print(place.relative(root.path), root.name, root.origin, sep="\t")
+
+
+def code_commands(program: Program) -> None:
+    drawing = program.command(
+        "graph", "show modules, hubs, entry points and orphans", "cortex graph --analyze", graph
+    )
+    drawing.flag("--analyze", "communities and cycles too")
+    drawing.flag("--mermaid", "print a Mermaid diagram")
+    drawing.option("--focus", metavar="TEXT", help="the files with this in their path, and their neighbours")
+    drawing.option("--entry", metavar="FILE", help="the files that this one reaches")
+    drawing.option("--depth", type=int, help="how many steps to follow from --focus or --entry")
+    searching = program.command(
+        "search", "find text in the code, by enclosing item", "cortex search retry --glob '*.py'", search
+    )
+    searching.option("query")
+    searching.option("--glob")
+    searching.option("--max", type=int, default=10, help="matches to show (default: 10)")
+    program.command("refresh", "bring the index up to date", "cortex refresh", refresh).parser.set_defaults(
+        anew=False
+    )
+    indexing = program.command("index", "build the index anew", "cortex index", refresh)
+    indexing.parser.set_defaults(anew=True)
+    takes_roots(indexing)
+    program.command("manifest", "print each root's source, name and scope", "cortex manifest", manifest)
+    offer(program, "docs", guide.docs, short={"output": "-o"})
+    for command in (drawing, searching):
+        takes_json(command)

@@ -1,0 +1,105 @@
+"""Commands that save tokens, and those for plans and debt."""
+
+import sys
+from argparse import REMAINDER
+from pathlib import Path
+
+from ..core import workspace
+from ..core.commands import Arguments, Program
+from ..core.errors import Misuse
+from ..tools.economy import debt, plans, tokens
+from .shared import context_of, offer, show, takes_json
+
+
+def relay(arguments: Arguments) -> int:
+    from ..watch.economy import relay
+
+    words = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
+    if not words:
+        raise Misuse("Name the command to run: cortex relay -- npm test")
+    return relay.end_as(relay.relay(workspace.find(arguments.repo), words))
+
+
+def optimize(arguments: Arguments) -> None:
+    text = Path(arguments.input).read_bytes() if arguments.input != "-" else sys.stdin.buffer.read()
+    given = {name: getattr(arguments, name) for name in ("max_tokens", "threshold", "query")}
+    checked = tokens.optimize.checked(given | {"context": text.decode("utf-8-sig", "replace")})
+    data = tokens.optimize.run(context_of(arguments), **checked, dryRun=arguments.dry_run)
+    if arguments.verbose or arguments.output:
+        print(tokens.optimize.render(data | {"dryRun": True}, 0), file=sys.stderr)
+    if arguments.output and not arguments.dry_run:
+        Path(arguments.output).write_bytes(data["optimizedContext"].encode())
+    else:
+        show(arguments, data, tokens.optimize.render)
+
+
+def plan(arguments: Arguments) -> None:
+    context, (first, *rest) = context_of(arguments), arguments.task
+    if arguments.task == ["list"]:
+        return show(arguments, plans.list_plans.run(context), plans.list_plans.render)
+    if first == "done" and rest[1:] and rest[0].isdecimal():
+        return show(
+            arguments, plans.complete_steps.run(context, int(rest[0]), rest[1:]), plans.complete_steps.render
+        )
+    given = {name: getattr(arguments, name) for name in ("files", "searches", "max_reads")}
+    checked = plans.plan.checked(given | {"task": " ".join(arguments.task)})
+    return show(arguments, plans.plan.run(context, **checked, checks=arguments.checks), plans.plan.render)
+
+
+def verify(arguments: Arguments) -> int:
+    data = plans.verify.run(context_of(arguments), arguments.id, arguments.checks)
+    show(arguments, data, plans.verify.render)
+    return 0 if data["passed"] else 1
+
+
+def token_commands(program: Program) -> None:
+    relaying = program.command(
+        "relay", "run a command, and shrink its output", "cortex relay -- npm test", relay
+    )
+    relaying.flag("--silent", "accepted; it prints no figures")
+    relaying.option("command", nargs=REMAINDER)
+    offer(program, "output id", tokens.get_output, "3f9a01c2 --pattern timeout")
+    cutting = program.command(
+        "optimize", "cut a text to a budget", "cortex optimize -i build.log --max-tokens 500", optimize
+    )
+    cutting.option("-i", "--input", default="-", metavar="FILE", help="default: standard input")
+    cutting.option("-o", "--output", metavar="FILE")
+    cutting.takes_params(
+        {name: tokens.optimize.params[name] for name in ("max_tokens", "threshold", "query")}
+    )
+    cutting.flag("--dry-run", "only give the figures")
+    cutting.flag("--verbose", "give the figures too, on standard error")
+    takes_json(cutting)
+    offer(program, "stats", tokens.stats, "--graph")
+    offer(program, "consolidate", tokens.consolidate)
+
+
+def work_commands(program: Program) -> None:
+    planning = program.command(
+        "plan",
+        "lay out a task's steps and their cost",
+        'cortex plan "refund in pence" --check "make test"',
+        plan,
+    )
+    planning.option("task", nargs="+", help="or `list`, or `done ID STEP…`")
+    planning.takes_params({name: param for name, param in plans.plan.params.items() if name != "task"})
+    offer(program, "exec id", plans.start_plan, "12")
+    verifying = program.command("verify", "run a plan's checks", "cortex verify 12", verify)
+    verifying.option("id", type=int)
+    for command in (planning, verifying):
+        command.option(
+            "--check",
+            dest="checks",
+            action="append",
+            metavar="COMMAND",
+            help="must exit 0 for the plan to pass",
+        )
+        takes_json(command)
+
+    debts = program.command("debt", "record and repay shortcuts", "cortex debt list --overdue")
+    offer(debts, "add description", debt.add_debt, '"load_rows reads the file twice" --due 30d')
+    offer(debts, "list", debt.list_debt)
+    offer(debts, "start id", debt.update_debt, "12", status="in_progress")
+    offer(debts, "resolve id", debt.update_debt, "12", status="resolved")
+    offer(debts, "stats", debt.debt_stats)
+    offer(debts, "import file", debt.import_debt, ".cortex/debt.json")

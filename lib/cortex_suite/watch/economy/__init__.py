@@ -1,0 +1,1 @@
+"""Spending fewer tokens: shrunk results and their originals, the relay, and any text cut to a budget."""

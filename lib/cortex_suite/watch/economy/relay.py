@@ -1,0 +1,126 @@
+"""Runs a command and prints its output shrunk. Unlike a hook, this works for one that fails."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from contextlib import closing
+from typing import IO
+
+from ...core.workspace import Workspace
+from ...hosts import results
+from .. import shrinking
+from ..activity import Activity
+from . import replacing
+
+_PART_BYTES = 4 << 20  # kept of the start, of the end, and of the errors between them
+_CHUNK_BYTES = 1 << 16
+_LINGER_SECONDS = 1.0  # for a background child, which holds the pipe open after the command has ended
+_AROUND_AN_ERROR = 300
+_ERROR_CUES = (b"error", b"fail", b"panic", b"exception", b"traceback", b"fatal", b"not ok")
+_PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
+NOT_FOUND, NOT_RUNNABLE = 127, 126  # as a shell has them
+
+
+class Collected:
+    """Any amount of output in bounded memory: its start, its end, and what looks like an error in between."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._kept = bytearray()
+        self._tail: deque[bytes] = deque()
+        self._tail_bytes = self._dropped = 0
+        self._lock = threading.Lock()
+
+    def read_from(self, pipe: IO[bytes]) -> None:
+        while chunk := os.read(pipe.fileno(), _CHUNK_BYTES):
+            self.add(chunk)
+
+    def add(self, chunk: bytes) -> None:
+        with self._lock:
+            self.size += len(chunk)
+            if self.size <= _PART_BYTES:
+                self._kept += chunk
+                return
+            self._tail.append(chunk)
+            self._tail_bytes += len(chunk)
+            while self._tail_bytes > _PART_BYTES:
+                self._tail_bytes -= len(oldest := self._tail.popleft())
+                self._sift(oldest, self._tail[0])
+
+    def _sift(self, chunk: bytes, following: bytes) -> None:
+        """Keep the lines around each error. One that starts in this chunk may end in the next."""
+        window, done = chunk + following[:_AROUND_AN_ERROR], 0
+        lowered = window.lower() if len(self._kept) < 2 * _PART_BYTES else b""
+        cues = [cue for cue in _ERROR_CUES if cue in lowered]
+        while found := [at for cue in cues if 0 <= (at := lowered.find(cue, done)) < len(chunk)]:
+            start = max(done, window.rfind(b"\n", 0, min(found)) + 1, min(found) - _AROUND_AN_ERROR)
+            self._dropped += start - done
+            done = min(found) + _AROUND_AN_ERROR
+            self._kept += self._gap() + window[start:done]
+        self._dropped += max(0, len(chunk) - done)
+
+    def _gap(self) -> bytes:
+        dropped, self._dropped = self._dropped, 0
+        return f"\n[cortex relay: {dropped:,} bytes here were not kept]\n".encode() if dropped else b""
+
+    def content(self) -> bytes:
+        with self._lock:
+            return bytes(self._kept) + self._gap() + b"".join(self._tail)
+
+
+def relay(place: Workspace, words: list[str]) -> int:
+    """The command's exit code; negative, as `subprocess` has it, if a signal ended it."""
+    is_a_script = len(words) == 1 and not shutil.which(words[0])
+    command = words[0] if is_a_script else shlex.join(words)
+    is_shrunk = shrinking.may_shrink(command) and replacing.is_on(place)
+    try:
+        child = subprocess.Popen(
+            command if is_a_script else words,
+            shell=is_a_script,
+            stdout=subprocess.PIPE if is_shrunk else None,
+            stderr=subprocess.STDOUT if is_shrunk else None,
+        )
+    except OSError as error:
+        print(f"cortex relay: {words[0]}: {error.strerror}", file=sys.stderr)
+        return NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_RUNNABLE
+    for name in _PASSED_ON:
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, _frame: child.send_signal(number))
+    if child.stdout is None:
+        return child.wait()
+    collected = Collected()
+    reader = threading.Thread(target=collected.read_from, args=(child.stdout,), daemon=True)
+    reader.start()
+    status = child.wait()
+    reader.join(_LINGER_SECONDS)
+    sys.stdout.buffer.write(_shown(place, command, collected, status))
+    sys.stdout.buffer.flush()
+    return status
+
+
+def _shown(place: Workspace, command: str, collected: Collected, status: int) -> bytes:
+    content = collected.content()
+    try:
+        text = replacing.shrunk_text(place, command, content.decode(errors="replace"), status)
+    except OSError:  # the original could not be kept, so nothing may be left out
+        return content
+    if text is None:
+        return content
+    with closing(Activity(place)) as activity:
+        seen = results.seen_without_us(collected.size, has_failed=status != 0)
+        activity.record(replacing.SHRUNK, "", "relay", before=seen, after=len(text))
+    return f"{text}\n".encode(errors="replace")
+
+
+def end_as(status: int) -> int:
+    """Whoever waits for us learns what they would have from the command itself."""
+    if status < 0:
+        if -status != signal.SIGKILL:
+            signal.signal(-status, signal.SIG_DFL)
+        os.kill(os.getpid(), -status)
+    return status
