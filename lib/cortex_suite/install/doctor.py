@@ -20,13 +20,14 @@ from ..languages import LANGUAGES, SUFFIXES
 from ..memory import schema
 from . import hook_settings, probes, silencers, targets
 from .host_settings import SERVERS
+from .probes import Fault
 from .targets import HookFile, ServerFile
 
 _RECENT_SECONDS = 24 * 60 * 60
 _STORE_PATIENCE_SECONDS = 2.0
 _SHOWN_CHARS = 200
 
-# What is checked, and a function that says how it is or raises Failure, whose last line is the fix.
+# What is checked, and a function that says how it is or raises Fault.
 Check = tuple[str, Callable[[], str]]
 
 
@@ -64,9 +65,10 @@ def render(report: dict[str, Any], _room: int = 0) -> str:
 def _finding(subject: str, check: Callable[[], str]) -> Finding:
     try:
         return Finding(subject, True, check())
-    except (Failure, OSError) as fault:
-        detail, _, fix = str(fault).partition("\nFix: ")
-        return Finding(subject, False, detail, fix)
+    except Fault as fault:
+        return Finding(subject, False, str(fault), fault.fix)
+    except (Failure, OSError) as error:  # whose message names the fix
+        return Finding(subject, False, str(error))
 
 
 def _stores(workspace: Workspace) -> Iterator[Check]:
@@ -78,7 +80,7 @@ def _stores(workspace: Workspace) -> Iterator[Check]:
 
 def _store(path: str) -> str:
     if not os.path.exists(path):
-        raise Failure(f"There is no {path}, so hooks have nothing to tell or record in.\nFix: cortex init")
+        raise Fault(f"There is no {path}, so hooks have nothing to tell or record in.", "cortex init")
     schema.refuse_if_tracked(path)
     try:
         with closing(database.connect_read_only(path, wait=_STORE_PATIENCE_SECONDS)) as db:
@@ -86,10 +88,10 @@ def _store(path: str) -> str:
             (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.Error as error:
         if database.is_busy(error):
-            raise Failure(f"{path} is locked.\nFix: end the program that holds it") from None
+            raise Fault(f"{path} is locked.", "end the program that holds it") from None
         verdict = str(error)
     if verdict != "ok":
-        raise Failure(f"{path} is damaged ({verdict}).\nFix: cortex restore")
+        raise Fault(f"{path} is damaged ({verdict}).", "cortex restore")
     return "opens, and is sound"
 
 
@@ -100,7 +102,7 @@ def _parsers() -> str:
         for suffix in {language: suffix for suffix, (language, _) in reversed(SUFFIXES.items())}.values():
             extract(f"empty{suffix}", b"\n")
     except (ImportError, LookupError) as error:
-        raise Failure(f"No code can be read: {error}\nFix: run install.sh again") from None
+        raise Fault(f"No code can be read: {error}", "run install.sh again") from None
     return f"{counted(len(LANGUAGES), 'language')} load"
 
 
@@ -112,9 +114,9 @@ def _recent_faults() -> str:
     causes = [entry.strip().splitlines()[-1] for entry in entries if entry[:1].isdigit() and entry > since]
     ours = [cause for cause in causes if "JSONDecodeError" not in cause]  # garbage is its sender's fault
     if ours:
-        raise Failure(
-            f"{counted(len(ours), 'fault')} in the last day. The latest: {clip(ours[-1], _SHOWN_CHARS)}\n"
-            f"Fix: read {path}, and delete it once that is dealt with"
+        raise Fault(
+            f"{counted(len(ours), 'fault')} in the last day. The latest: {clip(ours[-1], _SHOWN_CHARS)}",
+            f"read {path}, and delete it once that is dealt with",
         )
     return "no fault in the last day"
 
@@ -143,11 +145,11 @@ def _has_ours(file: HookFile) -> bool:
 def _hook(workspace: Workspace, file: HookFile) -> str:
     ours = file.ours()
     if any(hook_settings.version_of(each) < hook_settings.VERSION for each in _commands(ours)):
-        raise Failure(f"They were written by an earlier release.\nFix: {probes.repair(file)}")
+        raise Fault("They were written by an earlier release.", probes.repair(file))
     for command in sorted({str(each["command"]) for each in _commands(ours)}):
         probes.run_hook(workspace, file, command)
     if missing := sorted(file.wanted()["hooks"].keys() - ours.keys()):
-        raise Failure(f"There is none for {', '.join(missing)}.\nFix: {probes.repair(file)}")
+        raise Fault(f"There is none for {', '.join(missing)}.", probes.repair(file))
     silencers.check(Path(workspace.root), file)
     return f"{counted(len(ours), 'event')}; it ran, and gave the brief"
 
@@ -178,14 +180,14 @@ def _start_servers(workspace: Workspace, file: ServerFile, fix: str) -> str:
     for name, ours in file.servers.items():
         try:
             tools = probes.run_server(workspace, name, present.get(name), ours, fix)
-        except Failure as fault:
-            raise Failure(f"{name}: {fault}") from None
+        except Fault as fault:
+            raise Fault(f"{name}: {fault}", fault.fix) from None
         answers.append(f"{name} lists {counted(tools, 'tool')}")
     return ", ".join(answers)
 
 
 def _missing(what: str, fix: str) -> str:
-    raise Failure(f"{what}\nFix: {fix}")
+    raise Fault(what, fix)
 
 
 def _shown(workspace: Workspace, path: Path) -> str:

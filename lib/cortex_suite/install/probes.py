@@ -24,14 +24,20 @@ _GREETINGS: dict[str, dict[str, str]] = {
 }
 
 
+class Fault(Failure):
+    def __init__(self, what: str, fix: str) -> None:
+        super().__init__(what)
+        self.fix = fix
+
+
 def run_hook(workspace: Workspace, file: HookFile, command: str) -> None:
-    """Raises Failure, with the fix, unless the command answers the start of a session with the brief."""
+    """Raises Fault unless the command answers the start of a session with the brief."""
     ours = [file.command(interpreter) for interpreter in _spellings_of_python()]
     matching = next((each for each in ours if command in (each.shell, each.native)), None)
     if matching is None:
-        raise Failure(
-            f"Not run, since it is not what this installation writes: {clip(command, _SHOWN_CHARS)}\n"
-            f"Fix: {repair(file)}"
+        raise Fault(
+            f"Not run, since it is not what this installation writes: {clip(command, _SHOWN_CHARS)}",
+            repair(file),
         )
     if file.is_committed:
         _check_launcher(workspace)
@@ -39,21 +45,21 @@ def run_hook(workspace: Workspace, file: HookFile, command: str) -> None:
     shell = ["powershell", "-NoProfile", "-Command"] if os.name == "nt" else ["sh", "-c"]
     done = _run(workspace, [*shell, matching.native], [payload | _GREETINGS.get(file.host, {})])
     if "[cortex]" not in done.stdout:
-        raise Failure(
-            f"It ran and gave no brief{_last_words(done)}\nFix: see hook.log, or reinstall; then cortex setup"
+        raise Fault(
+            f"It ran and gave no brief{_last_words(done)}", "see hook.log, or reinstall; then cortex setup"
         )
 
 
 def run_server(workspace: Workspace, name: str, present: Any, ours: dict[str, Any], fix: str) -> int:
     """How many tools it lists. Flags that were added to ours are left out: they could name any file."""
     if present is None:
-        raise Failure(f"It is not configured.\nFix: {fix}")
+        raise Fault("It is not configured.", fix)
     spellings = _spellings_of_python() if script(name) in ours["args"] else [ours["command"]]
     if not is_our_server(name, present) or not any(
         starts_as(present, ours | {"command": each}) for each in spellings
     ):
         shown = clip(json.dumps(present), _SHOWN_CHARS)
-        raise Failure(f"Not run, since it is not what this installation writes: {shown}\nFix: {fix} --force")
+        raise Fault(f"Not run, since it is not what this installation writes: {shown}", f"{fix} --force")
     if script(name) not in ours["args"]:
         _check_launcher(workspace)
     arguments = [each.replace("${workspaceFolder}", workspace.root) for each in ours["args"]]
@@ -66,7 +72,7 @@ def run_server(workspace: Workspace, name: str, present: Any, ours: dict[str, An
     try:
         return len(json.loads(done.stdout.splitlines()[-1])["result"]["tools"])
     except (ValueError, LookupError):
-        raise Failure(f"It ran and listed no tools{_last_words(done)}\nFix: reinstall; then {fix}") from None
+        raise Fault(f"It ran and listed no tools{_last_words(done)}", f"reinstall; then {fix}") from None
 
 
 def repair(file: HookFile) -> str:
@@ -83,16 +89,14 @@ def _check_launcher(workspace: Workspace) -> None:
         text = targets.text_of(edit.path).replace("\r\n", "\n")
         if text != edit.change(""):
             fix = "delete it; then cortex setup" if edit.change(text) == text else "cortex setup"
-            raise Failure(f"Not run, since .cortex/{edit.path.name} is missing, old or edited.\nFix: {fix}")
+            raise Fault(f"Not run, since .cortex/{edit.path.name} is missing, old or edited.", fix)
     paths = workspace.file(setup.PATHS_FILE)
     if paths is None:
-        raise Failure("The workspace was not set up on this machine.\nFix: cortex setup")
+        raise Fault("The workspace was not set up on this machine.", "cortex setup")
     if git.tracks(paths):
-        raise Failure(
-            f"git tracks {paths}, which is for one machine.\nFix: git rm --cached it; then cortex setup"
-        )
+        raise Fault(f"git tracks {paths}, which is for one machine.", "git rm --cached it; then cortex setup")
     if targets.text_of(Path(paths)) not in map(setup.paths_file, _spellings_of_python()):
-        raise Failure(f"Not run, since {paths} names another installation.\nFix: cortex setup")
+        raise Fault(f"Not run, since {paths} names another installation.", "cortex setup")
 
 
 def _spellings_of_python() -> list[str]:
@@ -119,7 +123,7 @@ def _run(workspace: Workspace, command: list[str], messages: list[Any]) -> subpr
             timeout=_PATIENCE_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise Failure(f"{error}\nFix: see that {command[0]} starts from this shell") from None
+        raise Fault(str(error), f"see that {command[0]} starts from this shell") from None
 
 
 def _last_words(done: subprocess.CompletedProcess[str]) -> str:
