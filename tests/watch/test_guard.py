@@ -35,6 +35,9 @@ SHOP = """
             amount = sum(self.prices)
             return amount
 
+        def add(self, price):
+            self.prices.append(price)
+
         def size(self):
             return len(self.prices)
     === shop/rates.py
@@ -67,7 +70,7 @@ def shop(project):
 
 @pytest.fixture
 def anchored(project):
-    project.write(SHOP).run("cortex", "init")
+    project.write(SHOP)
     remember(project, "`refund` pays twice when it is retried", correct="Pass `once_key` to it.")
     remember(project, "Cart.total leaves out delivery", correct="Call Cart.total, then `with_delivery`.")
     remember(project, "shop/rates.py is overwritten by the nightly job", correct="Edit the spreadsheet.")
@@ -229,6 +232,11 @@ def test_a_correction_counts_as_a_trap(project):
 )
 def test_a_call_of_an_anchored_item_is_evidence_however_plain_its_name(anchored, after, traps):
     assert walked_into(anchored, after, file="shop/views.py") == traps
+
+
+def test_an_anchored_member_counts_even_with_the_commonest_of_names(anchored):
+    remember(anchored, "Adding never merges lines", body="See Cart.add.", correct="Use `merge_line`.")
+    assert [walked_into(anchored, f"{each}.add(price_of(sku))") for each in ("cart", "seen")] == [[4], []]
 
 
 def test_an_anchor_of_the_correct_code_is_no_mistake(anchored):

@@ -76,12 +76,12 @@ def _read(
         db.close()
 
 
-def traps_near(store: str, names: set[str], path: str) -> list[Trap]:
-    """The traps that have most of these names, and those anchored to one of them or in this file."""
+def traps_near(store: str, names: set[str], members: set[str], path: str) -> list[Trap]:
+    """The traps that have most of these names, and those anchored to a name, a member or this file."""
     terms = sorted({term for name in names for term in words.terms_of_word(name)[-1:]})  # the whole of each
     batches = (terms[start : start + _TERMS_PER_QUERY] for start in range(0, len(terms), _TERMS_PER_QUERY))
     searches = [(_BY_TERMS, [f"{{title code}}: ({words.any_of(batch)})"]) for batch in batches]
-    searches.append((_BY_ANCHORS, [path.encode("utf-8", "replace").decode(), json.dumps(list(names))]))
+    searches.append((_BY_ANCHORS, [path.encode("utf-8", "replace").decode(), json.dumps([*names, *members])]))
 
     def ask(db: sqlite3.Connection) -> list[Trap]:
         db.row_factory = sqlite3.Row

@@ -1,7 +1,7 @@
 """Does a prompt challenge what the agent said? Few do so in a set phrase, so weaker signs add up."""
 
 from . import cues as tables
-from .phrases import Finder, own_words, without_quotations
+from .phrases import Finder, Place, own_words, without_quotations
 
 LIMIT = "limit"  # the user doubts a claim that something cannot be done
 DISPUTE = "dispute"  # the user says that the agent is wrong about something
@@ -9,19 +9,25 @@ DISPUTE = "dispute"  # the user says that the agent is wrong about something
 _ENOUGH = 3
 # Each table of cues counts once: for this much beside a mention of a limit, and for this much otherwise.
 _SIGNS = (
-    (tables.OUTRIGHT_LIMIT, {LIMIT: 4, DISPUTE: 0}),
-    (tables.OUTRIGHT_DISPUTE, {LIMIT: 4, DISPUTE: 4}),
-    (tables.DOUBT, {LIMIT: 3, DISPUTE: 2}),
-    (tables.ATTRIBUTION, {LIMIT: 2, DISPUTE: 2}),
-    (tables.CONTRADICTION, {LIMIT: 2, DISPUTE: 2}),
-    (tables.COUNTEREXAMPLE, {LIMIT: 2, DISPUTE: 0}),
-    (tables.PROBE, {LIMIT: 2, DISPUTE: 0}),
-    (tables.OBJECTION, {LIMIT: 1, DISPUTE: 1}),
+    (tables.OUTRIGHT_LIMIT, {LIMIT: 5, DISPUTE: 0}),
+    (tables.OUTRIGHT_DISPUTE, {LIMIT: 5, DISPUTE: 5}),
+    (tables.DOUBT, {LIMIT: 5, DISPUTE: 3}),
+    (tables.MILD_DOUBT, {LIMIT: 4, DISPUTE: 2}),
+    (tables.ATTRIBUTION, {LIMIT: 3, DISPUTE: 2}),
+    (tables.CONTRADICTION, {LIMIT: 1, DISPUTE: 3}),
+    (tables.COUNTEREXAMPLE, {LIMIT: 3, DISPUTE: 0}),
+    (tables.PROBE, {LIMIT: 3, DISPUTE: 0}),
+    (tables.SCRUTINY, {LIMIT: 3, DISPUTE: 0}),
+    (tables.ADDRESS, {LIMIT: 1, DISPUTE: 1}),
+    (tables.QUESTION, {LIMIT: 1, DISPUTE: 0}),
+    (tables.OBJECTION, {LIMIT: 1, DISPUTE: 2}),
+    (tables.REACTION, {LIMIT: 1, DISPUTE: 1}),
+    (tables.RHETORICAL, {LIMIT: 2, DISPUTE: 1}),
     (tables.EVIDENCE, {LIMIT: 1, DISPUTE: 1}),
     (tables.CONTRAST, {LIMIT: 1, DISPUTE: 1}),
     (tables.DENIAL, {LIMIT: 0, DISPUTE: 1}),
-    (tables.REQUEST, {LIMIT: -1, DISPUTE: -1}),
-    (tables.CONCESSION, {LIMIT: -3, DISPUTE: -3}),
+    (tables.REQUEST, {LIMIT: -3, DISPUTE: -2}),
+    (tables.CONCESSION, {LIMIT: -4, DISPUTE: -4}),
 )
 
 
@@ -36,11 +42,14 @@ def classify(prompt: str) -> Challenge | None:
     said = Finder(without_quotations(text), tables.CLASSES)
     # A limit is often quoted back at the agent, so here a quotation counts.
     is_mentioned = any(map(Finder(text, tables.CLASSES).places, _phrases(tables.LIMIT_MENTION)))
-    kind = LIMIT if is_mentioned or _first_meant(said, tables.OUTRIGHT_LIMIT) else DISPUTE
-    fired = [(cue, worth[kind]) for table, worth in _SIGNS if (cue := _first_meant(said, table))]
-    if sum(worth for _, worth in fired) < _ENOUGH:
-        return None
-    return Challenge(kind, " + ".join(cue for cue, worth in fired if worth > 0))
+    kind = LIMIT if is_mentioned or _first_meant(said, tables.OUTRIGHT_LIMIT, []) else DISPUTE
+    score, fired = 0, list[Place]()
+    for table, worth in sorted(_SIGNS, key=lambda sign: -sign[1][kind]):
+        if worth[kind] and (place := _first_meant(said, table, fired)):
+            score += worth[kind]
+            if worth[kind] > 0:
+                fired.append(place)
+    return Challenge(kind, " + ".join(place.words() for place in fired)) if score >= _ENOUGH else None
 
 
 def cues() -> dict[str, list[str]]:
@@ -60,9 +69,11 @@ def _phrases(table: str) -> list[str]:
     return table.strip().split("\n")
 
 
-def _first_meant(said: Finder, table: str) -> str:
+def _first_meant(said: Finder, table: str, taken: list[Place]) -> Place | None:
+    """A cue that the user means, in words that have not yet been counted."""
     for phrase in _phrases(table):
-        for sentence, start, end in said.places(phrase):
-            if set(sentence[:start]).isdisjoint(tables.DISTANCING.split()):
-                return " ".join(sentence[start:end])
-    return ""
+        for place in said.places(phrase):
+            distancing = (each for phrase in _phrases(tables.DISTANCING) for each in said.places(phrase))
+            if not any(map(place.overlaps, taken)) and not any(map(place.follows, distancing)):
+                return place
+    return None

@@ -8,15 +8,21 @@ A phrase is a row of slots, such as `^ that|this is [not] WRONG ... $`:
     !a|b    the next word is neither of these
 
 Words are in lower case, contractions are spelled out, and a stressed `DID` reads `emphatically did`.
-Fillers, such as `just`, may stand between slots.
+Fillers, such as `just`, may stand between slots. `«quotation»` and `«code»` stand for those, and
+`«answered»` follows a question that the user goes on to answer.
 """
+
+from itertools import pairwise
 
 _READ_CHARS = 1200  # of each end of a prompt: people speak before and after what they paste
 _GAP_WORDS = 7
+_MOST_FILLERS = 3  # in a row, so that the ways to fill a phrase stay few
 _PASTED_LINE_STARTS = (">", "    ", "\t", "$ ", "#", "//", "--", "+ ", "[", "{", "<", "at ", "E ", "@@", "|")
 _LOG_LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "FATAL", "FAIL", "Error:", "error:", "Exception", "warning:")
 _LOG_LEVEL_COLUMNS = 48
+_FREE_SLOT_STARTS = "[!*.^$"  # such a slot needs no particular word
 _QUOTATION = "«quotation»"  # stands in for one
+_ANSWERED = "«answered»"  # after a question that a statement follows
 _CODE = "«code»"
 _STRESSED = frozenset({"DID", "DO", "DOES", "IS", "ARE", "WAS", "NOT", "CAN", "HAS", "HAVE"})
 _PLAIN_MARKS = str.maketrans({"\u2019": "'", "“": '"', "”": '"', "—": " , ", "\u2013": " , ", "*": None})
@@ -24,13 +30,11 @@ _CLAUSE_ENDS = (",", ";", ":", "-")
 _SENTENCE_ENDS = (".", "!", "?")
 _BOUNDS = frozenset({",", "?", "."})
 _CONTRACTIONS = {"n't": "not", "'re": "are", "'ve": "have", "'m": "am", "'ll": "will", "'d": "would"}
+_AUXILIARIES = ("do", "does", "did", "is", "was", "are", "were", "has", "have", "could", "would", "should")
 _SPELLED_OUT = {
     **dict.fromkeys(("can't", "cant", "cannot"), "can not"),
     **dict.fromkeys(("won't", "wont"), "will not"),
-    **{
-        f"{verb}nt": f"{verb} not"
-        for verb in ("do", "does", "did", "is", "was", "are", "has", "have", "could")
-    },
+    **{f"{verb}nt": f"{verb} not" for verb in _AUXILIARIES},
     **{
         f"{word}{ending}": f"{word} is"
         for word in ("it", "that", "there", "what", "where", "here", "who")
@@ -41,6 +45,8 @@ _SPELLED_OUT = {
     "youve": "you have",
     "im": "i am",
     "ive": "i have",
+    "weve": "we have",
+    "theyre": "they are",
     "u": "you",
 }
 _FILLERS = frozenset(
@@ -91,7 +97,11 @@ def _sentences(line: str) -> list[Sentence]:
         elif written.endswith(_CLAUSE_ENDS):
             sentences[-1].append(",")
     sentences[-1].append(".")
-    return [sentence for sentence in sentences if len(sentence) > 1]
+    spoken = [sentence for sentence in sentences if len(sentence) > 1]
+    for sentence, following in pairwise(spoken):
+        if sentence[-1] == "?" and following[-1] == ".":
+            sentence.append(_ANSWERED)
+    return spoken
 
 
 def _spelled_out(word: str) -> list[str]:
@@ -103,6 +113,23 @@ def _spelled_out(word: str) -> list[str]:
     return word.split()
 
 
+class Place:
+    """Where a phrase stands."""
+
+    def __init__(self, sentence: Sentence, start: int, end: int) -> None:
+        self._sentence, self._start, self._end = sentence, start, end
+
+    def words(self) -> str:
+        return " ".join(self._sentence[self._start : self._end])
+
+    def overlaps(self, other: "Place") -> bool:
+        return self._sentence is other._sentence and self._start < other._end and other._start < self._end
+
+    def follows(self, other: "Place") -> bool:
+        """In the same sentence."""
+        return self._sentence is other._sentence and other._end <= self._start
+
+
 class Finder:
     """Looks for phrases in the sentences of one prompt."""
 
@@ -112,13 +139,12 @@ class Finder:
         self._vocabulary = {word for sentence in self._sentences for word in sentence}
         self._fitting: dict[str, set[str]] = {}
 
-    def places(self, phrase: str) -> list[tuple[Sentence, int, int]]:
-        """Each sentence that has the phrase, with where it starts and ends there."""
+    def places(self, phrase: str) -> list[Place]:
         slots = phrase.split()
-        if not all(self._fit(slot) for slot in slots if slot[0].isalpha()):
+        if not all(self._fit(slot) for slot in slots if slot[0] not in _FREE_SLOT_STARTS):
             return []
         return [
-            (sentence, start, end)
+            Place(sentence, start, end)
             for sentence in self._sentences
             for start in range(len(sentence))
             if (end := self._end(slots, sentence, start, is_first=True))
@@ -141,7 +167,8 @@ class Finder:
         for width in self._widths(slots[0], sentence, at):
             if end := self._end(slots[1:], sentence, at + width):
                 return end
-        can_skip = sentence[at] in _FILLERS and not is_first
+        is_endless = _FILLERS.issuperset(sentence[at : at + _MOST_FILLERS + 1])
+        can_skip = sentence[at] in _FILLERS and not is_first and not is_endless
         return self._end(slots, sentence, at + 1) if can_skip else 0
 
     def _widths(self, slot: str, sentence: Sentence, at: int) -> list[int]:
@@ -149,13 +176,11 @@ class Finder:
         word = sentence[at]
         if slot == "...":
             return list(range(min(_GAP_WORDS + 1, len(sentence) - at)))
-        if slot == "*":
-            return [] if word in _BOUNDS else [1]
         if slot == "^":
             return [0] if at == 0 or sentence[at - 1] == "," or word == "but" else []
         if slot == "$":
             return [0] if word in _BOUNDS else []
-        fits = word in self._fit(slot)
+        fits = word not in _BOUNDS if slot in ("*", "[*]") else word in self._fit(slot)
         if slot[0] == "!":
             is_barred = fits or word in _FILLERS or ("$" in slot and word in _BOUNDS)
             return [] if is_barred else [0]

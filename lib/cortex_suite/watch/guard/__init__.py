@@ -62,9 +62,10 @@ def _findings(stores: list[str], edit: Edit, is_pending: bool) -> list[Finding]:
 
 def _candidates(stores: list[str], edit: Edit) -> list[Trap]:
     """The few traps that are worth weighing, which costs far more than finding them."""
-    names = edit.names()
-    traps = {trap.revision: trap for store in stores for trap in traps_near(store, names, edit.path)}
-    spellings = {plain(name): name for name in names}
+    names, members = edit.names(), edit.members()
+    near = (trap for store in stores for trap in traps_near(store, names, members, edit.path))
+    traps = {trap.revision: trap for trap in near}
+    spellings = {plain(name): name for name in names | members}
     promise = {trap: _promise(trap, spellings, edit) for trap in traps.values()}
     best = sorted(filter(promise.get, promise), key=lambda trap: -promise[trap])[:_MOST_WEIGHED]
     anchored_here = [trap for trap in promise if any(path == edit.path for path, _ in trap.anchors)]
@@ -76,7 +77,9 @@ def _promise(trap: Trap, spellings: dict[str, str], edit: Edit) -> int:
     described, in_code = (
         spellings.keys() & tokens(plain(text).replace('"', " ")) for text in (trap.description, trap.wrong)
     )
-    anchored = spellings.keys() & {plain(item.rpartition(".")[2]) for _, item in trap.anchors}
+    anchored = spellings.keys() & {
+        plain(name) for _, item in trap.anchors for name in (item, *item.split("."))
+    }
     distinctive = {name for name in described | in_code if is_compound(spellings[name])}
     is_copied = bool(in_code) and edit.may_hold(trap.wrong)
     return _STRONG * (len(anchored | distinctive) + is_copied) + len(described & in_code)
@@ -94,10 +97,8 @@ def _in_its_file(edit: Edit, is_pending: bool) -> Edit:
 
 
 def _subject(finding: Finding) -> str:
-    """A weaker warning must not use up the one that the very mistake deserves."""
-    if finding.inside:
-        return finding.trap.revision
-    return finding.trap.revision + ("!!" if finding.is_verbatim else "!")
+    """A warning on mere suspicion must not use up the one that the very mistake deserves."""
+    return f"{finding.trap.revision}!" if finding.is_verbatim else finding.trap.revision
 
 
 def _warning(finding: Finding, path: str, is_pending: bool) -> str:
@@ -106,7 +107,7 @@ def _warning(finding: Finding, path: str, is_pending: bool) -> str:
     entry = f"{trap.kind} #{trap.id}"
     news = f"may walk into {entry}"
     if finding.inside:
-        news = f"changes {'a file' if finding.inside == path else 'an item'} that {entry} is about"
+        news = f"changes {'a file' if finding.inside == path else 'code'} that {entry} is about"
     origin = " in the team's files" if trap.source == _TEAM else ""
     lines = [
         f"[cortex] {edit} {news}. As recorded{origin}:",

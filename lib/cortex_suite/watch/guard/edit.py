@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property
 
+from ...core import words
 from ...core.names import COMMON_NAMES, is_name, plain
 from ...hosts.event import Change
 from .tokens import code_lines, is_prose, tokens, words_of_string
@@ -36,10 +37,8 @@ class Edit:
             code_lines(text[:MAX_CHARS], path) for text in (change.before, change.after)
         )
         self._added, self._removed = _only_in(self._lines, self._before), _only_in(self._before, self._lines)
-        # The numbers of the lines that can walk into a trap.
-        self.new = (
-            [] if is_prose(path) else [n for n in self._added if not _is_import(self._lines[n].strip())]
-        )
+        added_code = [] if is_prose(path) else self._added
+        self.new = [n for n in added_code if not _is_import(self._lines[n].strip())]  # can walk into a trap
         self._tokens = cache(self._tokens_of)
         self._usage = cache(self._usage_of)
 
@@ -49,6 +48,17 @@ class Edit:
     def names(self) -> set[str]:
         """Those of the changed statements by which a trap could be known, as they are spelled."""
         return {name for number in self._touched for name in _telling_names(self._tokens(number))}
+
+    def members(self) -> set[str]:
+        """The items that its member accesses may mean: `Cart.add` and `OpenCart.add` for `open_cart.add`."""
+        lines = map(self._tokens, self._touched)
+        triples = {triple for line in lines for triple in zip(line, line[1:], line[2:], strict=False)}
+        return {
+            f"{owner}.{name}"
+            for receiver, dot, name in triples
+            if dot == "."
+            for owner in _types_of(receiver)
+        }
 
     def may_hold(self, code: str) -> bool:
         """Whether the changed statements have every name of the code's first line."""
@@ -122,6 +132,11 @@ def _telling_names(line: list[str]) -> list[str]:
     return [name for name in names if name in accessed or not name.islower() or "_" in name] or names
 
 
+def _types_of(receiver: str) -> set[str]:
+    parts = [part.capitalize() for part in words.parts(receiver)]
+    return {receiver, "".join(parts), *parts[-1:]}
+
+
 def _assigned(line: list[str]) -> set[str]:
     targets = line[: line.index("=")] if "=" in line else []
     return {token for token in targets if token.isidentifier()} - _DECLARING
@@ -129,12 +144,21 @@ def _assigned(line: list[str]) -> set[str]:
 
 def _only_in(lines: list[str], others: list[str]) -> list[int]:
     """The numbers of the lines that the others lack, indentation aside."""
-    left, numbers = Counter(map(str.strip, others)), []
-    for number, line in enumerate(map(str.strip, lines)):
+    # Without the ends that both have, a line that the file has elsewhere too is placed where it is new.
+    start = _shared_length(lines, others)
+    tail = _shared_length(lines[start:][::-1], others[start:][::-1])
+    left, numbers = Counter(map(str.strip, others[start : len(others) - tail])), []
+    for number in range(start, len(lines) - tail):
+        line = lines[number].strip()
         left[line] -= 1
         if line and left[line] < 0 and not _is_only_text(line):
             numbers.append(number)
     return numbers
+
+
+def _shared_length(lines: list[str], others: list[str]) -> int:
+    differing = (n for n, (line, other) in enumerate(zip(lines, others, strict=False)) if line != other)
+    return next(differing, min(len(lines), len(others)))
 
 
 def _is_only_text(line: str) -> bool:

@@ -5,6 +5,7 @@ trap's vocabulary beside it. Nothing counts where the trap's remedy is already a
 """
 
 from collections import Counter
+from itertools import islice
 
 from ...core import words
 from ...core.names import COMMON_NAMES
@@ -25,7 +26,7 @@ _LIKE_CALL = 1.0
 _RARE = 3  # a weak clue that more traps than this share counts for less
 
 _CONTEXT_LINES = 5  # on either side of a clue, for other clues
-_MOST_SITES = 40
+_MOST_SITES = 40  # of one clue
 _SHORTEST_VERBATIM = 3  # tokens
 
 
@@ -60,20 +61,15 @@ class Case:
 
     def _sites(self) -> dict[int, Clue]:
         """The lines that use the strongest clue that any uses. It is there that the remedy belongs."""
-        edit, found = self._edit, dict[int, Clue]()
-        for clue in sorted(
-            (each for each in self.clues.values() if each.leads or each.owner), key=lambda clue: -clue.worth
-        ):
-            if found and clue.worth < next(iter(found.values())).worth:
-                break
-            for line in edit.lines_with(clue.name):
-                if (
-                    len(found) < _MOST_SITES
-                    and clue.is_used_in(edit.usage([line]))
-                    and (clue.leads or self._has_owner(line, clue))
-                ):
-                    found.setdefault(line, clue)
-        return found
+        uses = [(line, clue) for clue in self.clues.values() for line in self._lines_led_by(clue)]
+        best = max((clue.worth for _, clue in uses), default=0.0)
+        return {line: clue for line, clue in uses if clue.worth == best}
+
+    def _lines_led_by(self, clue: Clue) -> list[int]:
+        edit = self._edit
+        lines = edit.lines_with(clue.name) if clue.leads or clue.owner else []
+        used = (line for line in lines if clue.is_used_in(edit.usage([line])))
+        return list(islice((line for line in used if clue.leads or self._has_owner(line, clue)), _MOST_SITES))
 
     def _has_owner(self, line: int, clue: Clue) -> bool:
         """The type that the clue is a member of is named nearby, or the edit is inside that type."""
@@ -82,9 +78,8 @@ class Case:
             return False
         is_on_self = edit.usage([line]).receiver(clue.name) in SELVES
         is_at_home = any(path == edit.path for path, _ in self._profile.anchors)
-        return (is_on_self and is_at_home) or edit.usage(edit.around(line, _CONTEXT_LINES)).has(
-            clue.owner, *IN_CODE
-        )
+        is_named = edit.usage(edit.around(line, _CONTEXT_LINES)).has(clue.owner, *IN_CODE)
+        return is_named or (is_on_self and is_at_home)
 
     def _is_followed(self, line: int, clue: Clue) -> bool:
         return self._remedy.is_applied(self._edit.site(line, clue.name))

@@ -11,7 +11,7 @@ _BY_ECOSYSTEM = {
         prefetchrelated pytest queryset raiseforstatus random re readcsv readexcel readjson readsql readtext
         requests selectrelated session settings sharedtask shutil sleep strftime strptime subprocess sys
         threading timedelta timezone tocsv todatetime todict transaction typeerror urllib utcnow uuid
-        valueerror valueslist writetext yaml""",
+        valueerror valueslist writetext yaml safeload""",
     "javascript": """appendchild axios buffer clearinterval cleartimeout console createelement
         dangerouslysetinnerhtml document encodeuricomponent fetch findmany findone findunique flatmap fs
         getdate getday getelementbyid getfullyear getitem getmonth gettime innerhtml intl isarray isnan
@@ -28,7 +28,7 @@ _BY_ECOSYSTEM = {
         ioexception ispresent linkedlist localdate localdatetime localtime nullpointerexception objectmapper
         ofpattern optional orelse orelsethrow parallelstream parsedouble parselong readvalue resttemplate
         runtimeexception saveall setname setvalue simpledateformat stream stringbuilder system thread
-        threadlocal tomap zoneddatetime zoneid""",
+        threadlocal tomap zoneddatetime zoneid plusdays plusmonths plusyears""",
     "csharp": """addrange addscoped addsingleton addtransient asnotracking cancellationtoken configureawait
         convert cultureinfo datetimeoffset dbcontext dictionary encoding enumerable firstordefault
         firstordefaultasync getasync getawaiter getresult getstring guid httpclient httpcontext ienumerable

@@ -83,7 +83,7 @@ class Remedy:
         code = site.with_inputs if is_one_call else site.near
         if swapped := _swapped(wrong, correct):
             return not _is_in_order(swapped, code) and not _shares_a_place(swapped, wrong, site)
-        if _drops_result(wrong, site.subject) and "=" in correct.tokens and "=" not in wrong.tokens:
+        if _drops_result(wrong, site.subject) and _uses_result(correct, site.subject):
             return not _drops_result(site.statement, site.subject)
         if moved := _placed_anew(wrong, correct):
             return any(stem in _stems(site.near.value_of(holder)) for holder, stem in moved)
@@ -102,6 +102,11 @@ def _drops_result(code: Usage, name: str) -> bool:
     """Nothing but its receiver stands before the call."""
     before = code.tokens[: code.place_of(name)]
     return before.count(".") * 2 == len(before)
+
+
+def _uses_result(code: Usage, name: str) -> bool:
+    place = code.place_of(name)
+    return place is not None and not {"=", "if", "return"}.isdisjoint(code.tokens[:place])
 
 
 def _swapped(wrong: Usage, correct: Usage) -> list[str]:

@@ -18,7 +18,7 @@ _COMMENTS = {
     ".sql": rf"--[^\n]*|{_SLASHES}",
 }
 _STRINGS = r'''"""(?s:.*?)(?:"""|\Z)|`[^`]*+`|"(?:[^"\\\n]|\\.)*+"?'''
-_IN_APOSTROPHES = r"'(?:[^'\\\n]|\\.){0,200}+'"
+_IN_APOSTROPHES = r"(?<!\\)'(?:[^'\\\n]|\\.){0,200}+'"
 _CHARACTER = r"'\\?.'"  # in Rust, any other apostrophe starts a lifetime
 _SQL_VERBS = ("SELECT ", "INSERT ", "UPDATE ", "DELETE ", "CREATE ", "ALTER ", "DROP ")
 
