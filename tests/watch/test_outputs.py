@@ -65,7 +65,7 @@ def test_signatures_are_short_and_safe_in_single_quotes():
 @pytest.mark.parametrize("pager", ["head", "tail"])
 def test_no_cut_of_a_failure_is_a_pass(pager):
     for name, sample in FAILURES.items():
-        lines = sample["output"].splitlines(keepends=True)
+        lines = [line + "\n" for line in sample["output"].removesuffix("\n").split("\n")]
         for count in range(1, len(lines)):
             shown = lines[:count] if pager == "head" else lines[-count:]
             command = f"({sample['command']}\n) 2>&1 | {pager} -n {count}"
@@ -174,6 +174,74 @@ def test_a_check_has_one_name_however_it_is_run(check, commands):
     assert {command: read(command, "", None).check for command in commands} == dict.fromkeys(commands, check)
 
 
+def test_a_run_that_died_is_not_made_good_by_the_next():
+    text = "===== test session starts =====\n" + output("pytest-segfault") + output("pytest-pass")
+    assert read("for d in a b; do pytest $d; done", text, 0).signature == "python:Segmentation fault@depot.py"
+
+
+# Not captured: these are written after the tools' formats.
+@pytest.mark.parametrize(
+    "command, text, verdict, signature",
+    [
+        (
+            "dotnet test",
+            "[xUnit.net 00:00:00.31]     Depot.Tests.AddsTare [FAIL]\n"
+            "  Failed Depot.Tests.AddsTare [4 ms]\n"
+            "  Error Message:\n   Assert.Equal() Failure: Values differ\n"
+            "  Stack Trace:\n     at Depot.Tests.AddsTare() in C:\\app\\Tests.cs:line 9\n\n"
+            "Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 9 ms\n"
+            "Passed!  - Failed:     0, Passed:     4, Skipped:     0, Total:     4, Duration: 7 ms\n",
+            "fail",
+            "cs:Assert.Equal Failure Values differ@AddsTare",
+        ),
+        (
+            "dotnet test",
+            "failed AddsTare (12ms)\n  Assert.IsTrue failed.\n",
+            "fail",
+            "cs:Assert.IsTrue failed@AddsTare",
+        ),
+        (
+            "dotnet test",
+            "Passed!  - Failed:     0, Passed:     4, Skipped:     0, Total:     4\n",
+            "pass",
+            None,
+        ),
+        ("dotnet test", "Test summary: total: 4, failed: 0, succeeded: 4, skipped: 0\n", "pass", None),
+        ("dotnet test", "No test is available in Depot.dll.\nBuild succeeded.\n", "none", None),
+        (
+            "cl depot.cpp",
+            "depot.cpp(4): error C2065: 'tarr': undeclared identifier\n",
+            "fail",
+            "c:C2065:tarr",
+        ),
+        (
+            "vendor/bin/phpstan analyse",
+            "  Line   src/depot.php\n ------ -----\n  6      Undefined variable:\n"
+            "         $tarr\n ------ -----\n\n [ERROR] Found 1 error\n",
+            "fail",
+            "phpstan:Undefined variable $tarr@depot.php",
+        ),
+        ("vendor/bin/phpstan analyse", " [OK] No errors\n", "pass", None),
+        (
+            "vendor/bin/psalm",
+            "ERROR: UndefinedVariable - src/depot.php:6:5 - Cannot find referenced variable $tarr\n",
+            "fail",
+            "psalm:UndefinedVariable:Cannot find referenced variable $tarr@depot.php",
+        ),
+        (
+            "vendor/bin/pest",
+            "   FAILED  Tests\\DepotTest > it adds tare\n  Failed asserting that 6 is identical to 5.\n\n"
+            "  Tests:    1 failed, 1 passed (2 assertions)\n",
+            "fail",
+            "php:Failed asserting that@it adds tare",
+        ),
+    ],
+)
+def test_tools_with_no_captured_sample(command, text, verdict, signature):
+    found = read(command, text, None)
+    assert (found.verdict, found.signature) == (verdict, signature)
+
+
 def test_looking_at_a_failure_is_not_one():
     for command in ("cat run.log", "git log -p", "grep -B9 -A9 error run.log", "docker logs web"):
         assert {read(command, sample["output"], 0).verdict for sample in FAILURES.values()} == {"none"}
@@ -187,7 +255,7 @@ def test_a_fault_has_its_message_its_place_and_its_lines():
     in_full, in_summary = (spanned(text, lines) for _, lines in fault.reports)
     assert in_full.startswith("____") and in_full.endswith("depot.py:7: KeyError")
     assert in_summary.startswith("FAILED test_depot.py")
-    assert [spanned(text, lines) for lines in found.results] == text.splitlines()[-1:]
+    assert spanned(text, found.results[-1]) == text.splitlines()[-1]
 
 
 def test_one_fault_reported_in_many_places_is_one_fault():
@@ -213,7 +281,7 @@ def test_a_huge_output_is_read_at_its_ends_and_keeps_its_line_numbers():
     text = "still going\n" * 1_000_000 + output("pytest-key")
     found = read("pytest", text, None)
     assert found.signature == SAMPLES["pytest-key"]["signature"]
-    assert spanned(text, found.results[0]) == text.splitlines()[-1]
+    assert spanned(text, found.results[-1]) == text.splitlines()[-1]
     assert read("./check.sh", "still going\n" * 1_000_000 + output("pytest-pass"), 0).verdict == "none"
 
 

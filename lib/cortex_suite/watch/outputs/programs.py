@@ -26,7 +26,7 @@ esbuild, webpack, rollup, node --check, deno check, deno lint, go build, go vet,
 staticcheck, javac, dotnet build, dotnet publish, dotnet pack, msbuild, cc, clang-tidy, meson compile
 cargo --no-run, meson setup, rubocop, ruby -c, php -l, phpstan, psalm, phpcs
 """), TOOL),
-    **dict.fromkeys(_names("tox, nox, ninja, cmake, pre-commit run, bazel test, bazel build"), SCRIPT),
+    **dict.fromkeys(_names("tox, nox, ninja, cmake, cmake --build, pre-commit run"), SCRIPT),
     **dict.fromkeys(_names("cargo run, go run, dotnet run, deno run"), PROGRAM),
 }  # fmt: skip
 FORMATTERS = ("cargo fmt", "ruff format", "deno fmt")  # checks only under --check
@@ -44,7 +44,10 @@ ALIASES = {
     "gmake": "make",
 }
 # Their first plain word names a task of the project's own.
-TASK_RUNNERS = _names("npm, pnpm, yarn, bun, make, just, task, rake, rails, composer, turbo, nx, mvn, gradle")
+TASK_RUNNERS = _names("""
+npm, pnpm, yarn, bun, turbo, nx, ng, react-scripts, make, just, task, bazel, rake, rails, composer
+mvn, gradle
+""")
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "composer")
 PACKAGE_CHORES = _names("""
 install, i, ci, add, require, update, upgrade, remove, uninstall, view, info, show, ls, list, why, outdated
@@ -103,9 +106,7 @@ def identify(words: list[str]) -> tuple[str, str] | None:
         return _task(program, plain)
     if program in INTERPRETERS:
         return _interpreted(program, words[1:])
-    if words[0].startswith(("./", ".\\", "../")) or words[0].endswith(".sh") or _in_project(words[0]):
-        return _script(program, plain)
-    return None
+    return _script(program, plain) if _is_projects_own(words[0]) else None
 
 
 def _program(word: str) -> str:
@@ -118,7 +119,9 @@ def _program(word: str) -> str:
     return ALIASES.get(name, name)
 
 
-def _in_project(word: str) -> bool:
+def _is_projects_own(word: str) -> bool:
+    if word.startswith(("./", ".\\", "../")) or word.endswith((".sh", ".py")):
+        return True
     return "/" in word and word[0].isalpha() and "/bin/" not in word
 
 

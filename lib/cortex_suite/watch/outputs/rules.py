@@ -71,7 +71,7 @@ class Report:
         self.head = head  # its first line
         self.details = details  # sought in all of its lines, outside libraries' frames
         self.until = until  # the first line that is no longer part of it
-        self.above = above  # the nearest such line before it has more fields
+        self.above = above  # the nearest such line before it has more fields; if adjacent, it is part of it
         self.innermost_last = innermost_last  # so a detail's last match counts, not its first
         # For what patterns cannot say. Given the fields, all lines and the head's index; None drops it.
         self.complete = complete

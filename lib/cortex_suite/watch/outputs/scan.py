@@ -51,6 +51,8 @@ def sightings(screen: Screen, result_lines: set[int]) -> list[Sighting]:
             continue
         lines = _extent(row, screen.lines, at, result_lines)
         if fields := _fields(row, head, screen.lines, lines):
+            if row.above and at > free and re.match(row.above, screen.lines[at - 1]):
+                lines = range(at - 1, lines.stop)
             found.append(Sighting(row, fields, lines))
             free = lines.stop
     return found

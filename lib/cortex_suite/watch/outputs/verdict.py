@@ -43,8 +43,9 @@ class Run:
         # A program that comes before the real checks only prepares them.
         real = [check for check in checks if check.role != PROGRAM]
         self.checks = checks[checks.index(real[0]) :] if real else checks
-        self.main = (real or checks)[-1]
+        self.main = (real or checks)[-1]  # the one whose pass must be shown
         self.alone = len(checks) == 1
+        self.one_tool = self.alone and self.main.role in (TESTS, TOOL)
         self.exit_code = exit_code
         self.exited_well = exit_code == 0 and all(check.zero_is_its for check in checks)
         # The code of a known tool can be believed. A script may have lost that of a step.
@@ -80,21 +81,26 @@ class Run:
             return False
         if ended.outcome not in PASSES:
             return False
-        begun = bisect(self.results, at, key=lambda result: result[0])
-        before = self.results[begun - 1][1] if begun else None
-        if before and before.outcome == BEGUN and before.tools == ended.tools:
-            return True
-        only_tests = self.alone and _is_for_tests(self.main)
-        return kind in (CRASH, HINT) and only_tests
+        only_tests = self.alone and _is_for_tests(self.main) and self.main.ends_on_failure
+        return self._is_inside_run(at, ended) or (only_tests and kind in (CRASH, HINT))
+
+    def _is_inside_run(self, at: int, ended: Result) -> bool:
+        following = bisect(self.results, at, key=lambda result: result[0])
+        if following == 0:
+            return False
+        before, after = self.results[following - 1][1], self.results[following][1]
+        begun_again = ended.outcome == PASSED and after.outcome == BEGUN  # so the first run died
+        return before.outcome == BEGUN and before.tools == ended.tools and not begun_again
 
     def _had_last_word(self) -> bool:
         """A known tool ran alone, and its last result is a pass."""
-        if not (self.alone and self.main.role in (TESTS, TOOL) and self.results):
+        if not (self.one_tool and self.main.ends_on_failure and self.results):
             return False
         last = self.results[-1][1]
         return last.outcome == PASSED and _speaks_for(last, self.main)
 
     def _says_failed(self) -> bool:
+        """Once a tool is known to have passed, another tool's result is only something that it printed."""
         failures = {result for _, result in self.results if result.outcome == FAILED}
         if self.vouched_for or self._had_last_word():
             return any(_speaks_for(result, check) for result in failures for check in self.checks)
@@ -118,15 +124,16 @@ class Run:
             return False
         if self.vouched_for and self.main.role != PROGRAM:
             return True
-        one_tool = self.alone and self.main.role in (TESTS, TOOL)
-        if self.sightings or not (self.screen.whole or one_tool):
+        if self.sightings or not (self.screen.whole or self.one_tool):
             return False
         if self.exited_well and self.main.role != PROGRAM:
             return True
+        # A check whose failure would have stopped the rest, or shown, needs no proof of its own.
         earlier = self.checks[: self.checks.index(self.main)]
         unseen = [
             check for check in earlier if not check.guards_rest and (check.redirected or self._is_cut(check))
         ]
+        # Tests that passed in a program prove the build that it had to wait for.
         last_ones = [self.main, self.checks[-1]] if self.main.guards_rest else [self.main]
         return (
             all(map(self._is_proven, unseen))
@@ -166,7 +173,7 @@ def _speaks_for(result: Result, check: Check) -> bool:
     if check.role == PROGRAM:
         return result.tests
     if check.role == SCRIPT:
-        return result.tests or result.outcome == PASSED or not _is_for_tests(check)
+        return result.tests or not _is_for_tests(check)
     return check.name.startswith(result.tools) and (result.tests or check.role == TOOL)
 
 

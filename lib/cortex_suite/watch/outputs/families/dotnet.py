@@ -6,6 +6,7 @@ from ..rules import (
     EMPTY,
     ERROR,
     FAILED,
+    FIRST_LINE_BELOW,
     MENTION,
     MESSAGE,
     PART_PASSED,
@@ -63,6 +64,7 @@ REPORTS = [
         FRAME,
         until=r"  (?:Passed|Skipped) |\[xUnit|Results File",
     ),
+    Report(TEST, "cs", "failed ", r" *failed (?:\w+\.)*(?P<test>\w+).* \(\d[\dms ]*s\)$", FIRST_LINE_BELOW),
     Report(MENTION, "cs", " [FAIL]", r"\[xUnit\.net .*?\] +(?:\w+\.)*(?P<test>\w+).* \[FAIL\]", until=""),
     Report(CRASH, "cs", "Unhandled ", r"Unhandled [Ee]xception[.:] " + MESSAGE, FRAME),
 ]

@@ -54,6 +54,7 @@ RESULTS = [
     *test_run(
         "jest",
         (FAILED, " failed", r"(?:Tests|Test Suites): +\d+ failed"),
+        (FAILED, "FAIL ", r"FAIL \S+\.[cm]?[jt]sx?\b"),
         (FAILED, "threshold", r"Jest: .*coverage threshold"),
         (PASSED, "Tests: ", r"Tests: .*\d+ passed"),
         (EMPTY, "Tests: ", r"Tests: .*\d+ total"),
@@ -304,7 +305,6 @@ REPORTS = [
     ),
     Report(LAST_RESORT, "js", "\u2715 ", r" +\u2715 " + MARKED_TEST, until=""),
     Report(LAST_RESORT, "js", "\u00d7 ", r" +\u00d7 (?:\S+\.\w+ > )?" + MARKED_TEST, until=""),
-    Report(LAST_RESORT, "js", "FAIL ", r"FAIL (?P<file>\S+\.[cm]?[jt]sx?)\b", until=""),
     Report(
         CRASH,
         "js",

@@ -1,5 +1,7 @@
 """C and C++: gcc, clang, the linkers, CMake, Meson, the test frameworks, sanitizers and aborts."""
 
+import re
+
 from ..rules import (
     BEGUN,
     CRASH,
@@ -26,7 +28,14 @@ from ..rules import (
 
 SOURCE = place_in("c|cc|cpp|cxx|h|hh|hpp|hxx|inl|ipp|tcc|cu|mm?")
 FRAME = r"^ +#\d+ \S+ in .* (?P<file>\S+?):(?P<line>\d+)"
-GTEST_CASE = r"(?P<test>[\w/]+\.\w+)"
+GTEST_FAILED = r"\[  FAILED  \] (?P<test>[\w/]+\.\w+)"
+
+
+def _with_gtest_case(fields: Fields, lines: list[str], at: int) -> Fields:
+    """GoogleTest names the case after its failures, and before them only if it is not being brief."""
+    below = (re.match(GTEST_FAILED, line) for line in lines[at : at + LONGEST_REPORT])
+    case = next(filter(None, below), None)
+    return fields | case.groupdict() if case else fields
 
 
 def _with_catch_case(fields: Fields, lines: list[str], at: int) -> Fields:
@@ -103,9 +112,9 @@ REPORTS = [
         rf"(?:{PLACE}|unknown file): Failure$",
         FIRST_LINE_BELOW,
         until=r"\[ ",
-        above=r"\[ RUN +\] " + GTEST_CASE,
+        complete=_with_gtest_case,
     ),
-    Report(MENTION, "c", "[  FAILED  ] ", r"\[  FAILED  \] " + GTEST_CASE),
+    Report(MENTION, "c", "[  FAILED  ] ", GTEST_FAILED),
     Report(
         TEST,
         "c",

@@ -106,7 +106,7 @@ REPORTS = [
         "phpstan",
         "  Line  ",
         r" +Line +(?P<file>\S+\.php)",
-        r"^ +:?(?P<line>\d+) +" + MESSAGE,
+        r"^ +:?(?P<line>\d+) +(?P<message>.+(?:\n {8,}[\w$].*)*)",
         until="$",
     ),
     Report(

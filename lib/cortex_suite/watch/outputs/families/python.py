@@ -7,7 +7,6 @@ from ..rules import (
     ERROR,
     FAILED,
     FILE,
-    HINT,
     LAST_RESORT,
     LINT,
     LOAD,
@@ -66,6 +65,7 @@ RESULTS = [
         "pytest",
         (FAILED, " failed", PYTEST_SUMMARY + r".*\b\d+ failed"),
         (FAILED, " error", PYTEST_SUMMARY + r".*\b\d+ error"),
+        (FAILED, "%]", r"(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]"),
         (FAILED, "!!! ", r"!+ (?:Interrupted|KeyboardInterrupt|_pytest\.outcomes\.Exit)"),
         (FAILED, "Required test coverage", r"(?:FAIL|ERROR:) Required test coverage"),
         (PASSED, " passed", PYTEST_SUMMARY + r".*\b\d+ passed"),
@@ -141,7 +141,7 @@ REPORTS = [
             MENTION,
             "python",
             word,
-            word + r"(?P<file>\S+\.py)::(?P<test>[\w:]+)(?:\[.*?\])?(?: - (?P<message>.+))?$",
+            word + r"(?P<file>\S+\.py)::(?P<test>[\w:.]+)(?:\[.*?\])?(?: - (?P<message>.+))?$",
             complete=_named_as_in_heading,
         )
         for word in ("FAILED ", "ERROR ")
@@ -161,7 +161,6 @@ REPORTS = [
         r"E {3,}(?P<message>assert .+|[\w.]+(?:Error|Exception): .+)",
         until="[^E]",
     ),
-    Report(HINT, "python", "%]", r"(?:(?P<file>\S+\.py) )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]"),
     Report(LAST_RESORT, "python", "ERROR ", r"ERROR (?P<file>\S+\.py)(?: - (?P<message>.+))?$"),
     *(
         Report(
@@ -175,6 +174,15 @@ REPORTS = [
             innermost_last=True,
         )
         for word in ("FAIL: ", "ERROR: ")
+    ),
+    Report(
+        CRASH,
+        "python",
+        "Exception Group Traceback",
+        r" +\+ Exception Group Traceback",
+        r"^ {4,}\| (?P<message>[A-Za-z_][\w.]*(?:: .*)?)$",
+        FRAME,
+        innermost_last=True,
     ),
     Report(
         CRASH,
