@@ -1,0 +1,141 @@
+"""Quality: functions and files that are hard to follow, swallowed errors, and what debugging left behind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ...bridges import syntax
+from . import functions
+from .project import File, line_of
+from .roles import is_migration
+from .rules import Finding
+
+if TYPE_CHECKING:
+    from ...bridges.syntax import Node
+
+MAX_COMPLEXITY = 35
+MAX_FUNCTION_LINES = 120
+MAX_STATEMENTS = 70
+MAX_FILE_LINES = 1500
+MAX_DEPTH = 6
+MAX_CONSOLE_LOGS = 3
+MAX_BARE_IGNORES = 2
+_STRAIGHT_COMPLEXITY = 10  # below it a long function is a list of routes or settings, and reads like one
+_LINES_PER_FUNCTION = 150  # above it a long file is a table of data
+
+_UNCHECKED_FILE = re.compile(r"(?://|/\*)\s*@ts-nocheck")
+_BARE_IGNORE = re.compile(r"//\s*@ts-ignore\s*$")
+_EMPTY_CATCH = re.compile(r"\bcatch\b[^{};]{0,80}\{\s*\}|\bexcept\b[^:\n]{0,40}:\s*pass\b")
+_ANY_ERROR = (
+    r"(?:final )?(?:System\.|\\)?(?:Exception|Throwable)\b\s*+(?!\$?(?:ignore|_|unused|expected))[$\w]*"
+)
+_CATCHES_EVERYTHING = re.compile(
+    rf"catch\s*(?:\(\s*{_ANY_ERROR}\s*\))?\s*\{{\s*\}}$|except(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass$"
+)
+# Tidying up is allowed to fail.
+_TIDYING = re.compile(
+    r"(?i)close|dispose|delete|remove|unlink|clean|shutdown|kill|cancel|rollback|__del__|stop"
+)
+_ASYNC_VOID = re.compile(r"(?<!override )\basync void (?!On[A-Z])\w+\((?![^)]*(?:EventArgs|object\b))")
+_DEBUGGERS = {
+    "python": re.compile(r"(?:breakpoint|i?pdb\.set_trace)\(\)"),
+    "javascript": re.compile(r"debugger\b"),
+    "ruby": re.compile(r"binding\.(?:pry|irb)\b"),
+    "php": re.compile(r"\b(?:dd|var_dump)\("),
+    "rust": re.compile(r"dbg!\("),
+}
+_DEBUGGER_NODES = syntax.CALLS | {"debugger_statement", "macro_invocation"}
+_COMPONENT_SUFFIXES = (".jsx", ".tsx", ".vue", ".svelte", ".component.ts")
+
+
+def in_file(file: File) -> Iterator[Finding]:
+    if file.indexed and not is_migration(file.path):
+        for check in (
+            _hard_functions,
+            _long_file,
+            _type_escapes,
+            _swallowed_errors,
+            _async_faults,
+            _debugging,
+        ):
+            yield from check(file)
+
+
+def _hard_functions(file: File) -> Iterator[Finding]:
+    """One finding for a function, by the first rule that it breaks."""
+    for each in functions.measures_in(file):
+        is_long = each.length > MAX_FUNCTION_LINES and each.statements > MAX_STATEMENTS
+        if each.complexity > MAX_COMPLEXITY:
+            what = f"complexity {each.complexity} in {each.length} lines"
+            yield file.finding("QUAL-001", each.line, what, each.complexity / MAX_COMPLEXITY)
+        elif is_long and each.complexity >= _STRAIGHT_COMPLEXITY:
+            what = f"{each.statements} statements in {each.length} lines"
+            yield file.finding("QUAL-002", each.line, what, each.statements / MAX_STATEMENTS)
+        elif each.depth >= MAX_DEPTH:
+            yield file.finding("QUAL-008", each.line, f"branches {each.depth} deep", each.depth / MAX_DEPTH)
+
+
+def _long_file(file: File) -> Iterator[Finding]:
+    if file.code_lines > MAX_FILE_LINES:
+        count = len(file.nodes(functions.FUNCTIONS))
+        if count * _LINES_PER_FUNCTION > file.code_lines:
+            what = f"{file.code_lines:,} lines of code in {count} functions"
+            yield Finding("QUAL-003", file.path, 1, "", what, file.code_lines / MAX_FILE_LINES)
+
+
+def _type_escapes(file: File) -> Iterator[Finding]:
+    if not (file.indexed and file.indexed.language == "typescript" and "@ts-" in file.text):
+        return
+    comments = {line_of(node): syntax.text(node) for node in file.nodes(["comment"])}
+    # A comment on the line before explains it, or shows that somebody has weighed it.
+    bare = [line for line, text in comments.items() if _BARE_IGNORE.match(text) and line - 1 not in comments]
+    if unchecked := [line for line, text in comments.items() if _UNCHECKED_FILE.match(text)]:
+        yield Finding("QUAL-004", file.path, unchecked[0], "", "@ts-nocheck covers the whole file")
+    elif len(bare) > MAX_BARE_IGNORES:
+        what = f"{len(bare)} of @ts-ignore with no reason given"
+        yield Finding("QUAL-004", file.path, bare[0], "", what, len(bare) / MAX_BARE_IGNORES)
+
+
+def _swallowed_errors(file: File) -> Iterator[Finding]:
+    # JavaScript cannot catch by type, so there an empty catch is how one tries something out.
+    if file.family == "javascript" or not _EMPTY_CATCH.search(file.text):
+        return
+    for node in file.nodes(functions.CATCHES):
+        attempt = syntax.field(node.parent, "body") if node.parent else None
+        is_explained = "#" in file.lines[node.end_point[0]] or "//" in file.lines[node.end_point[0]]
+        if _CATCHES_EVERYTHING.match(syntax.text(node)) and not (
+            is_explained or _TIDYING.search(syntax.text(attempt))
+        ):
+            yield file.finding("QUAL-006", line_of(node), "catches every error and does nothing")
+
+
+def _async_faults(file: File) -> Iterator[Finding]:
+    if file.family != "csharp" or not ("async void" in file.text or "Thread.Sleep" in file.text):
+        return
+    for method in file.nodes(["method_declaration"]):
+        head, _, body = syntax.text(method).partition("{")
+        if _ASYNC_VOID.search(head) and "override" not in head:
+            yield file.finding("QUAL-006", line_of(method), "async void, so its errors end the process")
+        elif "async " in head and "Thread.Sleep(" in body:
+            yield file.finding("QUAL-006", line_of(method), "Thread.Sleep in an async method")
+
+
+def _debugging(file: File) -> Iterator[Finding]:
+    debugger = _DEBUGGERS.get(file.family)
+    if debugger and debugger.search(file.text):
+        for node in file.nodes(_DEBUGGER_NODES):
+            if debugger.match(syntax.text(node)) and not re.search(
+                r"(?i)debug|dump", file.holder(line_of(node))
+            ):
+                yield file.finding("QUAL-009", line_of(node), "a debugger or a dump is called")
+    if file.path.endswith(_COMPONENT_SUFFIXES) and file.text.count("console.log(") > MAX_CONSOLE_LOGS:
+        logs = [node for node, _ in file.calls() if _is_console_log(node)]
+        if len(logs) > MAX_CONSOLE_LOGS:
+            what = f"{len(logs)} calls of console.log in a component"
+            yield Finding("QUAL-009", file.path, line_of(logs[0]), "", what, len(logs) / MAX_CONSOLE_LOGS)
+
+
+def _is_console_log(call: Node) -> bool:
+    return syntax.text(syntax.field(call, "function")) == "console.log"

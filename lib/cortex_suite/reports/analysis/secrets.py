@@ -1,0 +1,94 @@
+"""Credentials in source and in settings. A finding names the kind or the setting, never the value."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from .project import File
+from .rules import Finding
+
+MIN_LENGTH = 12
+_MIN_CHANGES = 0.25  # between capitals, small letters and digits, for each character; words have far fewer
+
+_BY_SHAPE = {
+    "a private key": re.compile(r"-----BEGIN [A-Z ]{0,8}PRIVATE KEY-----(?:\\n|[\s\"'+,])*[A-Za-z0-9+/]{40}"),
+    "an AWS access key": re.compile(r"\bAKIA[A-Z0-9]{16}\b"),
+    "a GitHub token": re.compile(r"\b(?:gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{60})"),
+    "a GitLab token": re.compile(r"\bglpat-[\w-]{20}"),
+    "a Slack token": re.compile(r"\bxox[abprs]-\d{8,}-[\w-]{10,}"),
+    "a live Stripe key": re.compile(r"\b[sr]k_live_[A-Za-z0-9]{20,}"),
+    "an API key": re.compile(r"\bsk-(?:ant-|proj-)[\w-]{40,}|\bsk-[A-Za-z0-9]{40,}"),
+}
+_PASSWORD_IN_URL = re.compile(r"://[\w.-]{1,60}:(?P<value>[^\s/@:$<{%]{8,100})@(?!localhost|127\.)[\w-]+\.\w")
+_KEY_NAME = r"(?:api|access|secret|private|signing|encryption|app|jwt)[_.-]?key(?:_base)?"
+_NAME = rf"""(?P<name>(?i:secret|passw(?:or)?d|token|{_KEY_NAME}))["'\]]{{0,2}}"""
+_VALUE = r"""(?P<value>[^\s"']{1,500})"""
+_IN_SOURCE = re.compile(rf"""{_NAME}(?:: ?&?\w+)? *+(?:=>|:=|[:=]) *+["']{_VALUE}["']""")
+_IN_SETTINGS = re.compile(rf"""(?m){_NAME} *+[:=] *+["']?{_VALUE}["']?,?$""")
+_NOT_A_SECRET = re.compile(
+    r"(?i)example|sample|dummy|fake|test|change|your|xxxx|insecure|placeholder|1234|abcd|^[$<{%/]|\$\{|\{\{|://"
+)
+_MEANT_TO_BE_SEEN = re.compile(
+    r"(?i)public|site|client_?token|search|dummy|example|fake|test|^\s*(?://|#|\*)"
+)
+_MADE_UP = re.compile(r"(?i)example|xxxx")
+_FOR_DEVELOPMENT = re.compile(
+    r"(?i)(?:^|[/._-])(?:dev|development|devcontainer|local|test|testing|ci|workflows)(?:[/._-]|$)"
+)
+_DEVELOPMENT_SECTION = re.compile(r"(?m)^(?:development|test):.*(?:\n[ \t].*)*")
+_SETTINGS = re.compile(
+    r"(?i)\.(?:ya?ml|properties|toml|ini|conf|cfg|config|tf|tfvars|sh)$|(?:settings|config|secrets|credentials)[\w.-]*\.json$"
+)
+_ENVIRONMENT = re.compile(r"\.env(?:\.\w+)?|\.npmrc|\.pypirc")
+_KEY_FILE = re.compile(r"id_(?:rsa|dsa|ecdsa|ed25519)|.*\.(?:pem|key)")
+
+
+def is_settings(path: str) -> bool:
+    name = posixpath.basename(path)
+    return bool(_SETTINGS.search(name) or _ENVIRONMENT.fullmatch(name) or _KEY_FILE.fullmatch(name))
+
+
+def in_file(file: File) -> Iterator[Finding]:
+    if not (file.indexed or is_settings(file.path)):
+        return
+    # Of several for one line, the last says most.
+    name, found = posixpath.basename(file.path), dict([*_named_secrets(file), *_known_shapes(file)])
+    if found and (_ENVIRONMENT.fullmatch(name) or _KEY_FILE.fullmatch(name)):
+        line = min(found)
+        yield Finding("SEC-002", file.path, line, "", f"holds {found[line]}, and git does not ignore it")
+    else:
+        yield from (Finding("SEC-001", file.path, line, what, what) for line, what in found.items())
+
+
+def _named_secrets(file: File) -> Iterator[tuple[int, str]]:
+    """Random-looking values under a telling name, unless they are only for a developer's own machine."""
+    if _FOR_DEVELOPMENT.search(file.path):
+        return
+    text = (
+        file.text
+        if file.indexed
+        else _DEVELOPMENT_SECTION.sub(lambda found: "\n" * found[0].count("\n"), file.text)
+    )
+    for pattern in (_IN_SOURCE if file.indexed else _IN_SETTINGS, _PASSWORD_IN_URL):
+        for found in pattern.finditer(text):
+            if not _looks_random(found["value"]):
+                continue
+            lead = text[text.rfind("\n", 0, found.start()) + 1 : found.start("value")]
+            if not _MEANT_TO_BE_SEEN.search(lead):
+                name = found.groupdict().get("name", "password")
+                yield text.count("\n", 0, found.start()) + 1, f"a literal {name.lower()}"
+
+
+def _known_shapes(file: File) -> Iterator[tuple[int, str]]:
+    for what, pattern in _BY_SHAPE.items():
+        for found in pattern.finditer(file.text):
+            if not _MADE_UP.search(found[0]):
+                yield file.line_at(found.start()), what
+
+
+def _looks_random(value: str) -> bool:
+    if len(value.rstrip("=")) < MIN_LENGTH or _NOT_A_SECRET.search(value) or not re.search(r"\d", value):
+        return False
+    kinds = [(letter.isupper(), letter.isdigit()) for letter in value if letter.isalnum()]
+    return sum(a != b for a, b in pairwise(kinds)) >= _MIN_CHANGES * len(value)
