@@ -1,0 +1,60 @@
+"""`cortex govern`. Its first word is a verb or a path, so its forms are not subcommands."""
+
+import os
+
+from ..core.commands import Arguments, Program
+from ..core.errors import Misuse
+from ..tools.decisions import governing
+from .shared import context_of, show, takes_json
+
+_VERBS = {
+    "add": governing.govern_add,
+    "edit": governing.govern_edit,
+    "remove": governing.govern_remove,
+    "list": governing.govern_list,
+}
+_FLAGS = {name: f"--{name}" for name in ("type", "guidance", "scope", "ban", "exclude")}
+_FLAGS |= {"contracts": "--contract", "accept_all": "--accept-all"}
+
+
+def govern(arguments: Arguments) -> int:
+    context, words = context_of(arguments), arguments.words or ["."]
+    operation = _VERBS.get(words[0], governing.govern)
+    form = f"`govern {words.pop(0)}`" if words[0] in _VERBS else "`govern PATH`"
+    paths = [os.path.join(os.path.abspath(arguments.repo), each) for each in words]
+
+    given = {name: value for name in _FLAGS if (value := getattr(arguments, name))}
+    for name in given.keys() - operation.params.keys():
+        raise Misuse(f"{form} does not take {_FLAGS[name]}: see `cortex govern --help`.")
+    for name in given.keys() & {"scope", "exclude"}:
+        given[name] = ",".join(given[name])
+    if operation is governing.govern:
+        given["paths"] = paths
+    elif "path" in operation.params and len(paths) == 1:
+        given["path"] = paths[0]
+    elif paths or "path" in operation.params:
+        raise Misuse(f"{form} takes {'one' if operation.params else 'no'} path.")
+
+    data = operation.run(context, **operation.checked(given))
+    show(arguments, data, operation.render)
+    return 1 if data.get("counts", {}).get("refused") else 0
+
+
+def govern_commands(program: Program) -> None:
+    command = program.command(
+        "govern", "make ADRs and rule files govern", "cortex govern docs/adr --accept-all", govern
+    )
+    command.option(
+        "words",
+        nargs="*",
+        metavar="PATH",
+        help="files, folders or globs to preview; or `add PATH`, `edit PATH`, `remove PATH`, `list`",
+    )
+    command.option("--exclude", action="append", metavar="A,B", help="leave out paths that contain these")
+    command.flag("--accept-all", "store what the preview shows")
+    command.takes_params({name: governing.ASSERTION[name] for name in ("type", "guidance", "ban")})
+    command.option("--scope", action="append", help=governing.ASSERTION["scope"].about)
+    command.option(
+        "--contract", dest="contracts", action="append", metavar="TEXT", help="such as `no import moment`"
+    )
+    takes_json(command)
