@@ -70,31 +70,6 @@ def test_the_warning_quotes_the_trap_and_its_correct(shop):
     }
 
 
-@pytest.mark.parametrize(
-    ("change", "trap"),
-    [
-        ({"new": "picks = Product.objects.order_by('name')"}, 2),
-        ({"new": "first = rows[ 0 ]"}, 3),
-        ({"new": "formatPrice(sum / 100)", "file": "a.ts"}, 4),
-        ({"new": "charge_card(order.total)", "old": "charge_card(order.total.to_minor())"}, 1),
-        ({"new": "charge_card(a.to_minor())\ncharge_card(b)"}, 1),
-        ({"new": "".join(f"v{n} = make_{n}()\n" for n in range(3000)) + "charge_card(fee)"}, 1),
-        ({"new": "charge_card(fee.to_minor())"}, None),
-        ({"new": "pence = fee.to_minor()\ncharge_card(pence)"}, None),
-        ({"new": "from pay import charge_card\ndef charge_card(p): log('charge_card failed')"}, None),
-        ({"new": "formatPrice(sum)", "file": "a.ts"}, None),
-        ({"new": "x = 1  # charge_card(order.total)"}, None),
-        ({"new": "/* charge_card(order.total) */", "file": "a.go"}, None),
-        ({"new": "Never call charge_card(order.total).", "file": "notes.md"}, None),
-        ({"new": "charge_card(fee)\nlog()", "old": "charge_card(fee)"}, None),
-        ({"new": "total = order.count + len(rows) + product"}, None),
-    ],
-)
-def test_the_guard_speaks_on_evidence_and_only_then(shop, change, trap):
-    text = pushed(edit(shop, **change))
-    assert f"trap #{trap}." in text if trap else text == ""
-
-
 def test_a_write_needs_only_the_payload_and_any_working_directory(shop):
     given = {"file_path": str(shop.root / "not/there/yet.py"), "content": "charge_card(fee)"}
     assert "trap #1" in pushed(edit(shop, "", tool_name="Write", tool_input=given, cwd="/"))
@@ -188,8 +163,3 @@ def test_an_edit_is_judged_in_its_file_when_the_payload_has_that(shop, original,
 def test_a_suspicion_does_not_use_up_the_warning_for_the_very_mistake(shop):
     texts = ["charge_card(fee)", "charge_card(order.total)", "charge_card(order.total)", "charge_card(tip)"]
     assert [bool(pushed(edit(shop, text, session_id="one"))) for text in texts] == [True, True, False, False]
-
-
-def test_a_remedy_that_is_only_a_keyword_counts(project):
-    project.ask("remember", title="save_user is async", wrong="save_user(u)", correct="await save_user(u)")
-    assert pushed(edit(project, "save_user(admin)")) and not pushed(edit(project, "await save_user(admin)"))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..languages.nodes import parts as parts
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Node as Node
 
 
 def _types(names: str) -> frozenset[str]:

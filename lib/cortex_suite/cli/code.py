@@ -4,7 +4,7 @@ import sys
 
 from ..code.roots import Sources
 from ..core.commands import Arguments, Program
-from ..tools import toolboxes
+from ..tools import analysis, toolboxes
 from ..tools.economy import guide
 from .shared import context_of, offer, show, takes_json, takes_roots
 
@@ -56,7 +56,26 @@ def manifest(arguments: Arguments) -> None:
         print(place.relative(root.path), root.name, root.origin, sep="\t")
 
 
+def analyze(arguments: Arguments) -> None:
+    operation = analysis.analyze
+    given = operation.checked({name: getattr(arguments, name) for name in operation.params})
+    data = operation.run(
+        context_of(arguments), **given, output=arguments.output, output_as_json=arguments.format == "json"
+    )
+    show(arguments, data, operation.render)
+
+
 def code_commands(program: Program) -> None:
+    analyzing = program.command(
+        "analyze", "grade the code and list what to mend", "cortex analyze --changed main", analyze
+    )
+    analyzing.takes_params(
+        {name: param for name, param in analysis.analyze.params.items() if name != "changed"}
+    )
+    analyzing.option(
+        "--changed", nargs="?", const="HEAD~1", metavar="REF", help="only what changed since REF, or HEAD~1"
+    )
+    analyzing.option("-o", "--output", metavar="FILE", help="also write the whole report there")
     drawing = program.command(
         "graph", "show modules, hubs, entry points and orphans", "cortex graph --analyze", graph
     )
@@ -79,5 +98,5 @@ def code_commands(program: Program) -> None:
     takes_roots(indexing)
     program.command("manifest", "print each root's source, name and scope", "cortex manifest", manifest)
     offer(program, "docs", guide.docs, short={"output": "-o"})
-    for command in (drawing, searching):
+    for command in (analyzing, drawing, searching):
         takes_json(command)

@@ -20,6 +20,7 @@ def add(arguments: Arguments) -> None:
             raise Misuse(f"--{name} is empty.")
     if given.get("uses"):
         given["uses"] = [name.strip() for name in given["uses"].split(",") if name.strip()]
+    given |= {name: getattr(arguments, name, None) for name in ("contracts", "governs")}
     if given.get("resolves"):
         given["resolves"] = [given["resolves"]]
     show(
@@ -54,6 +55,17 @@ def kind_commands(
     for position, (field, about) in enumerate(fields.items()):
         flag = "--kind" if field == "category" else f"--{field}"
         adding.option(flag, dest=field, required=position < required, help=about)
+    if kind in ("decision", "rule"):
+        adding.option(
+            "--contract",
+            dest="contracts",
+            action="append",
+            metavar="TEXT",
+            help="such as: no import requests",
+        )
+        adding.option(
+            "--governs", action="append", metavar="SELECTOR", help="their scope, such as path:src/**"
+        )
     adding.option("--tags", help="separated by commas")
     adding.option("--key", help="a stable name; using it again updates the entry")
     adding.flag("--personal", "keep it for you, in every project")

@@ -119,6 +119,13 @@ def open_index(path: str) -> sqlite3.Connection:
     return db
 
 
+def empty_index() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    for statement in _SCHEMA:
+        db.execute(statement)
+    return db
+
+
 def remove(path: str) -> None:
     for suffix in ("", "-wal", "-shm"):
         Path(path + suffix).unlink(missing_ok=True)

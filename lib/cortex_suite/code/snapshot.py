@@ -114,7 +114,7 @@ class Snapshot:
         self.skipped = skipped  # path -> reason
         self.notes = notes
         self._by_id = {file.id: file for file in files}
-        self._project_paths = project_paths
+        self.project_paths = project_paths
         self.named = lru_cache(_CACHED_NAMES)(self._named)
         self.children = lru_cache(_CACHED_NAMES)(self._children)
         self.lines_of = lru_cache(_CACHED_TEXTS)(self._lines_of)
@@ -178,6 +178,9 @@ class Snapshot:
     def _named(self, name: str) -> list[Symbol]:
         return self._symbols("name = ?1 AND name = ?1 COLLATE BINARY", name)
 
+    def with_id(self, symbol_id: int) -> list[Symbol]:
+        return self._symbols("id = ?", symbol_id)
+
     def named_in_any_case(self, name: str) -> list[Symbol]:
         return self._symbols("name = ?", name)
 
@@ -223,13 +226,11 @@ class Snapshot:
 
     def other_languages(self) -> Counter[str]:
         """By suffix, the source files that we cannot read."""
-        return Counter(
-            suffix for path in self._project_paths if (suffix := suffix_of(path)) in OTHER_SUFFIXES
-        )
+        return Counter(suffix for path in self.project_paths if (suffix := suffix_of(path)) in OTHER_SUFFIXES)
 
     def project_files(self, ending: str) -> dict[str, str]:
         """The text of the manifests and compiler settings whose path ends so."""
-        return {path: "\n".join(self.lines_at(path)) for path in self._project_paths if path.endswith(ending)}
+        return {path: "\n".join(self.lines_at(path)) for path in self.project_paths if path.endswith(ending)}
 
     def calls_named(self, name: str) -> list[Site]:
         return [Site(file, schema.call_from(row)) for file, row in self._rows("calls", "name = ?", name)]

@@ -44,7 +44,7 @@ class Supposed(Snapshot):
     ) -> None:
         """With `stored`, the two share the objects for all the other files."""
         root = Root.at(workspace.root, include_private=True)
-        db = glance.connect(workspace)
+        db = glance.connect(workspace) if glance.has_index(workspace) else schema.empty_index()
         db.execute("PRAGMA temp_store = MEMORY")
         db.execute("BEGIN")
         files = dict(stored.files) if stored else {}

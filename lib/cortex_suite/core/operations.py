@@ -41,6 +41,7 @@ class Param:
     synonyms: Mapping[str, str] = field(default_factory=dict)  # other spellings of the choices
     minimum: int = 1
     maximum: int | None = None
+    takes_number: bool = False  # a string that may be sent as a whole number
     takes_objects: bool = False  # an array whose members may be objects too
     listed: bool = True  # one that an agent has no use for is accepted, but left out of the schema
 
@@ -78,6 +79,8 @@ class Param:
 
     def _unquoted(self, value: object) -> object:
         """Models often send a number, a flag or a list as a string."""
+        if self.takes_number and type(value) is int:
+            return str(value)
         if not isinstance(value, str) or self.type == "string":
             return value
         if self.type == "array" and not value.startswith("["):

@@ -24,6 +24,7 @@ SETTINGS = {
     "optimize_tokens": Setting(2000),
     "shrink": Setting(True),
     "capture": Setting(True),
+    "decisions": Setting(True),
     "trusted_folders": Setting([], user_only=True),
     "embedding_url": Setting("", user_only=True),
     "embedding_model": Setting("", user_only=True),

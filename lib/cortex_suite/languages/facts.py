@@ -100,6 +100,7 @@ class Call:
     form: str = "call"  # or new, macro, jsx, decorator, reference (`Door::shut`, to be called later)
     arguments: tuple[Chain, ...] = ()  # only where overloading exists
     node: Node | None = None  # for the bridges; never stored
+    held: Chain = ()  # what the local variable that is called was bound to; never stored
 
 
 @dataclass(frozen=True, slots=True)

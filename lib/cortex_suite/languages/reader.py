@@ -268,7 +268,10 @@ class Reader:
     def add_bare_call(self, node: Node, name: Node, form: str = "call") -> Call:
         """Record a call of a plain name, in a language where a variable can hide a function."""
         called = self.text(name)
-        return self.add_call(node, name, LOCAL if self.local(called) else (), form, called=called)
+        held = self.local(called)
+        call = self.add_call(node, name, LOCAL if held else (), form, called=called)
+        call.held = held
+        return call
 
     # Values
 

@@ -35,6 +35,14 @@ def timestamp(given: object) -> str:
     return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
+def time_or_now(given: str) -> str:
+    """Of a transcript's or a commit's, which may be missing or malformed."""
+    try:
+        return timestamp(given)
+    except Misuse:
+        return now()
+
+
 def new_uid() -> str:
     return uuid.uuid4().hex
 

@@ -17,6 +17,7 @@ _STATEMENTS = (
     f"DELETE FROM anchors WHERE revision IN (SELECT id FROM revisions WHERE entry = {_OF_THE_ENTRY})",
     f"DELETE FROM revisions WHERE entry = {_OF_THE_ENTRY}",
     "DELETE FROM links WHERE :uid IN (source, target)",
+    "DELETE FROM state WHERE substr(key, -length(:uid) - 1) = ':' || :uid",
     "UPDATE entries SET deleted_at = :now WHERE uid = :uid",
 )
 

@@ -9,6 +9,7 @@ from . import lookup
 DISMISSED_FAILURES = "dismissed_failures"  # a key of `state`
 _CANDIDATES = 40
 _WARNING_KINDS = "('trap', 'correction', 'decision', 'rule')"
+_UNCONFIRMED = "('conversation', 'commit')"  # what was only overheard is too unsure to push
 _COLUMNS = "h.entry, h.kind, h.heading, r.body, r.fields, r.source"
 _OF_REVISION = "JOIN revisions r ON r.id = h.revision"
 _ANCHORS = "(SELECT json_group_array(json_array(path, item)) FROM anchors WHERE revision = r.id)"
@@ -59,7 +60,8 @@ def resolving(store: str, signatures: list[str]) -> list[Glance]:
 
 def _select(store: str, among: str, condition: str, order: str, value: str) -> list[Glance]:
     query = f"""SELECT {_COLUMNS}, {_ANCHORS} FROM {among} {_OF_REVISION}
-        WHERE +h.status = 'active' AND {condition} ORDER BY {order} LIMIT {_CANDIDATES}"""
+        WHERE +h.status = 'active' AND r.source NOT IN {_UNCONFIRMED} AND {condition}
+        ORDER BY {order} LIMIT {_CANDIDATES}"""
 
     def ask(db: sqlite3.Connection) -> list[Glance]:
         return [Glance(*row) for row in db.execute(query, (value.encode("utf-8", "replace").decode(),))]

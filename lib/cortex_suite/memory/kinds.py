@@ -46,6 +46,9 @@ OBSERVATION_TYPES = {
     "session_summary": "summary",
 }
 
+# The sources of decisions that nobody wrote down for us. They are never shared, and have no contracts.
+OVERHEARD = ("conversation", "commit")
+
 # Only active entries are served. The others stay, for history and undo.
 STATUSES = ("active", "staged", "superseded", "retracted", "archived")
 

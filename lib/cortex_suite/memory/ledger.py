@@ -10,7 +10,7 @@ from .store import Store, tips
 
 _UNDOING = "undo-"  # and the change that it took back, as the id of a change
 # Changes that came from a file. Undoing one at random would surprise; naming an entry undoes any.
-_NOT_OURS = ("team", "merge", "prefs.toml")
+_NOT_OURS = ("team", "merge", "prefs.toml", "govern", "commit", "conversation")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
 from . import reconciling, shared_files, walls
 from .entries import MAX_ENTRY_CHARS, Link, Revision, derived_uid
-from .kinds import LESSONS
+from .kinds import LESSONS, OVERHEARD
 from .knowledge import Knowledge
 from .overlay import MAIN_BRANCH, SET_ASIDE
 from .shared_files import Shared, Statement, Tombstone
@@ -19,7 +19,7 @@ from .store import Store, Where, tips
 
 FOLDER = "shared"
 TEAM = "team"  # the source of every revision that came from a file, whatever the file claims
-_UNSHARED_SOURCES = ("prefs.toml",)  # git carries that file already
+_UNSHARED_SOURCES = ("prefs.toml", "govern", *OVERHEARD)  # git carries the first two already
 _UNSHARED_LINKS = ("pair", "verdict", "dispute")  # each store's own review
 _MAINLINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _MAX_FILE_BYTES = 8 * MAX_ENTRY_CHARS

@@ -6,6 +6,7 @@ from typing import NoReturn
 from ..core.operations import operations_in
 from ..core.toolbox import Toolbox
 from . import (
+    analysis,
     architecture,
     boundaries,
     browse,
@@ -79,7 +80,7 @@ _ECONOMY_TOOLS = [
         plans.start_plan,
         plans.complete_steps,
     ),
-    *(debt.add_debt, debt.list_debt, debt.update_debt),
+    *(analysis.analyze, debt.add_debt, debt.list_debt, debt.update_debt),
 ]
 _OBSERVATION_CODE_TOOLS = (
     "ingest_code",

@@ -1,6 +1,5 @@
 """What hooks have seen and said. It has its own file, so that they never lock the store, and it ages out."""
 
-import contextlib
 import json
 import os
 import sqlite3
@@ -123,10 +122,15 @@ class Activity:
         except (sqlite3.DatabaseError, OSError) as error:
             self.close()
             if isinstance(error, sqlite3.Error) and database.is_corrupt(error):
-                with contextlib.suppress(OSError):
-                    os.remove(self._path())
+                self._discard()
             self._db = _prepared(sqlite3.connect(":memory:", isolation_level=None))
             return self._db.execute(statement, values).fetchall()
+
+    def _discard(self) -> None:
+        from contextlib import suppress
+
+        with suppress(OSError):
+            os.remove(self._path())
 
     def _path(self) -> str:
         path = os.path.join(self._place.shared_folder, "activity.db")

@@ -65,11 +65,13 @@ def _from_the_store(visit: Visit, knowledge: "Knowledge", room: int) -> list[str
         parts.append(f"plan #{plan.id} ({state}): {plan.content.heading}")
     overdue = [each for each in work.debts(knowledge) if work.is_overdue(each)]
     parts += [f"overdue debt #{each.id}: {each.content.heading}" for each in overdue[:_OF_EACH]]
-    rules = knowledge.newest(Where(("rule",)), _RULES)
+    # A rule file is before the agent already.
+    standing = [each for each in knowledge.entries(Where(("rule",)))[::-1] if each.head.source != "govern"]
+    rules = standing[:_RULES]
     parts += [f"{'team ' if e.head.source == 'team' else ''}rule #{e.id}: {e.content.heading}" for e in rules]
 
     ending = []
-    if more := sum(sum(store.counts(Where(("rule",))).values()) for store in knowledge.stores()) - len(rules):
+    if more := len(standing) - len(rules):
         ending.append(f"{counted(more, 'more rule')}: get_preferences(hint).")
     if waiting := len(review.awaiting(knowledge)):
         ending.append(f"For the user to review ({waiting}): cortex review")

@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..core.errors import Misuse
 from ..memory import intake
 from ..memory.curation import disputes, gates
 from ..memory.curation.gates import Offer, Outcome
-from ..memory.entries import new_uid, now, timestamp
+from ..memory.entries import new_uid, time_or_now
 from ..memory.knowledge import Knowledge
 from ..memory.markers import markers_in
 from . import observer
@@ -29,10 +28,7 @@ _FED = "a tool result or a fetched page held this marker first"
 
 
 def offers_in(text: str, source: str, session: str = "", at: str = "") -> Iterator[Offer]:
-    try:
-        written_at = timestamp(at) if at else now()
-    except Misuse:
-        written_at = now()
+    written_at = time_or_now(at)
     for marker in markers_in(text):
         yield Offer(marker, source, session, written_at)
 

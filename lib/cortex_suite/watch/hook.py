@@ -2,6 +2,7 @@
 
 import json
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable
 
 from .. import hosts
@@ -9,7 +10,7 @@ from ..core import git, switches, workspace
 from ..core.workspace import Workspace
 from ..hosts.event import COMMAND, EDIT, OUR_TOOL, PROMPT, READ, SESSION_START, STOP, Event
 from .push import Push
-from .visit import Visit
+from .visit import HAS_FAILED, Visit
 
 HEARTBEAT = "heard:"  # and a kind of event, as the name of a mark
 CONFIRMED = "confirmed"  # a kind of happening: an edit that was warned of beforehand has been made
@@ -20,7 +21,7 @@ _LONG_CONVERSATION_BYTES = 2 << 20
 
 def respond(payload: bytes, *, everywhere: bool, host: str = "", event_name: str = "") -> str:
     """The host's reply, or "" for silence. `everywhere`: the servers are there in any folder."""
-    given = json.loads(payload.decode("utf-8-sig", "replace"), strict=False)
+    given = json.loads(payload.removeprefix(BOM_UTF8).decode(errors="replace"), strict=False)
     event = hosts.event_of(given, host, event_name)
     if event is None:
         return ""
@@ -139,9 +140,12 @@ def _guard(visit: Visit) -> None:
 
 
 def _find_breakage(visit: Visit) -> None:
-    from . import breakage
+    changes = [
+        each for each in visit.event.changes[:_MOST_FILES] if each.before and not visit.event.is_pending
+    ]
+    for change in changes:
+        from . import breakage
 
-    for change in () if visit.event.is_pending else visit.event.changes[:_MOST_FILES]:
         if visit.offer("breakage", breakage.pushes(visit.place, change, change.file)):
             break
 
@@ -162,7 +166,19 @@ def _watch_dependencies(visit: Visit) -> None:
 def _observe(visit: Visit) -> None:
     from . import observer
 
-    (observer.observe if visit.event.kind == COMMAND else observer.note_edit)(visit)
+    observer.observe(visit)
+
+
+def _note_edit(visit: Visit) -> None:
+    """An edit matters to the observer only if it may be what turns a check green."""
+    if (
+        visit.may_record
+        and not visit.event.is_pending
+        and visit.activity.mark(HAS_FAILED + visit.event.session)
+    ):
+        from . import observer
+
+        observer.note_edit(visit)
 
 
 def _shrink(visit: Visit) -> None:
@@ -202,7 +218,7 @@ _MECHANISMS: dict[str, tuple[Callable[[Visit], None], ...]] = {
     SESSION_START: (),
     PROMPT: (_question, _remind, _nudge),
     READ: (_remind,),
-    EDIT: (_guard, _find_breakage, _watch_dependencies, _observe),
+    EDIT: (_guard, _find_breakage, _watch_dependencies, _note_edit),
     COMMAND: (_observe, _watch_dependencies, _shrink),
     STOP: (_capture,),
 }

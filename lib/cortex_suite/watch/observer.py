@@ -7,7 +7,7 @@ from zlib import crc32
 from ..core.budget import clip
 from .activity import Activity, Happening
 from .push import Push, quoted
-from .visit import PUSHED, Visit
+from .visit import HAS_FAILED, PUSHED, Visit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ def observe(visit: Visit) -> None:
         command = clip(masked(event.command), _COMMAND_CHARS)
         if reading.verdict == "pass":
             _note_fixes(visit, reading.check)
+        else:
+            visit.activity.set_mark(HAS_FAILED + event.session, 1)
         visit.record(RUN, reading.check, verdict=reading.verdict, command=command)
         for signature, message in signatures.items():
             visit.record(FAILED, signature, check=reading.check, message=message)
@@ -55,10 +57,7 @@ def observe(visit: Visit) -> None:
 
 
 def note_edit(visit: Visit) -> None:
-    """An edit matters only if it may be what turns a check green."""
     event = visit.event
-    if not visit.may_record or event.is_pending:
-        return
     verdicts = {
         run.subject: run.data["verdict"] for run in visit.activity.happenings(RUN, session=event.session)
     }

@@ -8,6 +8,7 @@ from ..core import workspace
 from ..core.errors import Misuse
 from ..core.workspace import Workspace
 from . import challenges, guard, outputs, shrinking
+from .decisions import candidates
 from .economy import originals, replacing
 
 _FORMS = "{file, added}, {command, output, exit_code} or {prompt}"
@@ -42,7 +43,8 @@ def _answer(place: Workspace, given: object) -> dict[str, Any]:
         return {"verdict": reading.verdict, "signature": reading.signature, "shrunk": shrunk}
     if "prompt" in given:
         challenge = challenges.classify(_text(given, "prompt"))
-        return {"challenge": challenge.kind if challenge else "none", "decision": None}
+        decision = round(candidates.strongest(_text(given, "prompt")), 4)
+        return {"challenge": challenge.kind if challenge else "none", "decision": decision}
     raise Misuse(f"nothing to replay. Write {_FORMS}.")
 
 

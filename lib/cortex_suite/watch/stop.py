@@ -1,9 +1,11 @@
-"""At a stop, reads what the transcripts have gained. With no marker in that, the store is not opened."""
+"""At a stop, reads what the transcripts have gained. With nothing to record, the store is not opened."""
 
 import os
 
+from ..core import switches
 from ..hosts import transcripts
 from ..hosts.event import SAID, Row
+from .decisions import overhearing
 from .visit import CAPTURED, Visit
 
 CURSOR = "transcript:"  # and a path, as the name of a mark
@@ -14,8 +16,9 @@ def at_stop(visit: Visit) -> None:
         return
     event, activity = visit.event, visit.activity
     cursors, marked = {}, list[tuple[str, int, Row]]()
+    heard = overhearing.Overheard() if switches.is_on(visit.place, "decisions") else None
     for path in filter(os.path.isfile, event.transcripts):
-        cursors[path], rows = marked_rows(path, activity.mark(CURSOR + path))
+        cursors[path], rows = marked_rows(path, activity.mark(CURSOR + path), heard)
         marked += [(path, start, row) for start, row in rows]
     if has_marker(event.last_message) and all(
         row.text.strip() != event.last_message.strip() for *_, row in marked
@@ -23,6 +26,8 @@ def at_stop(visit: Visit) -> None:
         marked.append((*next(iter(cursors.items()), ("", 0)), Row(SAID, event.last_message)))
     if marked:
         _commit(visit, marked)
+    if heard:
+        overhearing.commit(visit, heard)
     # Only now: if the store was locked, the next stop reads the same rows again.
     for path, end in cursors.items():
         activity.set_mark(CURSOR + path, end)
@@ -34,7 +39,9 @@ def has_marker(text: str) -> bool:
     return "[cortex-" in text.lower()
 
 
-def marked_rows(path: str, start: int = 0) -> tuple[int, list[tuple[int, Row]]]:
+def marked_rows(
+    path: str, start: int = 0, heard: overhearing.Overheard | None = None
+) -> tuple[int, list[tuple[int, Row]]]:
     """Where the last whole line ends, and each reply with a marker in it, after where its line starts."""
     if start and not _starts_a_line(path, start):  # the file was cut or written anew
         start = 0
@@ -42,6 +49,8 @@ def marked_rows(path: str, start: int = 0) -> tuple[int, list[tuple[int, Row]]]:
     for end, rows in transcripts.read(path, start):
         found += [(start, row) for row in rows if row.kind == SAID and has_marker(row.text)]
         start = end
+        if heard:
+            heard.add(rows, is_a_subagents="subagents" in path.split(os.sep))
     return start, found
 
 

@@ -30,6 +30,7 @@ CAPS = {
 # Kinds of happening.
 PUSHED = "push"  # its subject is the mechanism
 CAPTURED = "marker"  # its subject is what became of the marker
+HAS_FAILED = "has_failed:"  # and a session, as the name of a mark
 _STORE_PATIENCE_SECONDS = 1.0
 _KEPT_CHARS = 160  # of a push's first line, by which a transcript proves that it arrived
 

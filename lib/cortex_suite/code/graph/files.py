@@ -38,7 +38,7 @@ def file_graph(catalog: Catalog) -> FileGraph:
         for each in snapshot.imports_in(file):
             holder = snapshot.item(file, each.parent)
             dialect = catalog.resolver.dialects[file.family]
-            target = dialect.file_imported(each, Scope(file, holder)) or _by_path(each, file, by_name)
+            target = dialect.file_imported(each, Scope(file, holder)) or by_path(each, file, by_name)
             if (
                 target
                 and target is not file
@@ -58,7 +58,7 @@ def file_graph(catalog: Catalog) -> FileGraph:
     return graph
 
 
-def _by_path(each: Import, importer: SourceFile, by_name: dict[str, list[SourceFile]]) -> SourceFile | None:
+def by_path(each: Import, importer: SourceFile, by_name: dict[str, list[SourceFile]]) -> SourceFile | None:
     """An `#include` or a `require`: the nearest file whose path ends so."""
     if importer.family not in ("cpp", "ruby", "php") or each.name:
         return None

@@ -40,7 +40,7 @@ def _render_challenge(data: Data, _room: int) -> str:
     subject=Param("What was disputed, as the true statement", required=True),
     evidence=Param("What you checked, and what it showed", required=True),
     wall_id=Param("For a disputed limit", "integer"),
-    entry=Param("The id of an entry that misled you"),
+    entry=Param("The id of an entry that misled you", takes_number=True),
 )
 def resolve_challenge(
     context: Context,

@@ -11,6 +11,7 @@ from ...memory.knowledge import Knowledge, Saved
 from ...memory.secrets import MASK
 from ...memory.store import Where
 from ..context import Context
+from . import binding
 from .serving import ID, entry_data, entry_line, one_line, served, warnings
 
 _KINDS = ("trap", "pattern", "decision", "preference", "rule", "note", "correction")
@@ -26,6 +27,8 @@ IMPORTANCE = Param("From 0 to 5; it tilts the order of results", "number", minim
 
 
 def save(context: Context, record: Data, *, personal: bool = False) -> Data:
+    record = binding.with_contracts_checked(context, record)
+
     def answer(knowledge: Knowledge) -> Data:
         saved = knowledge.save(Content.of(record), context.source, personal=personal)
         store, pair = knowledge.store(personal=personal), None
@@ -69,6 +72,7 @@ def _tied_to(entry: Data) -> str:
 
 @operation(
     render_saved,
+    binding.PARAMS,
     writes=True,
     title=Param("The lesson in a sentence, naming the functions or types involved", required=True),
     wrong=Param("For a trap: a line or two of the mistaken code"),
@@ -92,6 +96,8 @@ def remember(context: Context, scope: str = "project", **record: object) -> Data
         or earlier.get("kind")
         or ("trap" if {"wrong", "correct"} & record.keys() else "note")
     )
+    if "contracts" in record and kind not in ("decision", "rule"):
+        raise Misuse('Only a decision or a rule has `contracts`: add kind: "decision".')
     own_names = _OWN_NAMES.get(str(kind), {})
     record = earlier | {own_names.get(name, name): value for name, value in record.items()} | {"kind": kind}
     if kind == "trap" and "correct" not in record:

@@ -104,6 +104,8 @@ def entry_text(entry: Data, field_chars: int = FIELD_CHARS) -> str:
     lines = [title, *(f"{name}: {entry[name]}" for name in own), body]
     if entry["kind"] == "wall":
         lines += map(evidence_line, entry.get("evidence", ()))
+    if isinstance(entry.get("contracts"), list):
+        lines += [f"contract: {each}" for each in entry["contracts"]]
     if isinstance(entry.get("uses"), list):
         lines.append(f"uses: {', '.join(map(str, entry['uses']))}")
     text = "\n".join(clip(line, field_chars) for line in lines if line)

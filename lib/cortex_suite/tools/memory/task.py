@@ -28,7 +28,11 @@ _HEADINGS = {
 
 def _section_of(entry: Entry) -> str:
     content = entry.content
-    if content.kind in ("rule", "preference") or content.fields.get("category") in _BINDING:
+    if (
+        content.kind in ("rule", "preference")
+        or content.fields.get("category") in _BINDING
+        or "contracts" in content.fields
+    ):
         return "constraints"
     return "traps" if content.kind in ("trap", "correction") else "knowledge"
 
@@ -55,8 +59,9 @@ def _knowledge(context: Context, knowledge: Knowledge, hint: str, items: list[Da
         hit.entry for hit in find(context, knowledge, Query(hint, Where(kinds), _ENTRIES, near=near)).hits
     ]
     importance.count_access(knowledge, matching)
-    # A rule holds whatever the task.
-    entries = {each.id: each for each in [*matching, *knowledge.newest(Where(("rule",)), _STANDING_RULES)]}
+    # A rule holds whatever the task, but a rule file is before the agent already.
+    rules = [each for each in knowledge.entries(Where(("rule",)))[::-1] if each.head.source != "govern"]
+    entries = {each.id: each for each in [*matching, *rules[:_STANDING_RULES]]}
     data: Data = {name: [] for name in _HEADINGS}
     for entry, row in zip(entries.values(), served(context, knowledge, entries.values()), strict=True):
         data[_section_of(entry)].append(row)

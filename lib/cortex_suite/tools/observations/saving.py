@@ -9,11 +9,11 @@ from ...core.operations import Data, Param, operation
 from ...core.ranking import near_misses
 from ...memory import erasing, links
 from ...memory.entries import Content, derived_uid
-from ...memory.kinds import KINDS, kind_of_type
+from ...memory.kinds import KINDS, OVERHEARD, kind_of_type
 from ...memory.knowledge import Knowledge, Saved
 from ...memory.secrets import masked
 from ..context import Context
-from ..memory import record
+from ..memory import binding, record
 from ..memory.serving import ID, one_line
 from .vocabulary import (
     CONFIDENCE,
@@ -185,6 +185,7 @@ def _target_of(knowledge: Knowledge, relation: Data) -> int:
 
 @operation(
     _render_saved,
+    binding.PARAMS,
     writes=True,
     id=ID,
     title=Param(),
@@ -203,6 +204,7 @@ def update(context: Context, id: int, **given: object) -> Data:
     if not given:
         raise Misuse(f"Nothing to change: give any of {', '.join(list(update.params)[1:])}.")
     scope = given.pop("scope", None)
+    given = binding.with_contracts_checked(context, given)
 
     def changes(content: Content) -> Data:
         ours, titled_by = _record_of(given), KINDS[content.kind].titled_by
@@ -213,6 +215,16 @@ def update(context: Context, id: int, **given: object) -> Data:
         return ours
 
     def answer(knowledge: Knowledge) -> Data:
+        store, entry = knowledge.entry(id)
+        was_overheard = store.revisions(entry.uid)[0].source in OVERHEARD
+        if "contracts" in given and entry.content.kind not in ("decision", "rule"):
+            raise Misuse(
+                f"Only a decision or a rule has `contracts`, and entry {id} is a {entry.content.kind}."
+            )
+        if "contracts" in given and was_overheard and context.source != "user":
+            raise Misuse(
+                f"Entry {id} was only overheard. The user can give it force: cortex update {id} --contracts …"
+            )
         saved = knowledge.update(id, changes, context.source, "update")
         moved = knowledge.move(id, context.source, personal=scope == "personal") if scope else saved.entry
         return saved_data(saved if moved.id == id else Saved(moved, "updated"), given)

@@ -29,6 +29,9 @@ class Check:
         in_background = pipeline[-1].then == "&"
         piped = len(pipeline) > 1 and not pipefail
         code_is_lost = forgiving or in_background or piped or own.words[0] in ("if", "!", "do")
+        self.shows_any_output = not (
+            self.redirected or in_background or own.words[0] in ("if", "!", "do")
+        ) and all(words[0] in (*PAGERS, "tee", "cat") for words in self.filters)
         # Nothing after it ran unless it succeeded.
         self.guards_rest = not code_is_lost and joints <= {"&&", "|"}
         # The line exits 0 only if this did.

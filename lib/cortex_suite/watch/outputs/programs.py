@@ -29,6 +29,10 @@ cargo --no-run, meson setup, rubocop, ruby -c, php -l, phpstan, psalm, phpcs
     **dict.fromkeys(_names("tox, nox, ninja, cmake, cmake --build, pre-commit run"), SCRIPT),
     **dict.fromkeys(_names("cargo run, go run, dotnet run, deno run"), PROGRAM),
 }  # fmt: skip
+# These print nothing when they pass, and never fail without a word.
+QUIET = _names("""
+tsc, eslint, go build, go vet, staticcheck, cc, javac, rustc, flake8, pyflakes, pycodestyle, py_compile
+""")
 FORMATTERS = ("cargo fmt", "ruff format", "deno fmt")  # checks only under --check
 ALIASES = {
     **dict.fromkeys(_names("gcc, g++, c++, clang, clang++, cl"), "cc"),

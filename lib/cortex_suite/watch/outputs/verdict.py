@@ -5,7 +5,7 @@ from bisect import bisect
 
 from . import scan
 from .commands import Check
-from .programs import PROGRAM, SCRIPT, TESTS, TOOL
+from .programs import PROGRAM, QUIET, SCRIPT, TESTS, TOOL
 from .reading import Reading
 from .rules import (
     BEGUN,
@@ -50,6 +50,7 @@ class Run:
         self.exited_well = exit_code == 0 and all(check.zero_is_its for check in checks)
         # The code of a known tool can be believed. A script may have lost that of a step.
         self.vouched_for = self.exited_well and all(check.role != SCRIPT for check in checks)
+        self.is_empty = not output or output.isspace()
         self.screen = Screen(output)
         self.results = scan.results(self.screen)
         self.test_ends = [
@@ -150,6 +151,8 @@ class Run:
 
     def _is_proven(self, check: Check) -> bool:
         if self.exit_code == 0 and check.zero_is_its and check.role != PROGRAM:
+            return True
+        if self.is_empty and check.name in QUIET and check.shows_any_output:
             return True
         outcomes = {result.outcome for _, result in self.results if _speaks_for(result, check)}
         if self._is_cut(check):

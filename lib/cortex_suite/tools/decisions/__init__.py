@@ -1,0 +1,1 @@
+"""Why the code is this way, and whether the decision still holds."""

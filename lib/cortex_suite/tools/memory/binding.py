@@ -1,0 +1,26 @@
+"""Contracts given as an argument: checked, and pinned to the code as it is, before they are stored."""
+
+from ...code import contracts
+from ...core.operations import Data, Param
+from ..context import Context
+
+PARAMS = {
+    "contracts": Param(
+        "What can be checked of a decision, such as `no import requests`", "array", takes_objects=True
+    ),
+    "governs": Param("Their scope, such as path:src/api/**", "array", listed=False),
+}
+
+
+def with_contracts_checked(context: Context, given: Data) -> Data:
+    texts, governs = [str(each) for each in given.get("contracts") or ()], given.get("governs") or ()
+    contracts.Scope(governs)
+    for text in texts:
+        contracts.parse(text, governs)
+    if not texts:
+        return given
+    return given | {
+        "contracts": context.from_code(
+            lambda code: {"pinned": [contracts.pinned(each, code) for each in texts]}
+        )["pinned"]
+    }
