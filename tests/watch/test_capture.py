@@ -139,6 +139,18 @@ def test_a_captured_entry_is_anchored_by_the_next_answer(project, session):
     ]
 
 
+def test_with_an_index_a_captured_entry_reminds_at_once_and_its_hash_is_taken_later(project, session):
+    project.put("rows.py", "def load_rows(): ...")
+    project.ask("get_outline", path="rows.py")
+    project.put("rows.py", "import csv\ndef load_rows(): return 1")
+    session.say(trap_marker(LONG))
+    assert "trap #1" in Session(project).read("rows.py") and "code changed" not in project.ask(
+        "recall", topic="header"
+    )
+    project.put("rows.py", "def load_rows(): return 2")
+    assert "code changed" in project.ask("recall", topic="header")
+
+
 def test_backfill_finds_what_was_missed_and_can_be_taken_back(project, session):
     session.say(trap_marker("captured"))
     session.append(session.reply_row(trap_marker("missed", "c()", "d()")))

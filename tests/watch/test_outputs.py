@@ -109,7 +109,7 @@ def test_a_script_fails_if_any_of_its_steps_did(failure, exit_code):
     ],
 )
 def test_exit_code_0_counts_only_if_it_is_the_checks_own(command, verdict):
-    assert read(command, "", 0).verdict == verdict
+    assert read(command, "something that we do not know", 0).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -299,3 +299,18 @@ def test_a_command_that_is_no_check_loads_no_table_and_no_pattern():
     )
     loaded = subprocess.check_output([sys.executable, "-I", "-S", "-c", program], text=True).split()
     assert {"re", "typing", "cortex_suite.watch.outputs.families"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("tsc | head -20", "pass"),
+        ("go vet ./...", "pass"),
+        ("eslint . | tail -1", "none"),
+        ("tsc | grep a.ts", "none"),
+        ("tsc >log", "none"),
+        ("pytest", "none"),
+    ],
+)
+def test_silence_is_a_pass_only_from_a_quiet_tool_that_would_have_been_heard(command, verdict):
+    assert read(command, "", None).verdict == verdict

@@ -35,7 +35,9 @@ def anchor_later(store: Store, entries: list[Entry]) -> None:
 def anchor_waiting(knowledge: Knowledge) -> None:
     for store in knowledge.stores("project"):
         if waiting := store.state(UNANCHORED):
-            entries = [each for each in store.entries_by_id(waiting) if not each.head.anchors]
+            entries = [
+                each for each in store.entries_by_id(waiting) if not any(a.hash for a in each.head.anchors)
+            ]
             found = knowledge.anchors_for([each.content for each in entries])
             with contextlib.suppress(sqlite3.OperationalError), store.writing():
                 for entry, anchors in zip(entries, found, strict=True):

@@ -141,7 +141,7 @@ class Store:
         return closes
 
     def anchor(self, revision_uid: str, anchors: list[Anchor]) -> None:
-        insert = "INSERT OR IGNORE INTO anchors SELECT id, ?, ?, ?, ? FROM revisions WHERE uid = ?"
+        insert = "INSERT OR REPLACE INTO anchors SELECT id, ?, ?, ?, ? FROM revisions WHERE uid = ?"
         self.db.executemany(
             insert, [(a.path, a.item, a.hash, masked(a.signature), revision_uid) for a in anchors]
         )

@@ -103,7 +103,7 @@ class Activity:
     def marks(self, prefix: str) -> dict[str, tuple[int, float]]:
         """By the rest of its name, each value and when it was set."""
         rows = self._run(
-            "SELECT name, value, at FROM marks WHERE substr(name, 1, ?) = ?", len(prefix), prefix
+            "SELECT name, value, at FROM marks WHERE name BETWEEN ?1 AND ?1 || char(0x10FFFF)", prefix
         )
         return {name.removeprefix(prefix): (value, at) for name, value, at in rows}
 

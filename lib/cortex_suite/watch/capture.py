@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..memory import intake
 from ..memory.curation import disputes, gates
 from ..memory.curation.gates import Offer, Outcome
-from ..memory.entries import new_uid, time_or_now
+from ..memory.entries import Anchor, Entry, new_uid, time_or_now
 from ..memory.knowledge import Knowledge
 from ..memory.markers import markers_in
 from . import observer
@@ -62,6 +62,23 @@ def commit(
         outcomes = [gates.commit(store, offer, change) for offer in offers]
         intake.anchor_later(store, [each.entry for each in outcomes if each.entry and each.what != "known"])
     return outcomes
+
+
+def anchor_for_now(knowledge: Knowledge, entries: list[Entry]) -> None:
+    """From the index as it stands, so that reminders work at once. It may be behind, so no hash is taken."""
+    from ..code import glance
+
+    if not (entries and glance.has_index(knowledge.workspace)):
+        return
+    from ..code.catalog import Catalog
+    from ..code.supposed import Supposed
+    from ..memory.anchors import Anchorer, mentions_in
+
+    anchorer = Anchorer(Catalog(Supposed(knowledge.workspace)))
+    found = {each.head.uid: anchorer.anchors_for(mentions_in(each.content)) for each in entries}
+    with knowledge.store().writing():
+        for revision, anchors in found.items():
+            knowledge.store().anchor(revision, [Anchor(each.path, each.item) for each in anchors])
 
 
 def _with_its_failures(offer: Offer, activity: Activity) -> Offer:

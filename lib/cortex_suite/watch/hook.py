@@ -3,7 +3,7 @@
 import json
 import os
 from codecs import BOM_UTF8
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from .. import hosts
 from ..core import git, switches, workspace
@@ -14,6 +14,7 @@ from .visit import HAS_FAILED, Visit
 
 HEARTBEAT = "heard:"  # and a kind of event, as the name of a mark
 CONFIRMED = "confirmed"  # a kind of happening: an edit that was warned of beforehand has been made
+_EDITED = "edited:"  # a session and a file, as the name of a mark
 _MOST_FILES = 20  # of one patch
 _SURELY_SHORT_CHARS = 2000
 _LONG_CONVERSATION_BYTES = 2 << 20
@@ -146,8 +147,15 @@ def _find_breakage(visit: Visit) -> None:
     for change in changes:
         from . import breakage
 
-        if visit.offer("breakage", breakage.pushes(visit.place, change, change.file)):
+        if visit.offer("breakage", breakage.pushes(visit.place, change, change.file, _edited_lately(visit))):
             break
+
+
+def _edited_lately(visit: Visit) -> Iterator[str]:
+    """Where something that an edit takes away may have been put. It is read only if the edit is parsed."""
+    yield from (change.file for change in visit.event.changes)
+    marks = visit.activity.marks(f"{_EDITED}{visit.event.session}:")
+    yield from sorted(marks, key=lambda file: -marks[file][1])[:_MOST_FILES]
 
 
 def _watch_dependencies(visit: Visit) -> None:
@@ -170,12 +178,11 @@ def _observe(visit: Visit) -> None:
 
 
 def _note_edit(visit: Visit) -> None:
-    """An edit matters to the observer only if it may be what turns a check green."""
-    if (
-        visit.may_record
-        and not visit.event.is_pending
-        and visit.activity.mark(HAS_FAILED + visit.event.session)
-    ):
+    if not visit.may_record or visit.event.is_pending:
+        return
+    for change in visit.event.changes[:_MOST_FILES]:
+        visit.activity.count(f"{_EDITED}{visit.event.session}:{change.file}")
+    if visit.activity.mark(HAS_FAILED + visit.event.session):  # then it may be what turns a check green
         from . import observer
 
         observer.note_edit(visit)

@@ -1,6 +1,8 @@
 """At a stop, reads what the transcripts have gained. With nothing to record, the store is not opened."""
 
 import os
+import sqlite3
+from contextlib import suppress
 
 from ..core import switches
 from ..hosts import transcripts
@@ -72,6 +74,8 @@ def _commit(visit: Visit, marked: list[tuple[str, int, Row]]) -> None:
         return
     with visit.knowledge() as knowledge:
         outcomes = capture.commit(knowledge, offers, visit.activity)
+        with suppress(sqlite3.DatabaseError):  # the next answer anchors them anyway
+            capture.anchor_for_now(knowledge, [e.entry for e in outcomes if e.entry and e.what != "known"])
     for offer, outcome in zip(offers, outcomes, strict=True):
         is_repeat = outcome.what == "known" or visit.activity.mark(offer.uid)
         if not is_repeat:

@@ -10,6 +10,7 @@ SEARCHERS = ("grep", "egrep", "rg")
 PAGERS = ("head", "tail")
 FORGIVING_FLAGS = ("--exit-zero", "--ignore-errors", "-Dmaven.test.failure.ignore", "-DtestFailureIgnore")
 PAGER_DEFAULT = 10  # lines
+BLANK_LINES = 3  # that a report may start or end with
 MOST_STEPS = 100
 
 
@@ -29,9 +30,16 @@ class Check:
         in_background = pipeline[-1].then == "&"
         piped = len(pipeline) > 1 and not pipefail
         code_is_lost = forgiving or in_background or piped or own.words[0] in ("if", "!", "do")
-        self.shows_any_output = not (
-            self.redirected or in_background or own.words[0] in ("if", "!", "do")
-        ) and all(words[0] in (*PAGERS, "tee", "cat") for words in self.filters)
+        is_alone = all(step.words[0] in ("echo", "true") for step in later) and own.words[0] not in (
+            "if",
+            "!",
+            "do",
+        )
+        is_filtered = any(
+            words[0] not in ("tee", "cat") and _may_drop(words, BLANK_LINES) for words in self.filters
+        )
+        # If it said anything at all, some of that is in the output.
+        self.shows_any_output = is_alone and not (self.redirected or in_background or is_filtered)
         # Nothing after it ran unless it succeeded.
         self.guards_rest = not code_is_lost and joints <= {"&&", "|"}
         # The line exits 0 only if this did.
