@@ -28,6 +28,7 @@ class Codex:
         settings = [
             'model="gpt-5.5"',
             'model_provider="scripted"',
+            "mcp_optional_startup_grace_ms=60000",  # or a slow machine's first turn goes without the servers
             f'model_providers.scripted={{name="scripted",base_url="{url}/v1",wire_api="responses"}}',
         ]
         top = next(folder for folder in (project, *project.parents) if (folder / ".git").exists())
