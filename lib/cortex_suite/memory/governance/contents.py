@@ -11,10 +11,9 @@ _MAX_BODY_CHARS = 32_000
 
 
 def content_of(document: Document, contracts: list[str]) -> Content:
-    """A record is kept as its parts. Without a decision among them, only the whole text tells it."""
     is_record = document.type == ADR
-    parts = document.parts if is_record and document.parts.get("decision") else {}
-    body = "\n\n".join(filter(None, [document.guidance, "" if parts else document.text]))
+    parts = document.parts if is_record else {}
+    body = "\n\n".join(filter(None, [document.guidance, document.rest if parts else document.text]))
     return Content.of(
         {
             "kind": "decision" if is_record else "rule",

@@ -35,6 +35,7 @@ class Document:
     number: str = ""
     text: str = ""
     parts: dict[str, str] = field(default_factory=dict)  # such as context and decision
+    rest: str = ""  # of the text, beside its parts
     supersedes: list[str] = field(default_factory=list)  # after `linked`, each is a document's `name`
     superseded_by: list[str] = field(default_factory=list)
     stated_contracts: list[str] = field(default_factory=list)
@@ -172,8 +173,18 @@ def _whole_record(path: str, sections: list[outline.Section], front: FrontMatter
 
 def _document(path: str, record: Record, kind: str, reason: str, row: str = "") -> Document:
     return Document(
-        *(path, record.title, kind, reason, _status(path, record, kind, is_row=bool(row)), row),
-        *(record.number, record.text, record.parts, record.supersedes, record.superseded_by),
+        path,
+        record.title,
+        kind,
+        reason,
+        _status(path, record, kind, is_row=bool(row)),
+        row=row,
+        number=record.number,
+        text=record.text,
+        parts=record.parts,
+        rest=record.rest,
+        supersedes=record.supersedes,
+        superseded_by=record.superseded_by,
     )
 
 

@@ -13,7 +13,7 @@ from ..knowledge import Knowledge, restate
 from ..overlay import MAIN_BRANCH
 from ..store import Store
 from . import documents, finding, inventory
-from .classes import NOT_GOVERNANCE
+from .classes import ADR, NOT_GOVERNANCE
 from .contents import content_of
 from .documents import Document
 from .inventory import MISSING, SOURCE, Inventory, Listing, Pin
@@ -91,7 +91,7 @@ def _follow_moves(root: str, listed: Inventory) -> None:
         alike = [
             other
             for other, (first, *_) in candidates.items()
-            if first.number and (posixpath.basename(other), first.title) == (name, listing.title)
+            if first.type == ADR and (posixpath.basename(other), first.title) == (name, listing.title)
         ]
         if len(successors := same or alike) == 1:
             listed[successors[0]] = listed.pop(path)

@@ -13,7 +13,7 @@ _BOLD_LINE = re.compile(r"(\*\*|__)([^*_:]{1,40}):?\1:?")
 _BOLD_LEVEL = 7  # below every real heading
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _TABLE_RULE = re.compile(r"[\s|:=+-]*[-=][\s|:=+-]*")
-_LABEL = re.compile(r"(?:^|[|·•—]|[.,;] | - |  )[\W\d]{0,8}([^\W\d][\w -]{0,30}?) ?[:\uff1a]")
+_LABEL = re.compile(r"(?:^|[|·•—]|(?:[.,;] | - |  )(?=[A-Z]))[\W\d]{0,8}([^\W\d][\w -]{0,30}?) ?[:\uff1a]")
 
 
 @dataclass
@@ -78,6 +78,10 @@ def text_of(sections: list[Section]) -> str:
     """Without the first one's heading."""
     first, *rest = sections
     lines = first.lines + [line for each in rest for line in (f"{each.heading}:", *each.lines)]
+    return joined(lines)
+
+
+def joined(lines: list[str]) -> str:
     return re.sub(r"\n\s*\n", "\n\n", "\n".join(lines)).strip()
 
 

@@ -13,17 +13,20 @@ _STATUS = re.compile(
 )
 # The parts of a record, and the headings or labels that open them.
 _PARTS = {
-    "alternatives": re.compile(r"(?:considered |rejected |other )?(?:alternatives|options)\b"),
-    "context": re.compile(
-        r"(?:context[eo]?|kontext|background|problem|motivation|issue|why|rationale|reason(?:ing)?)\b"
-        r"|背景|コンテキスト"
-    ),
-    "decision": re.compile(
-        r"(?:the |our |final |proposed )?(?:decisions?|décision|decisión|decisão|entscheidung)"
-        r"(?: outcomes?| made| taken| and \w+| ?[:(].*)?$|chosen (?:option|solution)|(?:決定|决策|决定)"
-    ),
-    "consequences": re.compile(r"(?:cons[eé][qc]u[eê]nc\w+|konsequenzen|implications)\b|影響|后果"),
+    "context": "(?:technical |business )?(?:context[eo]?|kontext|background|problem|motivation|issue)"
+    "|背景|コンテキスト",
+    "decision": "(?:the |our |final |proposed )?(?:decisions?|décision|decisión|decisão|entscheidung)"
+    "|choice|chosen(?: option| solution)?|決定|決定事項|决策|决定",
+    "reasoning": "why|rationale|reasons?|reasoning|justification",
+    "alternatives": "(?:considered |rejected |other )?(?:alternatives?|options)",
+    "consequences": "cons[eé][qc]u[eê]nc\\w+|konsequenzen|implications|影響|后果",
 }
+_ANY_PART = "|".join(f"(?P<{part}>{words})" for part, words in _PARTS.items())
+_PART = re.compile(
+    f"(?:{_ANY_PART})(?: (?:statement|description|outcomes?|made|taken|considered|rejected))?"
+    "(?: (?:and|&|/) .*| ?[:(].*)?"
+)
+_OPENING_LABEL = re.compile(r"(?:[-*+] )?[*_]*([^\W\d][\w /&-]{0,30}?)(?:[*_]*:[*_]*|\.\*\*)(?: +|$)")
 _MADR_OUTCOME = "decision outcome"
 _SUPERSEDES = re.compile(r"^\W*(?:super[sc]edes|replaces)\b(.*)", re.IGNORECASE)
 _SUPERSEDED_BY = re.compile(r"(?:super[sc]eded|replaced)[ _-]?by")
@@ -31,7 +34,10 @@ _NOTICE = re.compile(
     r"\W*(?:(?:note|warning|update|important)\W+)?(?:this \w+(?: record)? (?:is|was|has been) (?:now )?)?"
     r"((?:super[sc]eded|replaced) by\b.*|(?:deprecated|super[sc]eded)(?:\W*$|[:.].*| in favou?r.*))"
 )
-_NUMBER = re.compile(r"\W*(?:(?:[a-z]{1,10}[-_]){0,3}|[a-z]{1,3} ?|decision )#?(\d{1,5})(?![\d]|-\d\d-\d\d)(?:\b|_)", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"\W*(?:(?:[a-z]{1,10}[-_]){0,3}|[a-z]{1,3} ?|decision )#?(\d{1,5})(?![\d]|-\d\d-\d\d)(?:\b|_)",
+    re.IGNORECASE,
+)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _COLUMNS = {
     "id": ("id", "#", "no", "no.", "adr", "number", "ref"),
@@ -47,6 +53,7 @@ class Record:
     status: str | None = None  # None where it states none
     status_text: str = ""
     parts: dict[str, str] = field(default_factory=dict)  # by the names in `_PARTS`
+    rest: str = ""  # of the text, beside its parts and its status
     supersedes: list[str] = field(default_factory=list)  # as it names them: by number or by file
     superseded_by: list[str] = field(default_factory=list)
     is_madr: bool = False
@@ -59,7 +66,8 @@ def number_in(name: str) -> str:
 
 
 def record_of(title: str, sections: list[Section], front: FrontMatter) -> Record:
-    record = Record(title, outline.text_of(sections), number_in(title), parts=_parts(sections))
+    record = Record(title, outline.text_of(sections), number_in(title), parts=_divided(title, sections))
+    record.rest = record.parts.pop("", "")
     record.is_madr = any(each.name == _MADR_OUTCOME for each in sections)
     head = _head(sections)
     labels = [(key, value) for key, values in front.items() for value in values]
@@ -94,7 +102,9 @@ def log_of(sections: list[Section]) -> list[Record]:
     """The records of a file such as DECISIONS.md: its sections, else its rows, else its bullets."""
     lines = [line for each in sections for line in each.prose]
     rows = [record for table in outline.tables_in(lines) for record in _rows(table)]
-    if marked := _logged_sections(sections):
+    marked = _logged_sections(sections)
+    # Rows may be grouped under dates or topics; or they may only sum up the numbered sections.
+    if marked and (len(marked) >= len(rows) or any(each.number for each in marked)):
         return marked
     if rows:
         return rows
@@ -110,17 +120,22 @@ def log_of(sections: list[Section]) -> list[Record]:
 
 
 def _logged_sections(sections: list[Section]) -> list[Record]:
-    """Those of the level at which most have a number, a date, or a decision of their own."""
+    """Those of the level at which most are marked as records. Where they have numbers, only those."""
     levels: dict[int, list[Record]] = {}
     for index, section in enumerate(sections):
         if section.heading and not _part_named(section.name) and not _STATUS.fullmatch(section.name):
             record = _section_record(sections, index)
-            is_marked = (
-                record.number or _DATE.search(record.title) or record.status or "decision" in record.parts
-            )
-            if is_marked and record.text and (section.level > 1 or index > 1 or record.number):
+            is_the_logs_title = index == section.level == 1 and not record.number
+            if record.text and not is_the_logs_title:
                 levels.setdefault(section.level, []).append(record)
-    return max(levels.values(), key=len, default=[])
+    found = max(levels.values(), key=lambda level: sum(map(_is_marked, level)), default=[])
+    if any(each.number for each in found):
+        return list(filter(_is_marked, found))
+    return found if any(map(_is_marked, found)) else []
+
+
+def _is_marked(record: Record) -> bool:
+    return bool(record.number or _DATE.search(record.title) or record.status or "decision" in record.parts)
 
 
 def _section_record(sections: list[Section], index: int) -> Record:
@@ -129,17 +144,17 @@ def _section_record(sections: list[Section], index: int) -> Record:
 
 def _rows(table: list[list[str]]) -> Iterator[Record]:
     header, *rows = table
-    names = [plain(name).lower() for name in header]
     for row in rows:
-        cells = dict(zip(names, row, strict=False))
-        parts = {part: cell for name, cell in cells.items() if cell and (part := _part_named(name))}
-        number, title = (next(filter(None, map(cells.get, names)), "") for names in _COLUMNS.values())
-        title = title or parts.get("decision", "")
+        cells = {plain(name).lower(): cell for name, cell in zip(header, row, strict=False) if cell}
+        number, title = (cells.pop(next(filter(cells.get, names), ""), "") for names in _COLUMNS.values())
+        decisions = [name for name in cells if _part_named(name) == "decision"]
+        if decisions and not title:  # with both `Decision` and `Choice`, the first names the subject
+            title = cells.pop(decisions[0]) if decisions[1:] else cells[decisions[0]]
         is_pointer = any(re.fullmatch(r"\[.*\]\([^#].*\)", cell) for cell in (number, title))
         if plain(title).strip(".-…") and not is_pointer:
-            lines = [f"{name}: {cell}" for name, cell in cells.items() if cell]
+            lines = [f"{name}: {cell}" for name, cell in cells.items()]
             record = record_of(plain(title), [Section("", 0, lines, lines)], {})
-            record.number, record.parts = number_in(plain(number)), parts
+            record.number = number_in(plain(number))
             yield record
 
 
@@ -178,17 +193,38 @@ def _is_filled(notice: str) -> bool:
 
 
 def _part_named(name: str) -> str | None:
-    return next((part for part, opening in _PARTS.items() if opening.match(name)), None)
+    found = _PART.fullmatch(name)
+    return found.lastgroup if found else None
 
 
-def _parts(sections: list[Section]) -> dict[str, str]:
-    parts: dict[str, str] = {}
-    for index, section in enumerate(sections):
-        if (part := _part_named(section.name)) and not parts.get(part):
-            own = outline.under(sections, index)
-            ends = (end for end, each in enumerate(own) if _part_named(each.name) not in (None, part))
-            parts[part] = outline.text_of(own[: next(ends, None)])
-    for label, value in outline.labelled([line for each in sections for line in each.prose]):
-        if value and (part := _part_named(label)):
-            parts.setdefault(part, value)
-    return parts
+def _divided(title: str, sections: list[Section]) -> dict[str, str]:
+    """The text by part, and under the empty name all else but the status."""
+    lines: dict[str, list[str]] = {}
+    enclosing: list[tuple[int, str]] = []  # the open sections' levels and parts
+    for section in sections:
+        enclosing = [each for each in enclosing if each[0] < section.level]
+        inherited = enclosing[-1][1] if enclosing else ""
+        part = _part_named(section.name) or inherited
+        if _STATUS.fullmatch(section.name) and not inherited:
+            part = "status"
+        if section.heading and part == inherited and plain(section.heading) != title:
+            lines.setdefault(part, []).append(f"{section.heading}:")
+        enclosing.append((section.level, part))
+        for owner, line in [(part, line) for line in section.lines] if part else _by_label(section.lines):
+            lines.setdefault(owner, []).append(line)
+    texts = {part: outline.joined(own) for part, own in lines.items() if part != "status"}
+    return {part: text for part, text in texts.items() if text or not part}
+
+
+def _by_label(lines: list[str]) -> Iterator[tuple[str, str]]:
+    """Each line with its part, where `Decision:` opens one and any other label ends it."""
+    part = ""
+    for line in lines:
+        label = _OPENING_LABEL.match(line)
+        name = label[1].lower() if label else ""
+        if label:
+            part = _part_named(name) or ""
+        if _STATUS.fullmatch(name):
+            yield "status", line
+        else:
+            yield part, line[label.end() :] if label and part else line

@@ -59,6 +59,8 @@ def stated_in(text: str) -> str | None:
 
 def marked_in(title: str) -> str | None:
     """As in `Use Redis [superseded]` or `DEPRECATED: Use Redis`, but not `Remove deprecated calls`."""
+    if re.search(r"~~.+~~\W*$", title):
+        return "deprecated"
     marks = re.findall(r"[\[(]([^\[\]()]+)[\])]|^(\w+):|[-—\u2013:] (\w+)$", plain(title).lower())
     for mark in map("".join, marks):
         if (found := _WORD.match(mark)) and _TERSE.match(mark, found.end()) and found[0] != "rfc":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...code.contracts import Scope
+from ...code.contracts import Scope, pinned
 from ...core import workspace
 from ...core.budget import clip, fit
 from ...core.errors import Misuse
@@ -34,9 +34,13 @@ ASSERTION = {
 
 
 def pinning(context: Context) -> Pin:
-    from ...code.contracts import pinned
+    def pin(text: str) -> str:
+        # Before the first write, a command that is run in a subfolder sees only the code in that.
+        root = _root(context)
+        whole = context if root == context.workspace.root else Context(workspace.find(root))
+        return str(whole.from_code(lambda catalog: {"text": pinned(text, catalog)})["text"])
 
-    return lambda text: str(context.from_code(lambda catalog: {"text": pinned(text, catalog)})["text"])
+    return pin
 
 
 def _root(context: Context) -> str:
