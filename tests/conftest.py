@@ -16,6 +16,7 @@ def home(tmp_path, monkeypatch):
             ("CORTEX_", "CORTEXA_", "CODEX_", "COPILOT_", "GEMINI_", "XDG_", "CLAUDE_", "GIT_")
         ) or name.endswith("APPDATA"):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every command compiles the library
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     return folder

@@ -37,10 +37,10 @@ def find(
         elif token and any(kind in token.type for kind in ("string", "heredoc", "text")):
             yield Mention(line, "string", (name,))
         elif not (token and _names_a_parameter(token)):
-            yield Mention(line, "other", _as_written(source[max(0, start - _LOOK_BEHIND) : start], name))
+            yield Mention(line, "other", as_written(source[max(0, start - _LOOK_BEHIND) : start], name))
 
 
-def _as_written(before: bytes, name: str) -> Chain:
+def as_written(before: bytes, name: str) -> Chain:
     if before.endswith(b"@"):  # Ruby's instance variable, since a decorator is a call
         return (SELF, f"@{name}")
     qualifiers = _QUALIFIERS.search(before)

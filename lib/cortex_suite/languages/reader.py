@@ -262,16 +262,15 @@ class Reader:
         """Record a call. `called` overrides the text of the `name` node."""
         caller = self.scope.item.number if self.scope.item else None
         call = Call(called or self.text(name), name.start_point[0] + 1, caller, receiver, form, (), node)
+        if receiver == LOCAL:
+            call.held = self.local(self.text(name))
         self.facts.calls.append(call)
         return call
 
     def add_bare_call(self, node: Node, name: Node, form: str = "call") -> Call:
         """Record a call of a plain name, in a language where a variable can hide a function."""
         called = self.text(name)
-        held = self.local(called)
-        call = self.add_call(node, name, LOCAL if held else (), form, called=called)
-        call.held = held
-        return call
+        return self.add_call(node, name, LOCAL if self.local(called) else (), form, called=called)
 
     # Values
 

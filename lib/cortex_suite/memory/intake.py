@@ -2,9 +2,10 @@
 
 import contextlib
 import sqlite3
+from collections.abc import Callable
 
 from ..core import database
-from . import branches, importers, past, prefs, sharing
+from . import branches, governance, importers, past, prefs, sharing
 from .entries import Entry
 from .knowledge import Knowledge
 from .overlay import MAIN_BRANCH
@@ -12,7 +13,20 @@ from .schema import UNANCHORED
 from .store import Store
 
 
-def catch_up(knowledge: Knowledge, foreign_store: str | None, prefs_file: str | None) -> list[str]:
+class _NeedsTheCode(Exception):
+    pass
+
+
+def _cannot_pin(_contract: str) -> str:
+    raise _NeedsTheCode
+
+
+def catch_up(
+    knowledge: Knowledge,
+    foreign_store: str | None = None,
+    prefs_file: str | None = None,
+    pin: Callable[[str], str] = _cannot_pin,
+) -> list[str]:
     """Returns notes. What cannot be taken in now is tried again at the next answer."""
     notes = knowledge.loss_notes()
     try:
@@ -20,9 +34,11 @@ def catch_up(knowledge: Knowledge, foreign_store: str | None, prefs_file: str | 
             notes += importers.catch_up(knowledge, foreign_store)
         notes += prefs.take_in(knowledge, prefs_file)
         notes += sharing.take_in(knowledge)
+        with contextlib.suppress(_NeedsTheCode):  # which a hook does not read
+            notes += governance.take_in(knowledge, pin)
     except sqlite3.OperationalError as error:
         cause = "another program holds the store" if database.is_busy(error) else error
-        notes.append(f"[not taken in] Changes to prefs.toml and the team's files must wait: {cause}.")
+        notes.append(f"[not taken in] Changes to the files that feed the store must wait: {cause}.")
     return notes
 
 

@@ -110,7 +110,7 @@ class Context:
         try:
             with knowledge.explaining_faults():
                 self.notes = []
-                self.notes += intake.catch_up(knowledge, self.foreign_store, self.prefs_file)
+                self.notes += intake.catch_up(knowledge, self.foreign_store, self.prefs_file, self.pinned)
                 intake.anchor_waiting(knowledge)
                 self.notes += intake.look_from(knowledge, branch, as_of)
                 data = answer(knowledge)
@@ -132,6 +132,12 @@ class Context:
             self.notes.append(f"Not checked against the code. {error}")
             return None
         return cast(_Answer, data["answer"])
+
+    def pinned(self, contract: str) -> str:
+        """With today's signature filled in, if it is one to keep a signature."""
+        from ..code import contracts
+
+        return str(self.from_code(lambda catalog: {"text": contracts.pinned(contract, catalog)})["text"])
 
     def _anchors_for(self, contents: list["Content"]) -> list[list["Anchor"]]:
         from ..memory.anchors import mentions_in

@@ -50,7 +50,7 @@ def _from_the_store(visit: Visit, knowledge: "Knowledge", room: int) -> list[str
     from ..memory.store import Where
 
     if visit.may_record:
-        intake.catch_up(knowledge, None, None)
+        intake.catch_up(knowledge)
     parts = []
     for entry in knowledge.newest(Where(("checkpoint",)), 1, "project"):
         next_action = entry.content.fields.get("next_action")

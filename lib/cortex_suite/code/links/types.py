@@ -66,7 +66,7 @@ class Types:
 
     def _applied(self, named: Value, arguments: tuple[Value, ...], scope: Scope) -> Value:
         if isinstance(named, External):
-            return External(named.name, arguments or named.arguments, is_instance=True)
+            return replace(named, arguments=arguments or named.arguments, is_instance=True)
         if isinstance(named, Named):
             fitting = [each for each in named.symbols if len(_parameters(each)) == len(arguments)]
             symbol = (fitting or named.symbols)[0]

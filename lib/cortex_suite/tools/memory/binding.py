@@ -17,10 +17,4 @@ def with_contracts_checked(context: Context, given: Data) -> Data:
     contracts.Scope(governs)
     for text in texts:
         contracts.parse(text, governs)
-    if not texts:
-        return given
-    return given | {
-        "contracts": context.from_code(
-            lambda code: {"pinned": [contracts.pinned(each, code) for each in texts]}
-        )["pinned"]
-    }
+    return given | {"contracts": [context.pinned(each) for each in texts]} if texts else given
