@@ -59,7 +59,7 @@ def _shows(words: list[str]) -> bool:
     if not VIEWING_FLAGS.isdisjoint(words):
         return True
     identity = identify(words)
-    if identity and identity[1] != PROGRAM:
+    if (identity and identity[1] != PROGRAM) or (names[0] not in VIEWERS and "install" in words[1:3]):
         return False
     if not VIEWS.isdisjoint(words[1:3]) and CHORES["gh"].isdisjoint(words):
         return True

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from .finding import LONGEST_SHOWN
-from .notices import ERROR
 from .page import Page, Part
 
 MARK_COST = 35  # characters, about
@@ -12,7 +11,6 @@ NOUNS_IN_A_MARK = 6
 # Characters for the places of one kind of diagnostic, over all gaps.
 PLACES_OF_ERRORS = 300
 PLACES_OF_WARNINGS = 70
-AROUND_ERROR = 150  # characters, in the middle of a long line
 PLURALS = {"mention of a failure": "mentions of failures"}
 
 
@@ -27,7 +25,7 @@ class Excerpt:
         """Takes each group whole, in turn, until one does not fit in what is left or in `most` characters."""
         floor = 0 if most is None else max(self._room - most, 0)
         for group in groups:
-            new = {at: self._shown(at) for at in group if at not in self.kept}
+            new = {at: self._page.shown(at, self._longest_line) for at in group if at not in self.kept}
             alone = [at for at in new if at - 1 not in new and not self._touches_kept(at)]
             cost = sum(len(line) + 1 for line in new.values()) + MARK_COST * len(alone)
             if self._room - cost < floor:
@@ -37,7 +35,7 @@ class Excerpt:
 
     def text(self) -> str:
         lines = self._page.lines
-        end = len(lines) if lines[-1] else len(lines) - 1
+        end = len(lines) if lines[-1] else len(lines) - 1  # a final newline starts no line
         begun = set(map(self._page.parts.get, self.kept))
         spent: Counter[str] = Counter()
         shown: list[str] = []
@@ -53,24 +51,16 @@ class Excerpt:
     def _touches_kept(self, at: int) -> bool:
         return any(near in self.kept for near in (at - 2, at - 1, at + 1, at + 2))
 
-    def _shown(self, at: int) -> str:
-        line = self._page.lines[at]
-        if len(line) <= self._longest_line:
-            return line
-        head, tail = self._longest_line * 2 // 3, len(line) - self._longest_line // 4
-        middle = ""
-        if error := ERROR.search(line, head, tail):
-            middle = line[max(error.start() - AROUND_ERROR, head) : min(error.start() + AROUND_ERROR, tail)]
-        cut = f" … line {at + 1} has {len(line):,} characters … "
-        return line[:head] + cut + (f"{middle} … " if middle else "") + line[tail:]
-
     def _gap(self, gap: range, begun: set[Part | None], spent: Counter[str]) -> list[str]:
         """A mark, or the lines themselves where they are no longer than one."""
-        lines = self._page.lines[gap.start : gap.stop]
-        if sum(map(len, lines)) + len(lines) <= MARK_COST:
+        page = self._page
+        skipped = page.skipped_in(gap)
+        lines = page.lines[gap.start : gap.stop]
+        if not skipped and sum(map(len, lines)) + len(lines) <= MARK_COST:
             return lines
+        written = page.written_in(gap)
         by_noun: dict[str, list[Part]] = defaultdict(list)
-        for part in dict.fromkeys(map(self._page.parts.get, gap)):
+        for part in dict.fromkeys(map(page.parts.get, written)):
             if part and part.noun and part not in begun:
                 by_noun[part.noun].append(part)
         kinds = sorted(by_noun.values(), key=lambda parts: (not parts[0].serious, -len(parts)))
@@ -78,7 +68,7 @@ class Excerpt:
         others = sum(map(len, kinds[NOUNS_IN_A_MARK:]))
         if others:
             counts.append(f"{others} of other kinds")
-        unknown = sum(1 for at in gap if self._page.lines[at] and at not in self._page.parts)
+        unknown = sum(1 for at in written if at not in page.parts) + skipped
         if counts and unknown:
             counts.append(_counted([Part("other line")] * unknown))
         return [mark(gap, ", ".join(counts))]

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from ..outputs import Fault, Reading
-from .finding import Finding
+from .finding import VALUES, Finding
 from .notices import is_note_on
 from .page import Page, Part
 
@@ -22,52 +22,78 @@ class Failures:
         self.diagnostics: list[Finding] = []
         self.mentions: list[Finding] = []  # of failures that are reported in full elsewhere
         self._page = page
-        self._logs = _logs_of_failed_tests(page)
         reports = [(lines, place, fault) for fault in reading.faults for place, lines in fault.reports]
         for lines, _, _ in reports:
             page.claim(lines, Part("", serious=True))
+        self._logs = _logs_of_failed_tests(page)
         longest = {fault: max(len(lines) for _, lines in fault.reports) for fault in reading.faults}
         for lines, place, fault in sorted(reports, key=lambda report: report[0].start):
-            self._add(fault, place, lines, is_mention=len(lines) == 1 < longest[fault])
+            if not _is_test(fault):
+                self._add_diagnostic(fault, place, lines)
+            elif len(lines) == 1 < longest[fault]:
+                page.parts[lines.start] = Part("mention of a failure", serious=True)
+                self.mentions.append(Finding(list(lines), list(lines), ""))
+            else:
+                self._add_test(fault, place, lines)
+        # Failures may be mentioned as they happen, and again in a list at the end, which says more.
+        last_report = self.tests[-1].lines[-1] if self.tests else 0
+        self.mentions.sort(key=lambda mention: mention.lines[0] < last_report)
 
-    def _add(self, fault: Fault, place: str, report: range, *, is_mention: bool) -> None:
-        page = self._page
-        said = fault.message.split("\n")
-        text = f"{fault.code} {said[-1].replace(fault.place, '')}"
-        head = page.starts[report.start]
-        if not _is_test(fault):
-            lines = [*self._lead(report, said[0], place), *report, *self._notes(report)]
-            part = Part(f"more {fault.code or 'error'}", place, serious=True)
-            findings = self.diagnostics
-        elif is_mention:
-            lines = list(report)
-            part = Part("mention of a failure", serious=True)
-            findings = self.mentions
-        else:
-            failed = TEST_FAILS.match(head)
-            log = self._logs.pop(failed[1], []) if failed else []
-            lines = [*log, *self._lead(report, said[-1], ""), *report]
-            part = Part("more failure", place, serious=True)
-            findings = self.tests
-        page.parts.update(dict.fromkeys(lines, part))
+    def _add_diagnostic(self, fault: Fault, place: str, report: range) -> None:
+        lines = [*self._heading(report, place), *self._lead(report, fault), *report, *self._notes(report)]
+        self._page.parts.update(
+            dict.fromkeys(lines, Part(f"more {fault.code or 'error'}", place, serious=True))
+        )
+        text = f"{fault.code} {fault.message.replace(fault.place, '')}"
+        self.diagnostics.append(Finding(lines, self._gist(fault, place, report, lines), text, place))
+
+    def _add_test(self, fault: Fault, place: str, report: range) -> None:
+        starts = self._page.starts
+        failed = TEST_FAILS.match(starts[report.start])
+        log = self._logs.pop(failed[1], []) if failed else []
+        lines = sorted({*log, *self._lead(report, fault), *report})
+        self._page.parts.update(dict.fromkeys(lines, Part("more failure", place, serious=True)))
+        # The cases of one test share a fault, though each has values of its own.
+        values = [at for at in lines if at in log or VALUES.match(starts[at])]
+        gist = self._gist(fault, place, report, lines)
+        text = " ".join(starts[at] for at in values[-1:] or gist[1:] or gist)
+        self.tests.append(Finding(lines, list(dict.fromkeys(gist + values[-1:])), text, place))
+
+    def _gist(self, fault: Fault, place: str, report: range, lines: list[int]) -> list[int]:
+        """The report's first line, and those with its message and its place."""
+        starts = self._page.starts
         gist = [report.start]
-        for wanted in (*said, place, place.rpartition(":")[0]):
-            if wanted and not any(wanted in page.starts[at] for at in gist):
-                gist += [at for at in lines if wanted in page.starts[at]][:1]
-        findings.append(Finding(lines, gist, text))
+        for wanted in (*fault.message.split("\n"), place, place.rpartition(":")[0]):
+            if not any(wanted in starts[at] for at in gist):
+                gist += [at for at in lines if wanted in starts[at]][:1]
+        return gist
 
-    def _lead(self, report: range, message: str, place: str) -> list[int]:
-        """Some tools name the message or the file above the lines that the readers give."""
+    def _heading(self, report: range, place: str) -> list[int]:
+        """The line above that completes a diagnostic: its message, its file, or the call that led to it."""
         starts = self._page.starts
         above = range(report.start - 1, max(report.start - SOUGHT_ABOVE, -1), -1)
-        if above and starts[report.start].lstrip().startswith("--> "):
-            return [above[0]]
         file = place.rpartition(":")[0]
-        if file and not any(file in starts[at] for at in report):
+        if starts[report.start].lstrip().startswith("--> "):
+            return list(above[:1])
+        if not any(file in starts[at] for at in report):
             return [at for at in above if starts[at].startswith(file)][:1]
-        if not any(message in starts[at] for at in report):
-            return [at for at in above if message in starts[at] and self._page.is_free(at)][:1]
-        return []
+        return [at for at in self._free_above(report) if starts[at].endswith("required from here")][:1]
+
+    def _lead(self, report: range, fault: Fault) -> range:
+        """Some runners print the error first, and then the line that names the test."""
+        starts = self._page.starts
+        message = fault.message.rpartition("\n")[2]
+        if any(message in starts[at] for at in report):
+            return range(0)
+        return range(
+            next((at for at in self._free_above(report) if message in starts[at]), report.start), report.start
+        )
+
+    def _free_above(self, report: range) -> range:
+        first = report.start
+        while self._page.is_free(first - 1) and report.start - first < SOUGHT_ABOVE:
+            first -= 1
+        return range(report.start - 1, first - 1, -1)
 
     def _notes(self, report: range) -> range:
         page = self._page
@@ -87,10 +113,11 @@ def _is_test(fault: Fault) -> bool:
 
 
 def _logs_of_failed_tests(page: Page) -> dict[str, list[int]]:
-    failed = {found[1] for found in map(TEST_FAILS.match, page.starts) if found}
+    failed = {found[1] for found in (TEST_FAILS.match(page.starts[at]) for at in page.written) if found}
     logs: dict[str, list[int]] = defaultdict(list)
     running = ""
-    for at, line in enumerate(page.starts if failed else []):
+    for at in page.written if failed else []:
+        line = page.starts[at]
         if started := TEST_STARTS.match(line):
             running = started[1]
         elif TEST_ENDS.match(line):

@@ -5,25 +5,26 @@ import re
 from .frames import FRAME
 from .page import Page
 
-# Lines of a report that say what went wrong, or where.
-TELLING = re.compile(
-    r"E  |> |\s*> +\d+ \||\s*--> |\S+\.\w+:\d+"
-    r"|\s*(?:Caused by|[Ee]xpected|[Rr]eceived|[Aa]ctual|[Gg]ot|[Ww]ant|left|right)\b"
-    r"|\s*[\w.]*(?:Error|Exception)\b"
+# Lines of a report that say what went wrong, and those that say where.
+VALUES = re.compile(
+    r"E   +[^\s+?-]|\s*(?:Caused by|[Ee]xpected|[Rr]eceived|[Aa]ctual|[Gg]ot|[Ww]ant|left|right|Which is)\b"
+    r"|\s*(?:=> )?[\w.]*(?:Error|Exception)\b"
 )
+PLACES = re.compile(r"E  |> |\s*> +\d+ \||\s*--> |\S+\.\w+:\d+")
 LONGEST_SHOWN = 700  # characters of a line
 
 
 class Finding:
-    def __init__(self, lines: list[int], gist: list[int], text: str) -> None:
+    def __init__(self, lines: list[int], gist: list[int], text: str, place: str = "") -> None:
         self.lines = lines  # all of it
         self.gist = gist  # those that name it
         self.text = text  # what it says, to compare with others
+        self.place = place
 
     def detail(self, page: Page, folded: set[int], room: int) -> list[int]:
         """As much as fits: the gist, then the telling lines, then what is nearest to those."""
-        lines = [at for at in self.lines if at not in folded or page.starts[at].startswith("E  ")]
-        telling = [at for at in lines if TELLING.match(page.starts[at]) or FRAME.match(page.starts[at])]
+        lines = [at for at in self.lines if at not in folded]
+        telling = [at for at in lines if any(kind.match(page.starts[at]) for kind in (VALUES, PLACES, FRAME))]
         anchors = set(self.gist + telling)
         near = sorted(lines, key=_distances(lines, anchors).__getitem__)
         chosen = dict.fromkeys(self.gist)

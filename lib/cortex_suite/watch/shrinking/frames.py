@@ -1,9 +1,10 @@
 """Finds the frames of a stack trace that lie in libraries and runtimes."""
 
 import re
+from collections.abc import Iterator
 
 from ..outputs.scan import LIBRARY_PATHS
-from .page import Page
+from .page import Page, Part
 
 FRAME = re.compile(
     r'[E |]*File "|\s*(?:at |\u276f |from |#\d+ |# \S+:\d)|\s*\S+:\d+(?::in |: in |$| \+0x)|\s+\d+: +\S+::'
@@ -16,13 +17,36 @@ RUNTIME = re.compile(
     r"|\t\S*/src/(?:runtime|testing|reflect|sync|net|internal)/"
 )
 LAST_OF_PYTEST_ENTRY = re.compile(r"\S+\.py:\d+:(?: \w+)?$")
+DEFINITION = re.compile(r"    (?:async )?def ")
 LONGEST_ENTRY = 300  # lines
+SOURCE_KEPT = 10  # lines
 
 
-def in_libraries(page: Page) -> dict[int, range]:
+def fold(page: Page) -> set[int]:
+    """The lines of such frames, and source that pytest lists far above the line that failed."""
+    folded = set(_distant_source(page))
+    for frame in _in_libraries(page).values():
+        lines = [at for at in frame if not page.starts[at].startswith("E  ")]  # pytest's error itself
+        page.parts.update(dict.fromkeys(lines, Part("library frame")))
+        folded.update(lines)
+    return folded
+
+
+def _distant_source(page: Page) -> Iterator[int]:
+    for failing in (at for at in page.written if page.starts[at].startswith(">   ") and at in page.parts):
+        listing = []
+        for at in range(failing - 1, max(failing - LONGEST_ENTRY, -1), -1):
+            if page.starts[at][:4].strip():
+                break
+            listing.append(at)
+        yield from (at for at in listing[SOURCE_KEPT:] if not DEFINITION.match(page.starts[at]))
+
+
+def _in_libraries(page: Page) -> dict[int, range]:
     """By the line that names its file, all the lines of each such frame."""
     found: dict[int, range] = {}
-    for at, line in enumerate(page.starts):
+    for at in page.written:
+        line = page.starts[at]
         if LAST_OF_PYTEST_ENTRY.match(line) and _names_library(line):
             found[at] = _pytest_entry(page, at, found)
         elif FRAME.match(line) and (_names_library(line) or RUNTIME.match(line)):

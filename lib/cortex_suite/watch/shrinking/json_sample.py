@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from .alarms import is_error
 from .excerpt import mark
-from .notices import ERROR
 
 LEAST = 8000  # characters: less is likely to be read whole
 MOST = 8000
@@ -121,7 +121,7 @@ def _tallies(fields: dict[str, dict[int, object]]) -> Iterator[str]:
 
 
 def _is_error(value: object) -> bool:
-    return isinstance(value, str) and ERROR.search(value) is not None
+    return isinstance(value, str) and is_error(value)
 
 
 def _dumped(value: object) -> str:

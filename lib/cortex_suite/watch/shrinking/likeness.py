@@ -22,7 +22,7 @@ def novel(texts: dict[int, str], *, plainly: bool = False, few: int = 2) -> set[
     """The first text of each form, and the first with each telling value: the 500 among the 200s.
 
     Texts are plainly alike if only numbers differ. Otherwise names, quotations and one word may too.
-    A form that has only `few` texts is no repetition.
+    A form that has only `few` different texts is no repetition.
     """
     varying = NUMBERS if plainly else NAMES_AND_NUMBERS
     forms: dict[Form, dict[int, Form]] = defaultdict(dict)
@@ -35,8 +35,11 @@ def novel(texts: dict[int, str], *, plainly: bool = False, few: int = 2) -> set[
         if form in echoes:
             continue
         first_with = {values: at for at, values in reversed(alike.items())}
-        found.update(first_with.values() if len(first_with) <= few else [next(iter(alike))])
+        if len(first_with) <= few:
+            found.update(first_with.values())
+            continue
         places = list(alike)
+        found.add(places[0])
         for column in zip(*alike.values(), strict=True):
             found.update(places[column.index(value)] for value in _telling(column))
     return found

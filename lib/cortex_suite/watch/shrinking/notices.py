@@ -2,6 +2,7 @@
 
 import re
 
+from .alarms import is_error, is_warning
 from .finding import Finding
 from .frames import FRAME
 from .page import Page, Part
@@ -22,27 +23,6 @@ CODE = re.compile(r"\[(-W[\w=+-]+|[a-z][\w-]+)\](?: |$)|\b([A-Z]+\d{3,5})\b|\d +
 # What goes on from a diagnostic without being indented: a gutter, a note, a piece of advice.
 CONTINUATION = re.compile(r"\d+ +[|+~-]|\.\.\.|note: |help: |Caused by: ")
 PREAMBLE = re.compile(r"\S+: (?:In|At) |In file included from | +from \S+:\d+[:,]$")
-
-ERROR = re.compile(
-    r"(?i)(?<![\w/.=-])(?<!\b0 )(?<!\bno )"  # not in a name, nor counted as none
-    r"(?:(?:\w+\.)*\w*(?:error|exception)|errors|err!|fail(?:s|ed|ures?|ing)?|fatal|panic(?:ked)?"
-    r"|critical|severe|traceback|abort(?:ed|ing)?|killed|segmentation fault|core dumped|timed out|denied"
-    r"|refused|cannot|can't|could not|couldn't|unable to|no such|not (?:found|met|ok)|undefined reference"
-    r"|out of memory|deadlock|data race|unhandled|uncaught|corrupt(?:ed)?"
-    r"|exit(?:ed)?(?: with)? (?:code|status):? [1-9]\d*)"
-    r"(?![\w/-]|\.\w|\"?[:= ]+(?:0|null|none|false)\b)"
-    r"|level=(?:error|fatal)|^E: |^\s*[\u2715\u2716\u2717\u2718\u00d7] "
-)
-WARNING = re.compile(
-    r"(?i)(?<![\w/.-])(?<!\b0 )"
-    r"(?:\w*warn(?:ing)?s?|deprecat\w+|vulnerabilit\w+|leak(?:s|ed)?|flaky)(?![\w/-]|\.\w)"
-)
-# One of these is in any line that those two match, and is far cheaper to seek.
-CUES = re.compile(
-    r"err|exce|fa[it]|panic|criti|severe|traceb|abort|kill|segm|dump|timed|denied|refus|not|n't|unable"
-    r"|no such|undef|memory|deadl|race|unhand|uncau|corrupt|exit|e: |warn|deprec|vulner|leak|flaky"
-    r"|[\u2715-\u2718\u00d7]"
-)
 LONGEST_NOTICE = 200  # lines
 ERRORS_IN_GIST = 5
 
@@ -78,11 +58,11 @@ def errors_and_warnings(page: Page) -> tuple[list[Finding], list[Finding]]:
     errors: list[Finding] = []
     warnings: list[Finding] = []
     for at, line in page.free().items():
-        if not page.is_free(at) or not CUES.search(page.lines[at].lower()) or _is_frame(line):
+        if not page.is_free(at) or _is_frame(line):
             continue
-        if ERROR.search(page.lines[at]):
+        if is_error(page.lines[at]):
             findings, part = errors, Part("error-like line", serious=True)
-        elif WARNING.search(line):
+        elif is_warning(line):
             findings, part = warnings, Part("more warning")
         else:
             continue
@@ -92,7 +72,7 @@ def errors_and_warnings(page: Page) -> tuple[list[Finding], list[Finding]]:
             lines.append(lines[-1] + 1)
             gist.append(lines[-1])
         else:
-            gist += [below for below in lines[1:] if _is_error(page.starts[below])][:ERRORS_IN_GIST]
+            gist += [below for below in lines[1:] if _is_cause(page.starts[below])][:ERRORS_IN_GIST]
         page.claim(lines, part)
         findings.append(Finding(lines, gist, " ".join(page.starts[named] for named in gist)))
     return errors, warnings
@@ -102,8 +82,8 @@ def _is_frame(line: str) -> bool:
     return line[0].isspace() and FRAME.match(line) is not None
 
 
-def _is_error(line: str) -> bool:
-    return not FRAME.match(line) and ERROR.search(line) is not None
+def _is_cause(line: str) -> bool:
+    return is_error(line) and not FRAME.match(line)
 
 
 def _block(page: Page, at: int) -> list[int]:

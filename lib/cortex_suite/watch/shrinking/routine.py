@@ -13,7 +13,7 @@ TESTS = {
         r"\s*[\u2713\u2714\u221a] (?!\S+\.\w+ \(\d+ tests?)",
         r" *\d+/\d+ (?:Test +#\d+: .* Passed|.* OK) +[\d.]+ ?s",
         r".* > .* PASSED$|\S+#\S+ = [\d.]+ s = \.$|.*\[OK\]$",
-        r"Test '.*' (?:passed|ended)$",
+        r"[\u2502 ]*[\u251c\u2514]\u2500 .*[)\]] \u2714$",
     ),
     "passing suite": (
         r" ?PASS +\S|\s*\u2713 ",
@@ -26,6 +26,7 @@ TESTS = {
     ),
     "": (
         r"(?:\S+ )?[.sxSI]+ *(?:\[ *\d+%\]|\d+ ?/ ?\d+(?: \( *\d+%\))?)?$",
+        r"(?:\S+ )?[.sxFE]+ +\[ *\d+%\]$|[\u2502 ]*[\u251c\u2514]\u2500 .* \u2714$",
         r"=== (?:RUN|PAUSE|CONT|NAME) |\[ RUN +\] |\[-{10}\]|\s*(?:# Subtest: |\u25b6 |Start +\d+: )|PASS$",
         r"\S+\.py::\S+(?:\[.*\])?$|-+ live log \w+ -+$|running \d+ tests?$|\[INFO\] Running \S+$",
         r"\s+(?:---|\.\.\.|duration_ms: [\d.]+|type: '\w+'|1\.\.\d+)$",
@@ -58,6 +59,8 @@ STEPS = {
     ),
     "": (r"\s*[\u2501\u2578\u257a\u2588]{10}|\[INFO\](?: -+)?$|\(Reading database ",),
 }
+# When a build is configured, probes fail as a matter of course.
+FAILED_STEP = re.compile(r"(?i)(?!-- |checking ).* (?:failed|error:|fatal:|timed out)(?![\w./-])")
 LEAST_STEPS = 8  # fewer do not make a log of a build or an install
 
 
@@ -68,7 +71,7 @@ def claim_tests(page: Page) -> None:
 
 
 def claim_steps(page: Page) -> None:
-    found = _found(page, STEPS)
+    found = {at: noun for at, noun in _found(page, STEPS).items() if not FAILED_STEP.match(page.starts[at])}
     if len(found) >= LEAST_STEPS:
         for at, noun in found.items():
             page.claim([at], Part(noun))
@@ -84,9 +87,7 @@ def _found(page: Page, table: dict[str, tuple[str, ...]]) -> dict[int, str]:
 def _claim_headings(page: Page) -> None:
     """The names of suites, which stand above their tests and further left."""
     below = None
-    for at in reversed(range(len(page.lines))):
-        if not page.lines[at]:
-            continue
+    for at in reversed(page.written):
         if below is not None and page.is_free(at) and 0 < page.indent(at) < page.indent(below):
             page.claim([at], Part(""))
         part = page.parts.get(at)
