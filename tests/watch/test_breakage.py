@@ -6,8 +6,9 @@ import pytest
 
 from cortex_suite.code.location import index_path
 from cortex_suite.core import workspace
+from cortex_suite.hosts import changes
 from cortex_suite.hosts.event import Change
-from cortex_suite.watch import breakage
+from cortex_suite.watch import breakage, whole_file
 from projects import CHECKOUT
 
 SHOP = """
@@ -409,3 +410,9 @@ def test_a_hook_finds_the_parsers_and_only_when_it_needs_them(shop, old, new, ex
     assert (
         subprocess.run(command, capture_output=True, text=True, check=True).stdout.split() == expected.split()
     )
+
+
+def test_an_edit_of_several_parts_is_undone_part_by_part(project):
+    path = project.put("a.py", "def new(): ...\nx = 1\ny = 3\n")
+    change = changes.replaced(str(path), [("def old", "def new"), ("y = 2", "y = 3")])
+    assert whole_file.widened(change, str(path)).before == "def old(): ...\nx = 1\ny = 2\n"

@@ -19,11 +19,13 @@ def widened(change: Change, path: str) -> Change:
     """The change as one of the whole file, or as it is if the file does not show where it was made."""
     if change.is_whole or not change.after:
         return change
-    text = on_disk(path)
-    before, after = (part.replace("\r\n", "\n") for part in (change.before, change.after))
-    places = text.count(after)
-    # A word may have been replaced everywhere. Of several places for a block, we cannot tell which it was.
-    is_everywhere = places > 1 and "\n" not in before and places * len(before) < MAX_CHARS
-    if places == 1 or is_everywhere:
-        return Change(change.file, text.replace(after, before), text, is_whole=True)
-    return change
+    text = original = on_disk(path)
+    for part in reversed(change.parts or [(change.before, change.after)]):
+        before, after = (each.replace("\r\n", "\n") for each in part)
+        places = original.count(after) if after else 0
+        # A word may have been replaced everywhere. Of several places for a block, any may be the one.
+        is_everywhere = places > 1 and "\n" not in before and places * len(before) < MAX_CHARS
+        if places != 1 and not is_everywhere:
+            return change
+        original = original.replace(after, before)
+    return Change(change.file, original, text, is_whole=True)
