@@ -1,12 +1,12 @@
 """`analyze`: the grade of the code, the findings most worth attention, and how both have changed."""
 
-import os
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..code.catalog import Catalog
+from ..code.commits import commit_named, paths_changed_since
 from ..core import git
 from ..core.budget import counted, fit
 from ..core.errors import Failure, Misuse
@@ -94,20 +94,14 @@ def _categories(focus: list[str]) -> list[str]:
 
 
 def _changed_since(root: str, ref: str) -> set[str]:
-    """Uncommitted and untracked files included."""
-    commit = git.run(
-        root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref.replace(chr(0), '')}^{{commit}}"
-    )
+    commit = commit_named(root, ref)
     if not commit:
         raise Misuse(
-            f"Git knows no {ref[:60]!r} here: name a commit or a branch, or HEAD for what is uncommitted."
+            f"Git knows no {ref[:60]!r} here: name a commit, a branch, or HEAD for uncommitted work."
         )
-    revision = commit.decode().strip()
     # What a branch has gained since we left it is no change of ours.
-    fork = (git.run(root, "merge-base", revision, "HEAD") or commit).decode().strip()
-    differing = git.run(root, "diff", "--name-only", "--no-renames", "--relative", "-z", fork, "--") or b""
-    untracked = git.run(root, "ls-files", "-z", "--others", "--exclude-standard") or b""
-    return set(os.fsdecode(differing + untracked).split("\0")) - {""}
+    fork = git.run(root, "merge-base", commit, "HEAD")
+    return paths_changed_since(root, fork.decode().strip() if fork else commit)
 
 
 def _chosen_paths(project: "Project", file: str | None, changed: str | None) -> frozenset[str] | None:

@@ -9,6 +9,7 @@ from ...core.errors import Misuse
 from ...languages import family_of, language_of
 from ...languages.facts import CALLABLE_KINDS, LOCAL, Unreadable
 from .. import journal
+from ..commits import commit_named, paths_changed_since
 from ..journal import Change
 from ..links.values import UNKNOWN, External, Instance, Module, Named, Scope, Want
 from ..refresh import is_under
@@ -45,21 +46,14 @@ def since_ref(snapshot: Snapshot, ref: str) -> list[Change]:
     from ...languages.extract import extract
 
     root = snapshot.workspace.root
-    commit = git.run(
-        root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref.replace(chr(0), '')}^{{commit}}"
-    )
-    if not commit:
+    revision = commit_named(root, ref)
+    if not revision:
         raise Misuse(
             f"Git knows no {ref[:60]!r} here: give session, a time, an age such as 90m, or a git ref."
         )
-    revision = commit.decode().strip()
-    differing = (
-        git.run(root, "diff", "--name-only", "--no-renames", "--relative", "-z", revision, "--") or b""
-    )
-    untracked = git.run(root, "ls-files", "-z", "--others", "--exclude-standard") or b""
     folders = [snapshot.workspace.relative(each.path) for each in snapshot.roots]
     changes: list[Change] = []
-    for path in sorted(set((differing + untracked).decode("utf-8", "replace").split("\0"))):
+    for path in sorted(paths_changed_since(root, revision)):
         file = snapshot.files.get(path)
         is_gone = (
             language_of(path) and any(is_under(path, each) for each in folders) and not snapshot.exists(path)

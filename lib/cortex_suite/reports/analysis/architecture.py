@@ -9,19 +9,18 @@ from ...code.graph import shapes
 from ...code.links.values import Instance, Named, Scope, Want
 from ...code.snapshot import Symbol
 from ...core import git
-from ...languages.facts import CALLABLE_KINDS
+from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from . import functions
 from .project import Project
-from .quality import MAX_COMPLEXITY
+from .quality import LINES_OF_LOGIC
 from .rules import Finding
 
 MAX_ANCESTORS = 4
-GOD_LINES, GOD_FUNCTIONS, GOD_DEPENDENCIES = 1000, 40, 15
+GOD_LINES, GOD_FUNCTIONS, GOD_DEPENDENCIES = 1500, 40, 15
 HOT_CHANGES, HOT_LINES = 10, 200
 RECENT_COMMITS = 300
 _SWEEPING_COMMIT = 30  # files; a reformatting or a rename says nothing about any one of them
 
-_TYPE_ONLY_KINDS = {"interface", "type"}
 _LOWER_LAYER = re.compile(r"(?i)(?:^|[/.])(models?|domain|entit(?:y|ies)|repositor(?:y|ies)|dao)[/.]")
 _UPPER_LAYER = re.compile(r"(?i)(?:^|[/.])(?:controllers?|views|routes|routers)/")
 
@@ -63,10 +62,16 @@ def _needs_at_run_time(project: Project, path: str, target: str) -> bool:
         kinds = {symbol.kind for symbol in value.symbols} if isinstance(value, Named) else set()
         if file.family == "python" and kinds:  # a whole module may be imported before it has loaded
             return True
-        is_type = bool(kinds) and kinds <= _TYPE_ONLY_KINDS
-        if file.family == "javascript" and not (is_type or each.exported):  # a barrel only hands names on
-            return True
+        if file.family == "javascript" and not each.exported:  # a barrel only hands names on
+            is_type = file.language == "typescript" and bool(kinds) and kinds <= TYPE_KINDS - {"enum"}
+            if not is_type or _is_used_as_a_value(each.alias, project.file(path).text):
+                return True
     return False
+
+
+def _is_used_as_a_value(type_name: str, source: str) -> bool:
+    name = re.escape(type_name)
+    return bool(re.search(rf"(?:new|instanceof|class .{{1,200}} extends) {name}\b|\b{name}\.\w", source))
 
 
 def _deep_hierarchies(project: Project) -> Iterator[Finding]:
@@ -107,7 +112,7 @@ def _god_files(project: Project) -> Iterator[Finding]:
             items = project.snapshot.items_in(project.maintained[path])
             count = sum(each.kind in CALLABLE_KINDS and not each.is_test for each in items)
             dependencies = len(project.graph.edges[path])
-            if count > GOD_FUNCTIONS and dependencies > GOD_DEPENDENCIES:
+            if count > GOD_FUNCTIONS and dependencies > GOD_DEPENDENCIES and lines // count in LINES_OF_LOGIC:
                 what = f"{lines:,} lines of code and {count} functions, using {dependencies} other files"
                 yield Finding("ARCH-007", path, 1, "", what, lines / GOD_LINES)
 
@@ -119,7 +124,7 @@ def _hotspots(project: Project) -> Iterator[Finding]:
         if count >= HOT_CHANGES and project.code_lines.get(path, 0) > HOT_LINES:
             file = project.file(path)
             worst = max(functions.measures_in(file), key=lambda each: each.complexity, default=None)
-            if worst and worst.complexity > MAX_COMPLEXITY:
+            if worst and worst.is_complex:
                 what = (
                     f"changed in {count} of the last {len(commits)} commits, "
                     f"and {file.holder(worst.line) or 'a function'} has complexity {worst.complexity}"

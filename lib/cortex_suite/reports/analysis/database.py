@@ -59,7 +59,7 @@ def in_project(project: Project) -> Iterator[Finding]:
                 schemas[migrations[0] if migrations else posixpath.dirname(path)].read(file)
     for schema in schemas.values():
         for name, table in schema.tables.items():
-            if not (table.has_key or _NEEDS_NO_KEY.search(name)):
+            if table.has_ids and not (table.has_key or _NEEDS_NO_KEY.search(name)):
                 yield Finding("DB-001", table.path, table.line, name, f"{name} has no primary or unique key")
             for column, (path, line) in table.foreign_keys.items():
                 if column not in table.indexed and not schema.indexes_foreign_keys:

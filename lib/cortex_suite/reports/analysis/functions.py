@@ -50,6 +50,8 @@ _BLOCKS = frozenset(
 )
 _LOGICAL = frozenset({"&&", "||", "and", "or"})
 _BRANCH_WORD = re.compile(r"\b(?:if|unless|elif|elsif|for|foreach|while|switch|match|case|catch)\b|\s\?\s")
+MAX_COMPLEXITY = 35
+_DEPTH_OF_A_CHECKLIST = 2  # many branches, but none that has to be kept in mind
 _FEWEST_BRANCHES = 6  # with fewer in its whole file, no function can reach a threshold
 
 
@@ -58,8 +60,12 @@ class Measures:
     line: int
     length: int  # in lines
     complexity: int = 0  # cognitive: a branch costs one, and one more for each branch around it
-    statements: int = 0
+    statements: int = 0  # outside switches, whose cases are read one at a time
     depth: int = 0
+
+    @property
+    def is_complex(self) -> bool:
+        return self.complexity > MAX_COMPLEXITY and self.depth > _DEPTH_OF_A_CHECKLIST
 
 
 def measures_in(file: File) -> list[Measures]:
@@ -72,12 +78,12 @@ def measures_in(file: File) -> list[Measures]:
 def _measure(function: Node) -> Measures:
     line = line_of(syntax.field(function, "name", "declarator") or function)
     found = Measures(line, function.end_point[0] + 2 - line)
-    pending = [(child, function, 0) for child in function.named_children]
+    pending = [(child, function, 0, False) for child in function.named_children]
     while pending:
-        node, parent, depth = pending.pop()
+        node, parent, depth, is_in_switch = pending.pop()
         if node.type in FUNCTIONS or node.type.startswith("jsx_") or _passes_error_on(node):
             continue
-        if node.type in _BLOCKS:
+        if node.type in _BLOCKS and not is_in_switch:
             found.statements += len(syntax.parts(node))
         elif node.type in _FURTHER_BRANCHES or _is_else_if(node, parent) or _starts_logic(node, parent):
             found.complexity += 1
@@ -85,7 +91,8 @@ def _measure(function: Node) -> Measures:
             depth += 1
             found.complexity += depth
             found.depth = max(found.depth, depth)
-        pending += [(child, node, depth) for child in node.named_children]
+        is_in_switch = is_in_switch or node.type in _SWITCHES
+        pending += [(child, node, depth, is_in_switch) for child in node.named_children]
     return found
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...bridges import syntax
 from .functions import FUNCTIONS
+from .patterns import any_of
 from .project import File, line_of
 from .queries import MENTIONS_SQL
 from .rules import Finding
@@ -16,15 +17,17 @@ if TYPE_CHECKING:
     from ...bridges.syntax import Node
 
 # How the common ORMs are asked for a row.
-ORM_READ = re.compile(
-    r"\b[A-Z]\w+\.(?:objects\.get|query\.(?:get|filter_by|filter))\(|\bsession\.(?:query|get)\([A-Z]"
-    r"|\b[A-Z]\w+(?:\.|::)(?:find_by!?|findOrFail|findByPk|findById|findOne|firstWhere)\("
-    r"|(?:[rR]epo(?:sitory)?|Dao)(?:\.|->)(?:[fF]ind|[gG]etBy)\w*\(|\.(?:findUnique|findFirst|findMany)\("
-    r"|\b_?(?:db|dbContext|context)\.[A-Z]\w+\.(?:Find|First|Single)\w*\("
+ORM_READ = any_of(
+    r"\b[A-Z]\w+\.objects\.get\(",  # Django
+    r"\b[A-Z]\w+\.query\.(?:get|filter_by|filter)\(|\bsession\.(?:query|get)\([A-Z]",  # SQLAlchemy
+    r"\b[A-Z]\w+(?:\.|::)(?:find_by!?|findOrFail|firstWhere|findByPk|findById|findOne)\(",  # active records
+    r"(?:[rR]epo(?:sitory)?|Dao)(?:\.|->)(?:[fF]ind|[gG]etBy)\w*\(",  # repositories
+    r"\.(?:findUnique|findFirst|findMany)\(",  # Prisma
+    r"\b_?(?:db|dbContext|context)\.[A-Z]\w+\.(?:Find|First|Single)\w*\(",  # Entity Framework
 )
 _FIND = re.compile(r"\b[A-Z][a-z]\w+(?:\.|::)find\(")
 _FIND_IS_A_QUERY = ("ruby", "php")
-_RUNS_SQL = re.compile(r"(?i)query|exec|fetch|get|select")
+_MAY_READ = re.compile(r"(?i)query|exec|fetch|get|select|fi(?:nd|lter|rst)|single")
 _PASSES_A_SELECT = re.compile(r"""(?i)\((?:ctx, )?\s*[f@$]?["'`]+\s*select\s""")
 _LOOPS = frozenset(
     {"for_statement", "for_in_statement", "foreach_statement", "enhanced_for_statement"}
@@ -34,6 +37,8 @@ _ITERATORS = frozenset({"each", "map", "forEach", "find_each", "flat_map"})
 _FEW_ROUNDS = re.compile(r"(?i:batch|chunk|slice)|\brange\(|\b(?:in|of|range) [\[(]|^[\[%]|\b[A-Z_]{4,}\b")
 _RUNS_RARELY = re.compile(r"(?i)(?:^|/)(?:scripts?|tasks|commands?|management|console|cli|tools)[/.]|\.rake$")
 _USED_NAME = re.compile(r"(?<![\w.])\w+\b(?!\s*[=:]\s*[^=])")
+_NAME_WITH_MEMBER = re.compile(r"(?<![\w.])\w+(?=\.\w|->|\[)")
+_OVER_IDS = re.compile(r"(?:\b|_)ids\b|[a-z]Ids\b")
 _KEYWORDS = {"for", "in", "of", "self", "this", "var", "const", "await"}
 
 
@@ -43,15 +48,17 @@ def reads_in(file: File) -> Iterator[Finding]:
         return
     reported = set()
     for node, call in file.calls():
-        if not (found := _loop_around(file, node)) or found[0] in reported:
+        if not _MAY_READ.search(call.name):
             continue
-        (loop, head), arguments = found, syntax.text(syntax.field(node, "arguments"))
+        arguments = syntax.text(syntax.field(node, "arguments"))
         opening = syntax.text(node).removesuffix(arguments) + arguments[:2]
-        is_sql = _RUNS_SQL.search(call.name) and _PASSES_A_SELECT.match(arguments)
-        if (is_sql or any(each.search(opening) for each in reads)) and _varies(head, arguments):
-            reported.add(loop)
-            what = f"one query for each round of the loop at line {line_of(loop)}"
-            yield file.finding("DB-006", line_of(node), what)
+        is_read = _PASSES_A_SELECT.match(arguments) or any(each.search(opening) for each in reads)
+        if is_read and (found := _loop_around(file, node)):
+            loop, head = found
+            if loop not in reported and _varies(head, arguments):
+                reported.add(loop)
+                what = f"one query for each round of the loop at line {line_of(loop)}"
+                yield file.finding("DB-006", line_of(node), what)
 
 
 def _loop_around(file: File, call: Node) -> tuple[Node, str] | None:
@@ -73,6 +80,7 @@ def _loop_around(file: File, call: Node) -> tuple[Node, str] | None:
 
 
 def _varies(loop_head: str, arguments: str) -> bool:
-    """Whether the query depends on the round, of which there may be many."""
+    """Whether the loop runs over rows or their ids, as it does when there may be many."""
     names = set(re.findall(r"\w+", loop_head)) - _KEYWORDS
-    return not _FEW_ROUNDS.search(loop_head) and not names.isdisjoint(_USED_NAME.findall(arguments))
+    used = _USED_NAME if _OVER_IDS.search(loop_head) else _NAME_WITH_MEMBER
+    return not _FEW_ROUNDS.search(loop_head) and not names.isdisjoint(used.findall(arguments))

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Callable
 
 from ...code.ignore import glob_matcher
 from ...core.ranking import did_you_mean
@@ -10,15 +11,14 @@ from .project import Project
 from .rules import KNOWN_IDS
 
 FILE = ".cortexignore"
-_ID = r"[A-Za-z]+-?\d+"
-_MUTING = re.compile(rf"([^#\s].*?)\s+({_ID}(?:[,\s]+{_ID})*),?(?:\s+#.*)?")
+_MUTING = re.compile(r"([^#\s].*?)\s+([A-Za-z]{2,}-?\d+(?:[,\s]+[\w-]+)*+),?(?:\s+#.*)?")
 _MAX_LINE = 1000
 
 
 class Muting:
     def __init__(self, project: Project) -> None:
         self.notes: list[str] = []
-        self._lines = []
+        self._lines: list[tuple[str, Callable[[str], bool], list[str]]] = []  # folder, glob and rule ids
         found = {path for path in project.paths if posixpath.basename(path) == FILE}
         at_top = os.path.join(project.snapshot.workspace.root, FILE)
         if os.path.isfile(at_top) and not os.path.islink(at_top):  # it counts even if git ignores it
@@ -26,7 +26,7 @@ class Muting:
         for path in sorted(found):
             for number, line in enumerate(project.snapshot.lines_at(path), start=1):
                 if muting := _MUTING.fullmatch(line.strip()[:_MAX_LINE]):
-                    ids = re.findall(_ID, muting[2].upper())
+                    ids = re.findall(r"[\w-]+", muting[2].upper())
                     self._lines.append((path.removesuffix(FILE), glob_matcher(muting[1].lower()), ids))
                     self.notes += [
                         f"{path}:{number}: there is no rule {each}.{did_you_mean(each, KNOWN_IDS)}"

@@ -15,15 +15,16 @@ from .rules import Finding
 if TYPE_CHECKING:
     from ...bridges.syntax import Node
 
-MAX_COMPLEXITY = 35
 MAX_FUNCTION_LINES = 120
 MAX_STATEMENTS = 70
-MAX_FILE_LINES = 1500
+MAX_FILE_LINES = 2000
 MAX_DEPTH = 6
 MAX_CONSOLE_LOGS = 3
 MAX_BARE_IGNORES = 2
+_GRID_COMPLEXITY = 25  # up to it a deep nest is a walk over several dimensions
 _STRAIGHT_COMPLEXITY = 10  # below it a long function is a list of routes or settings, and reads like one
-_LINES_PER_FUNCTION = 150  # above it a long file is a table of data
+# For each function. With fewer lines a file is a catalogue of small things, and with more a table of data.
+LINES_OF_LOGIC = range(12, 150)
 
 _UNCHECKED_FILE = re.compile(r"(?://|/\*)\s*@ts-nocheck")
 _BARE_IGNORE = re.compile(r"//\s*@ts-ignore\s*$")
@@ -67,20 +68,20 @@ def _hard_functions(file: File) -> Iterator[Finding]:
     """One finding for a function, by the first rule that it breaks."""
     for each in functions.measures_in(file):
         is_long = each.length > MAX_FUNCTION_LINES and each.statements > MAX_STATEMENTS
-        if each.complexity > MAX_COMPLEXITY:
+        if each.is_complex:
             what = f"complexity {each.complexity} in {each.length} lines"
-            yield file.finding("QUAL-001", each.line, what, each.complexity / MAX_COMPLEXITY)
+            yield file.finding("QUAL-001", each.line, what, each.complexity / functions.MAX_COMPLEXITY)
         elif is_long and each.complexity >= _STRAIGHT_COMPLEXITY:
             what = f"{each.statements} statements in {each.length} lines"
             yield file.finding("QUAL-002", each.line, what, each.statements / MAX_STATEMENTS)
-        elif each.depth >= MAX_DEPTH:
+        elif each.depth >= MAX_DEPTH and each.complexity > _GRID_COMPLEXITY:
             yield file.finding("QUAL-008", each.line, f"branches {each.depth} deep", each.depth / MAX_DEPTH)
 
 
 def _long_file(file: File) -> Iterator[Finding]:
     if file.code_lines > MAX_FILE_LINES:
         count = len(file.nodes(functions.FUNCTIONS))
-        if count * _LINES_PER_FUNCTION > file.code_lines:
+        if count and file.code_lines // count in LINES_OF_LOGIC:
             what = f"{file.code_lines:,} lines of code in {count} functions"
             yield Finding("QUAL-003", file.path, 1, "", what, file.code_lines / MAX_FILE_LINES)
 

@@ -6,42 +6,61 @@ from collections.abc import Callable
 
 from ...code.ignore import glob_matcher
 from ...code.snapshot import Snapshot, is_test_path
+from .patterns import any_of
 
 OWN, TEST, EXAMPLE, GENERATED, VENDORED = "own", "test", "example", "generated", "vendored"
 
+
+def _named(folders: str, *files: str) -> re.Pattern[str]:
+    """A path with one of these folders anywhere in it, or one that matches a further pattern."""
+    return any_of(rf"(?:^|/)(?:{'|'.join(folders.split())})/", *files, ignore_case=True)
+
+
 _BY_PATH = {
-    VENDORED: re.compile(
-        r"(?i)(?:^|/)(?:_?vendor(?:s|ed)?|(?:third|3rd)[_-]?party|node_modules|bower_components|\.yarn|\.mvn)/"
-        r"|^(?:deps|extern(?:als?)?|contrib)/|(?:^|/)(?:wwwroot|static|public|assets)/(?:.+/)?(?:libs?|plugins)/"
-        r"|(?:^|/)(?:jquery|bootstrap|angular|modernizr|lodash)(?:[.-][\w.-]+)?(?<!config)(?<!conf)\.js$"
+    VENDORED: _named(
+        r"_?vendor vendors vendored (?:third|3rd)[_-]?party node_modules bower_components \.yarn \.mvn",
+        r"^(?:deps|extern|externals?|contrib)/",
+        r"(?:^|/)(?:wwwroot|static|public|assets)/(?:.+/)?(?:libs?|plugins)/",
+        r"(?:^|/)(?:jquery|bootstrap|angular|modernizr|lodash)(?:[.-][\w.-]+)?(?<!config)(?<!conf)\.js$",
     ),
-    GENERATED: re.compile(
-        r"(?i)(?:^|/)(?:dist|_*generated_*|gen|single_include)/|_pb2(?:_grpc)?\.py$|ModelSnapshot\.cs$"
-        r"|[._](?:pb|g|gen|generated|designer|bundle|d)\.\w+$"
+    GENERATED: _named(
+        "dist _*generated_* gen single_include",
+        r"\.(?:pb|g|gen|generated|designer|bundle|d)\.\w+$|_(?:pb|gen|generated)\.\w+$",
+        r"_pb2(?:_grpc)?\.py$|ModelSnapshot\.cs$",
     ),
-    TEST: re.compile(
-        r"(?i)(?:^|/)(?:[\w.-]*[._-]tests?|tests?[_-]\w+|testing|test(?:utils?|helpers?|suite)|\w*fixtures?_*"
-        r"|_*mocks?_*|cypress|fuzz\w*|[\w.]+\.\w+Tests)/|(?:^|[/._-])(?:tests?|testing|mocks?|ci)\.[\w.]+$"
+    TEST: _named(
+        r"[\w.-]*[._-]tests? tests?[_-]\w+ testing testutils? testhelpers? testsuite [\w.]+\.\w+Tests "
+        r"\w*fixtures?_* _*mocks?_* cypress fuzz\w*",
+        r"(?:^|[/._-])(?:tests?|testing|mocks?|ci)\.[\w.]+$",
     ),
-    EXAMPLE: re.compile(
-        r"(?i)(?:^|/)(?:_?examples?|samples?|demos?|docs?|docs_src|bench(?:es|marks?)?|tutorials?|playground)/"
-        r"|[._-](?:example|sample|template|dist|stories|bench)(?:\.\w+)?$"
+    EXAMPLE: _named(
+        r"_?examples? samples? demos? (?:\w+-)?docs? docs_src bench(?:es|marks?)? tutorials? playground",
+        r"\.(?:example|sample|template|dist|stories|bench)(?:\.\w+)?$|[_-](?:example|sample)(?:\.\w+)?$",
     ),
 }
-_MIGRATION = re.compile(r"(?i)(?:^|/)(?:\w*migrat\w+|alembic|seed\w*|fake_?data|upgrades?)[/.]")
+_MIGRATION = re.compile(r"(?i)(?:^|/)(?:\w*migrat\w+|alembic|seed\w*|fake_?data|populate|upgrades?)[/.]")
 _JAVA_PACKAGE = re.compile(r"(?<=/java/).*/")  # com/example/ holds no examples
 _LINGUIST = re.compile(r"(\S+)\s.*(?<![-!])\blinguist-(vendored|generated)(?:=true)?(?:\s|$)")
-# How a library that was copied in for the browser introduces itself.
-_LIBRARY_BANNER = re.compile(
-    r"/\*!|@license|@preserve|\bv\d+\.\d+\.\d+|(?i:\bMIT licen[sc]e|\(c\) |copyright)"
+# Where libraries are copied in with no folder of their own, and how they introduce themselves there.
+_BANNERS = (
+    (
+        re.compile(r"(?:^|/)(?:wwwroot|static|public|assets|webapp|js)/.*\.js$"),
+        re.compile(r"(?i)/\*!|@license|@preserve|\bv\d+\.\d+\.\d+|\bMIT licen[sc]e|\(c\) |copyright"),
+    ),
+    (re.compile(r"\.(?:c|h|[ch]pp)$"), re.compile(r"(?i) - v\d+\.\d+|amalgamation|single[ -]header")),
 )
-_ASSET = re.compile(r"(?:^|/)(?:wwwroot|static|public|assets|webapp|js)/.*\.js$")
 _BANNER_LINES = 12
+_LICENCE = re.compile(r"(?:^|/)(?:[A-Z-]*LICEN[SC]E[A-Z-]*|COPYING)(?:\.(?:md|txt))?$")
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:(?:package|composer)\.json|go\.mod|(?:Cargo|pyproject)\.toml|setup\.py|pom\.xml"
+    r"|build\.gradle(?:\.kts)?|[^/]+\.(?:csproj|gemspec))$"
+)
 
 
 class Roles:
     def __init__(self, snapshot: Snapshot, paths: list[str]) -> None:
         self._snapshot = snapshot
+        self._copied_in = _folders_copied_in(paths, list(snapshot.files))
         self._declared: list[tuple[str, Callable[[str], bool], str]] = []  # folder, glob and role
         for path in (each for each in paths if posixpath.basename(each) == ".gitattributes"):
             for marked in filter(None, map(_LINGUIST.match, snapshot.lines_at(path))):
@@ -50,6 +69,8 @@ class Roles:
                 )
 
     def of(self, path: str) -> str:
+        if path.startswith(self._copied_in):
+            return VENDORED
         for folder, matches, role in self._declared:
             if path.startswith(folder) and matches(path.removeprefix(folder)):
                 return role
@@ -60,11 +81,23 @@ class Roles:
         indexed = self._snapshot.files.get(path)
         if indexed and indexed.is_generated:
             return GENERATED
-        if _ASSET.search(path) and any(
-            map(_LIBRARY_BANNER.search, self._snapshot.lines_at(path)[:_BANNER_LINES])
-        ):
-            return VENDORED
+        for place, banner in _BANNERS:
+            if place.search(path) and any(map(banner.search, self._snapshot.lines_at(path)[:_BANNER_LINES])):
+                return VENDORED
         return OWN
+
+
+def _folders_copied_in(paths: list[str], sources: list[str]) -> tuple[str, ...]:
+    """A lesser folder with a licence of its own, unless it is one of the project's packages."""
+    licensed = {posixpath.dirname(path) for path in paths if _LICENCE.search(path)}
+    folders = (f"{folder}/" for folder in licensed - package_folders(paths) if folder)
+    return tuple(
+        each for each in folders if sum(path.startswith(each) for path in sources) < len(sources) / 2
+    )
+
+
+def package_folders(paths: list[str]) -> set[str]:
+    return {posixpath.dirname(path) for path in paths if _MANIFEST.search(path)}
 
 
 def is_migration(path: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from .patterns import any_of, blanked
 from .project import File
 from .rules import Finding
 
@@ -26,19 +27,25 @@ _NAME = rf"""(?P<name>(?i:secret|passw(?:or)?d|token|{_KEY_NAME}))["'\]]{{0,2}}"
 _VALUE = r"""(?P<value>[^\s"']{1,500})"""
 _IN_SOURCE = re.compile(rf"""{_NAME}(?:: ?&?\w+)? *+(?:=>|:=|[:=]) *+["']{_VALUE}["']""")
 _IN_SETTINGS = re.compile(rf"""(?m){_NAME} *+[:=] *+["']?{_VALUE}["']?,?$""")
-_NOT_A_SECRET = re.compile(
-    r"(?i)example|sample|dummy|fake|test|change|your|xxxx|insecure|placeholder|1234|abcd|^[$<{%/]|\$\{|\{\{|://"
+_NOT_A_SECRET = any_of(
+    r"example|sample|dummy|fake|test|change|your|xxxx|insecure|placeholder|1234|abcd",
+    r"^[$<{%]|\$\{|\{\{",  # filled in later
+    r"^/|://",  # where to find it
+    ignore_case=True,
 )
 _MEANT_TO_BE_SEEN = re.compile(
     r"(?i)public|site|client_?token|search|dummy|example|fake|test|^\s*(?://|#|\*)"
 )
+_DETECTS_TOKENS = re.compile(r"(?:AKIA|gh[pousr]_|glpat-|xox[abprs]-|sk_live_)\[")
 _MADE_UP = re.compile(r"(?i)example|xxxx")
 _FOR_DEVELOPMENT = re.compile(
     r"(?i)(?:^|[/._-])(?:dev|development|devcontainer|local|test|testing|ci|workflows)(?:[/._-]|$)"
 )
-_DEVELOPMENT_SECTION = re.compile(r"(?m)^(?:development|test):.*(?:\n[ \t].*)*")
-_SETTINGS = re.compile(
-    r"(?i)\.(?:ya?ml|properties|toml|ini|conf|cfg|config|tf|tfvars|sh)$|(?:settings|config|secrets|credentials)[\w.-]*\.json$"
+_DEVELOPMENT_SECTION = re.compile(r"(?m)^(?:development|test):.*(?:\n+[ \t].*)*")
+_SETTINGS = any_of(
+    r"\.(?:ya?ml|properties|toml|ini|conf|cfg|config|tf|tfvars|sh)$",
+    r"(?:settings|config|secrets|credentials)[\w.-]*\.json$",
+    ignore_case=True,
 )
 _ENVIRONMENT = re.compile(r"\.env(?:\.\w+)?|\.npmrc|\.pypirc")
 _KEY_FILE = re.compile(r"id_(?:rsa|dsa|ecdsa|ed25519)|.*\.(?:pem|key)")
@@ -65,11 +72,7 @@ def _named_secrets(file: File) -> Iterator[tuple[int, str]]:
     """Random-looking values under a telling name, unless they are only for a developer's own machine."""
     if _FOR_DEVELOPMENT.search(file.path):
         return
-    text = (
-        file.text
-        if file.indexed
-        else _DEVELOPMENT_SECTION.sub(lambda found: "\n" * found[0].count("\n"), file.text)
-    )
+    text = _DEVELOPMENT_SECTION.sub(blanked, file.text)
     for pattern in (_IN_SOURCE if file.indexed else _IN_SETTINGS, _PASSWORD_IN_URL):
         for found in pattern.finditer(text):
             if not _looks_random(found["value"]):
@@ -81,6 +84,8 @@ def _named_secrets(file: File) -> Iterator[tuple[int, str]]:
 
 
 def _known_shapes(file: File) -> Iterator[tuple[int, str]]:
+    if _DETECTS_TOKENS.search(file.text):
+        return  # what it holds are specimens
     for what, pattern in _BY_SHAPE.items():
         for found in pattern.finditer(file.text):
             if not _MADE_UP.search(found[0]):

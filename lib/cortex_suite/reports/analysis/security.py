@@ -9,37 +9,47 @@ from typing import TYPE_CHECKING
 from ...bridges import syntax
 from . import queries, secrets, strings
 from .functions import IFS
+from .patterns import any_of
 from .project import File, line_of
 from .rules import Finding
 
 if TYPE_CHECKING:
     from ...bridges.syntax import Node
 
+_WEAK_HASH = r"""\b(?:md5|sha1)(?:hex|\.sum|\.hexdigest|\.hashdata|::compute|["']\)\.update)?"""
 _WEAK = {
-    "a password is hashed with MD5 or SHA-1": re.compile(
-        r"(?i)\b(?:md5|sha1)(?:hex|\.sum|\.hexdigest|\.hashdata|::compute|[\"']\)\.update)?\([^;\n)]{0,40}passw(?:or)?d"
-    ),
-    "DES, RC4 or ECB mode": re.compile(
-        r"""Cipher\.getInstance\("(?:DES|RC4|AES"|AES/ECB)|\b(?:des|rc4)\.NewCipher\(|\b(?:DES|ARC4)\.(?:new|Create)\("""
-        r"""|\bMODE_ECB\b|\bCipherMode\.ECB\b|(?i:(?:createCipheriv|Cipher\.new)\(["'](?:des|rc4|aes-\d+-ecb))"""
+    "a password is hashed with MD5 or SHA-1": re.compile(rf"(?i){_WEAK_HASH}\([^;\n)]{{0,40}}passw(?:or)?d"),
+    "DES, RC4 or ECB mode": any_of(
+        r'Cipher\.getInstance\("(?:DES|RC4|AES"|AES/ECB)',
+        r"\b(?:des|rc4)\.NewCipher\(",
+        r"\b(?:DES|ARC4)\.(?:new|Create)\(",
+        r"\b(?:MODE_ECB|CipherMode\.ECB)\b",
+        r"""(?:createCipheriv|Cipher\.new)\(["'](?i:des|rc4|aes-\d+-ecb)""",
     ),
 }
-_UNVERIFIED = re.compile(
-    r"\bInsecureSkipVerify: +true|\brejectUnauthorized: false|\bverify=False\b"
-    r"|danger_accept_invalid_certs\(true"
-    r"|verify_mode = OpenSSL::SSL::VERIFY_NONE|CURLOPT_SSL_VERIFYPEER(?:,| =>) (?:false|0)"
+_UNVERIFIED = any_of(
+    r"\bInsecureSkipVerify: +true",
+    r"\brejectUnauthorized: false",
+    r"\bverify=False\b",
+    r"danger_accept_invalid_certs\(true",
+    r"verify_mode = OpenSSL::SSL::VERIFY_NONE",
+    r"CURLOPT_SSL_VERIFYPEER(?:,| =>) (?:false|0)",
 )
 _ASKED_FOR = re.compile(r"(?i)insecure|unsafe|unverified")
-_ANY_ORIGIN = re.compile(
-    r"""(?i)origins?(?:_?patterns?)?["']?\s*[=:(,]\s*(?:\[\]string\{|\[|\w+\.(?:of|asList)\()?\s*["']\*["']"""
-    r"|\borigin: true|AllowAnyOrigin\(|SetIsOriginAllowed\(\(?\w+\)? => true|ALLOW_ALL\w* = True"
+_SET_TO = r"""["']?\s*[=:(,]\s*"""
+_OPENS_A_LIST = r"(?:\[\]string\{|\[|\w+\.(?:of|asList)\()"
+_ANY_ORIGIN = any_of(
+    rf"""origins?(?:_?patterns?)?{_SET_TO}{_OPENS_A_LIST}?\s*["']\*["']""",
+    r"\borigin: true",
+    r"AllowAnyOrigin\(",
+    r"SetIsOriginAllowed\(\(?\w+\)? => true",
+    r"ALLOW_ALL\w* = True",
+    ignore_case=True,
 )
-_WITH_CREDENTIALS = re.compile(r"""(?i)credentials["']?\s*[=:(,]\s*["']?true|AllowCredentials\(\)""")
+_WITH_CREDENTIALS = re.compile(rf"""(?i)credentials{_SET_TO}["']?true|AllowCredentials\(\)""")
 _CORS_REACH = 600  # characters between the two settings of one policy
 _EVALUATORS = frozenset({"eval", "exec", "execSync", "Function", "instance_eval", "system", "shell_exec"})
-_MENTIONS_A_SINK = re.compile(
-    r"\b(?:eval|exec|execSync|Function|instance_eval|system|shell_exec)\(|\.innerHTML\b"
-)
+_MENTIONS_A_SINK = any_of(*(rf"\b{name}\(" for name in _EVALUATORS), r"\.innerHTML\b")
 
 
 def in_file(file: File) -> Iterator[Finding]:
@@ -56,17 +66,9 @@ def _in_code(file: File, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[st
     for found in pattern.finditer(file.text):
         row = file.line_at(found.start()) - 1
         column = len(file.text[file.text.rfind("\n", 0, found.start()) + 1 : found.start()].encode())
-        node = (
-            file.source.root.descendant_for_point_range((row, column), (row, column + 1))
-            if file.source
-            else None
-        )
-        if (
-            node
-            and node.child_count == 0
-            and "comment" not in node.type
-            and node.type not in syntax.STRING_TEXT
-        ):
+        start, end = (row, column), (row, column + 1)
+        node = file.source.root.descendant_for_point_range(start, end) if file.source else None
+        if node and not (node.child_count or "comment" in node.type or node.type in syntax.STRING_TEXT):
             yield found, node
 
 
@@ -99,12 +101,10 @@ def _input_as_code(file: File) -> Iterator[Finding]:
         for argument in syntax.parts(syntax.field(node, "arguments"))[:1]
     ]
     for node in file.nodes(["assignment_expression", "augmented_assignment_expression"]):
-        if syntax.text(syntax.field(node, "left")).endswith(".innerHTML") and (
-            value := syntax.field(node, "right")
-        ):
+        target, value = syntax.field(node, "left"), syntax.field(node, "right")
+        if value and syntax.text(target).endswith(".innerHTML"):
             sinks.append(("innerHTML", value))
     for name, node in sinks:
-        if any(
-            strings.is_input(strings.origins(file, value, node)) for value in strings.flattened(node).values
-        ):
+        sources = (strings.origins(file, each, node) for each in strings.flattened(node).values)
+        if any(map(strings.is_input, sources)):
             yield file.finding("SEC-006", line_of(node), f"a request's value reaches {name}")

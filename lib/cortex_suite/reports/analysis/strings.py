@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ...bridges import syntax
 from ...bridges.halves import HOLE
 from .functions import FUNCTIONS
+from .patterns import any_of
 from .project import File
 
 if TYPE_CHECKING:
@@ -21,14 +22,22 @@ _DELIMITER = re.compile(r"_(?:start|end|quote|delimiter|encoding)$|^comment$")
 _ESCAPES = {"\\n": " ", "\\t": " ", "\\r": " ", "\\'": "'", '\\"': '"'}
 _FORMATTER = re.compile(r"(?:fmt\.Sprintf|[sS]tring\.[fF]ormat|sprintf|format!|(?:fmt|std)::format)\s*\(")
 _PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?([sdvq])|\{(\w*)\}")
-_INPUT = re.compile(
-    r"(?:\w+\.)?req(?:uest)?\.(?:query|params|body|args|form|GET|POST|values|json|headers|cookies|query_params)\b"
-    r"|\$_(?:GET|POST|REQUEST|COOKIE)\b|\$request->(?:input|get|query)\b|params\[:|\w+\.getParameter\("
-    r"|Request\.(?:Query|Form)|[\w.]+\.(?:FormValue|PostForm|QueryParam|Query\(\)\.Get)\(|c\.(?:Query|Param)\("
-    r"|(?:window\.)?location\.(?:hash|search)\b"
+_INPUT = any_of(
+    r"(?:\w+\.)?req(?:uest)?\.(?:query|query_params|params|args|values|GET|headers|cookies)\b",
+    r"(?:\w+\.)?req(?:uest)?\.(?:body|form|json|POST)\b",
+    r"\$_(?:GET|POST|REQUEST|COOKIE)\b",
+    r"\$request->(?:input|get|query)\b",
+    r"params\[:",
+    r"\w+\.getParameter\(",
+    r"Request\.(?:Query|Form)",
+    r"[\w.]+\.(?:FormValue|PostForm|QueryParam|Query\(\)\.Get)\(",
+    r"c\.(?:Query|Param)\(",
+    r"(?:window\.)?location\.(?:hash|search)\b",
 )
-MADE_SAFE = re.compile(
-    r"(?i)escape|quote|saniti[sz]e|purify|placeholder|\b(?:int|intval|float|number|parseInt|Atoi|Itoa|len)\s*[()]|\.to_i\b"
+MADE_SAFE = any_of(
+    r"escape|quote|saniti[sz]e|purify|placeholder",
+    r"\b(?:int|intval|float|number|parseInt|Atoi|Itoa|len)\s*[()]|\.to_i\b",
+    ignore_case=True,
 )
 _MAX_BINDINGS_FOLLOWED = 3
 

@@ -41,18 +41,15 @@ def survey(project: Project, scope: Scope) -> Data:
         if path in chosen
         and (path in project.snapshot.files or tables.is_sql(path) or secrets.is_settings(path))
     ]
-    found: list[Finding] = []
+    file_checks = [check for name, check in _FILE_CHECKS.items() if name in scope.categories]
+    project_checks = [check for name, check in _PROJECT_CHECKS.items() if name in scope.categories]
+    found = [each for check in project_checks for each in check(project)]
     code_lines, has_database = 0, False
     for file in map(project.file, readable):
         if file.indexed or tables.is_sql(file.path):
             code_lines += file.code_lines
         has_database = has_database or database.is_used_by(file)
-        found += [
-            each for name, check in _FILE_CHECKS.items() if name in scope.categories for each in check(file)
-        ]
-    found += [
-        each for name, check in _PROJECT_CHECKS.items() if name in scope.categories for each in check(project)
-    ]
+        found += [each for check in file_checks for each in check(file)]
 
     in_scope = [each for each in found if scope.covers(each.rule.category, (each.path, *each.related))]
     findings = sorted(
@@ -72,12 +69,8 @@ def survey(project: Project, scope: Scope) -> Data:
 
 
 def _gravity(finding: Finding) -> tuple[int, float, str, int]:
-    return (
-        SEVERITIES.index(finding.rule.severity),
-        -finding.rule.weight * finding.size,
-        finding.path,
-        finding.line,
-    )
+    rule = finding.rule
+    return SEVERITIES.index(rule.severity), -rule.weight * finding.size, finding.path, finding.line
 
 
 def _set_aside(project: Project, chosen: Collection[str]) -> dict[str, int]:

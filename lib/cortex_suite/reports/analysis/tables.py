@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from . import strings
-from .project import File
+from .patterns import blanked
+from .project import File, line_of
 
 _NAME = r"""(?:[\w"`\[\]]+\.)*["`\[]?(\w+)["`\]]?"""
 _COLUMN = r"""\(\s*["`\[]?(\w+)"""  # the first in a list
@@ -22,6 +23,7 @@ _KEY = re.compile(
 )
 _FOREIGN_KEY = re.compile(rf"(?i)\bforeign\s+key[\w\s]*{_COLUMN}")
 _DEFINITION = re.compile(rf"(?i)(?:add\s+)?(?:column\s+)?(?:if\s+not\s+exists\s+)?{_NAME}")
+_ID_COLUMN = re.compile(r"(?i:^id|_id)$|[a-z]I[dD]$")
 _RENAME = re.compile(rf"(?i)rename\s+to\s+{_NAME}")
 _COLUMN_GONE = re.compile(rf"(?i)(?:drop|rename)\s+(?:column\s+)?(?:if\s+exists\s+)?{_NAME}")
 _COMMENT = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -43,6 +45,7 @@ class Table:
     path: str
     line: int
     has_key: bool = False
+    has_ids: bool = False  # its rows are things, or links between them
     indexed: set[str] = field(default_factory=set)  # the columns that an index starts with
     foreign_keys: dict[str, tuple[str, int]] = field(default_factory=dict)  # column -> path and line
 
@@ -67,7 +70,7 @@ class Schema:
 
     def _apply(self, statement: str, path: str, line: int) -> None:
         if created := _CREATE.match(statement):
-            self.tables[created[1].lower()] = Table(path, line)
+            self.tables.setdefault(created[1].lower(), Table(path, line))
         if head := created or _ALTER.match(statement):
             for start, clause in _clauses(statement, head.end()):
                 self._change(head[1].lower(), clause, (path, line + statement.count("\n", 0, start)))
@@ -91,6 +94,7 @@ class Schema:
             table.has_key |= key[1].lower() not in ("key", "index")
             table.indexed.add(key[2].lower())
         elif column := _DEFINITION.match(clause):
+            table.has_ids |= bool(_ID_COLUMN.search(column[1]))
             if {"primary", "unique", "like"}.intersection(words):  # LIKE copies another table's
                 table.has_key = True
                 table.indexed.add(column[1].lower())
@@ -105,7 +109,8 @@ class Schema:
             indexed = {column for column, _ in indexes} | set(re.findall(r'primary_key: \[?"(\w+)', options))
             # Before Rails 5 the indexes stood outside the table's block.
             indexed |= set(re.findall(rf'add_index "{name}", \["(\w+)"', file.text))
-            self.tables[name] = Table(file.path, file.line_at(found.start()), has_key, indexed)
+            line, has_ids = file.line_at(found.start()), '_id"' in body
+            self.tables[name] = Table(file.path, line, has_key, has_ids, indexed)
         for found in _RAILS_FOREIGN_KEY.finditer(file.text):
             column = found[3] or re.sub(r"ies$", "y", found[2]).removesuffix("s") + "_id"
             if found[1] in self.tables and f'"{column}"' in file.text:
@@ -118,20 +123,15 @@ def sql_in(file: File) -> Iterator[tuple[int, str]]:
     end = undoing.start() if undoing else len(file.text)
     if file.indexed and MENTIONS_DDL.search(file.text):
         for each in strings.built_in(file):
-            line = each.node.start_point[0] + 1
+            line = line_of(each.node)
             if MENTIONS_DDL.search(each.text) and not (undoing and line >= file.line_at(end)):
-                yield line, without_comments(each.text)
+                yield line, _COMMENT_OR_TEXT.sub(blanked, each.text)
     elif is_sql(file.path) and not _UNDOING_FILE.search(file.path):
-        yield 1, without_comments(file.text[:end])
+        yield 1, _COMMENT_OR_TEXT.sub(blanked, file.text[:end])
 
 
 def is_sql(path: str) -> bool:
     return path.lower().endswith(".sql")
-
-
-def without_comments(sql: str) -> str:
-    """Texts go too, and lines keep their numbers."""
-    return _COMMENT_OR_TEXT.sub(lambda found: " " + "\n" * found[0].count("\n"), sql)
 
 
 def _clauses(statement: str, start: int) -> Iterator[tuple[int, str]]:

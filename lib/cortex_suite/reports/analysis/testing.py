@@ -14,7 +14,8 @@ MAX_VAGUE_SHARE = 0.3
 _MIN_VAGUE_NAMES = 3
 
 _TEST_NAME = re.compile(
-    r"""\b(?:def|fn|func|void|function|Task) ([tT]est\w*)|^\s*(?:it|test)[( ]["'`]([^"'`\n]*)""", re.MULTILINE
+    r"""\b(?:def|fn|func|void|function|Task) ([tT]est\w*)|^[ \t]*(?:it|test)[( ]["'`]([^"'`\n]*)""",
+    re.MULTILINE,
 )
 _VAGUE = re.compile(
     r"(?i)(?:test|it|should)?[ _]?(?:(?:method|case)? ?\d{1,2}|[a-c]|foo|bar|stuff|something)"

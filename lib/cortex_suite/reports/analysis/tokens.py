@@ -8,8 +8,9 @@ from itertools import groupby
 
 from ...code.snapshot import Symbol
 from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
+from .patterns import any_of
 from .project import File, Project, count_code
-from .roles import is_migration
+from .roles import is_migration, package_folders
 from .rules import Finding
 
 MIN_COMMENTED_LINES = 10
@@ -18,10 +19,15 @@ MIN_TYPE_LINES = 4
 MAX_COPIES_OF_A_TYPE = 3
 _CODE_SHARE = 0.7
 
-_LOOKS_LIKE_CODE = re.compile(
-    r"[;{}(\[]$|^[})\]]|^[\w.$@\[\]]+ ?[:+]?= ?\S|^[\w.:!$>-]+\(.*[),]$"
-    r"|^(?:end|else:?|try:|return\b.{0,40})$"
-    r"|^(?:if|for|def|class|elif|while|with|except) .*:$|^(?:def|import|from) [\w.]+|^</?\w.*>$|^[\w\"']+: .*,$"
+_LOOKS_LIKE_CODE = any_of(
+    r"[;{}(\[]$|^[})\]]",
+    r"^[\w.$@\[\]]+ ?[:+]?= ?\S",  # an assignment
+    r"^[\w.:!$>-]+\(.*[),]$",  # a call
+    r"""^[\w"']+: .*,$""",  # a key and its value
+    r"^</?\w.*>$",  # markup
+    r"^(?:end|else:?|try:|return\b.{0,40})$",
+    r"^(?:if|for|def|class|elif|while|with|except) .*:$",
+    r"^(?:def|import|from) [\w.]+",
 )
 _INTRODUCES_AN_EXAMPLE = re.compile(
     r"(?i)example|usage|e\.g\.|uncomment|like this|such as|```|following|equivalent"
@@ -29,9 +35,6 @@ _INTRODUCES_AN_EXAMPLE = re.compile(
 _IS_SETTINGS = re.compile(r"(?i)(?:^|[/.])(?:config|conf|settings)[/.]")
 _FOR_ONE_PLATFORM = re.compile(
     r"(?i)(?:^|[/._-])(?:win(?:dows|32)?|posix|unix|linux|darwin|macos|\w*bsd|v\d+)[/._-]"
-)
-_MANIFEST = re.compile(
-    r"(?:^|/)(?:package\.json|go\.mod|Cargo\.toml|pom\.xml|build\.gradle|pyproject\.toml|[^/]+\.csproj)$"
 )
 
 
@@ -69,7 +72,7 @@ def _is_dead_code(file: File, run: list[tuple[int, str]], mark: str) -> bool:
 
 def in_project(project: Project) -> Iterator[Finding]:
     """Copies in packages that are built apart, or for different platforms, cannot simply be shared."""
-    packages = {posixpath.dirname(path) for path in project.paths if _MANIFEST.search(path)}
+    packages = package_folders(project.paths)
     copies: defaultdict[tuple[str, str], list[Symbol]] = defaultdict(list)
     for path, file in project.maintained.items():
         for each in [] if _FOR_ONE_PLATFORM.search(path) else project.snapshot.items_in(file):
