@@ -1,6 +1,7 @@
 """`cortex govern`. Its first word is a verb or a path, so its forms are not subcommands."""
 
 import os
+from argparse import REMAINDER
 
 from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
@@ -18,7 +19,7 @@ _FLAGS |= {"contracts": "--contract", "accept_all": "--accept-all"}
 
 
 def govern(arguments: Arguments) -> int:
-    context, words = context_of(arguments), arguments.words or ["."]
+    words = _words_of(arguments) or ["."]
     operation = _VERBS.get(words[0], governing.govern)
     form = f"`govern {words.pop(0)}`" if words[0] in _VERBS else "`govern PATH`"
     paths = [os.path.join(os.path.abspath(arguments.repo), each) for each in words]
@@ -35,9 +36,19 @@ def govern(arguments: Arguments) -> int:
     elif paths or "path" in operation.params:
         raise Misuse(f"{form} takes {'one' if operation.params else 'no'} path.")
 
-    data = operation.run(context, **operation.checked(given))
+    data = operation.run(context_of(arguments), **operation.checked(given))
     show(arguments, data, operation.render)
     return 1 if data.get("counts", {}).get("refused") else 0
+
+
+def _words_of(arguments: Arguments) -> list[str]:
+    """Options may stand between them, as in `add --ban PATH`, so what follows each is parsed again."""
+    words = []
+    while arguments.words:
+        word, *rest = arguments.words
+        words += [] if word == "--" else [word]
+        arguments.parser.parse_args(rest, arguments)
+    return words
 
 
 def govern_commands(program: Program) -> None:
@@ -46,7 +57,7 @@ def govern_commands(program: Program) -> None:
     )
     command.option(
         "words",
-        nargs="*",
+        nargs=REMAINDER,
         metavar="PATH",
         help="files, folders or globs to preview; or `add PATH`, `edit PATH`, `remove PATH`, `list`",
     )
@@ -58,3 +69,5 @@ def govern_commands(program: Program) -> None:
         "--contract", dest="contracts", action="append", metavar="TEXT", help="such as `no import moment`"
     )
     takes_json(command)
+    command.parser.set_defaults(parser=command.parser)
+    command.parser.usage = "%(prog)s [PATH… | add PATH | edit PATH | remove PATH | list] [OPTIONS]"

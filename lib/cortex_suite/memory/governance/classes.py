@@ -55,7 +55,7 @@ def why_template(path: str, record: Record) -> str:
         return "its name says so"
     if _PLACEHOLDER.search(record.title.lower()):
         return "its title is a placeholder"
-    if not is_numbered and status.is_menu(record.status_text):
+    if not is_numbered and status.is_unchosen(record.status_text):
         return "its status is a list to choose from"
     if number_in(file.stem) == "0" and not (record.status == status.ACCEPTED or record.is_madr):
         return "it is numbered 0, and not accepted"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-_OWN_BLOCK = re.compile(r"<!-- (cortex_\w+):begin[^>]*-->.*?<!-- \1:end[^>]*-->", re.DOTALL)
+_OWN_BLOCK = re.compile(r"<!-- (cortex_\w+):begin[^>]*-->(?:(?!<!-- \1).)*<!-- \1:end[^>]*-->", re.DOTALL)
 _COMMENT = re.compile(r"(`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6}(?!#|\d)|={1,6}(?= ))\s*(\S.*)")
@@ -99,7 +99,7 @@ def tables_in(lines: list[str]) -> Iterator[list[list[str]]]:
 
 def labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
     """Each `Label: value`, with the label in lower case; also from a table, whichever way it runs."""
-    for line in lines:
+    for line in filter(None, lines):
         line = re.sub(r"\*\*|__", "", re.sub(r"^\W*?(\*\*|__)([\w ]+)\1 +(?=[^:|])", r"\2: ", line)).strip()
         line = re.sub(r"(?<=\w)[*_`](?=:)|(?<=:)[*_`](?= )|^[-*+> ]*_", "", line)
         found = list(_LABEL.finditer(line))
@@ -113,5 +113,5 @@ def labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
 
 def _ends_with_a_title(section: Section) -> bool:
     """A line of dashes under a list or a paragraph is a rule, and no underline."""
-    *_, before, last = ["", "", *section.lines]
+    *_, before, last = ["", "", *section.lines[-2:]]
     return bool(re.match(r" {0,3}[\w\[`]", last)) and not before.strip() and section.prose[-1:] == [last]

@@ -19,14 +19,16 @@ _PARTS = {
     "|choice|chosen(?: option| solution)?|決定|決定事項|决策|决定",
     "reasoning": "why|rationale|reasons?|reasoning|justification",
     "alternatives": "(?:considered |rejected |other )?(?:alternatives?|options)",
-    "consequences": "cons[eé][qc]u[eê]nc\\w+|konsequenzen|implications|影響|后果",
+    "consequences": "(?:positive |negative )?cons[eé][qc]u[eê]nc\\w+|konsequenzen|implications|影響|后果",
 }
 _ANY_PART = "|".join(f"(?P<{part}>{words})" for part, words in _PARTS.items())
 _PART = re.compile(
     f"(?:{_ANY_PART})(?: (?:statement|description|outcomes?|made|taken|considered|rejected))?"
     "(?: (?:and|&|/) .*| ?[:(].*)?"
 )
-_OPENING_LABEL = re.compile(r"(?:[-*+] )?[*_]*([^\W\d][\w /&-]{0,30}?)(?:[*_]*:[*_]*|\.\*\*)(?: +|$)")
+_OPENING_LABEL = re.compile(
+    r"(?:[-*+] )?[*_]{0,2}([^\W\d][\w /&-]{0,30}?)(?:[*_]{0,2}:[*_]{0,2}|\.\*\*)(?: +|$)"
+)
 _MADR_OUTCOME = "decision outcome"
 _SUPERSEDES = re.compile(r"^\W*(?:super[sc]edes|replaces)\b(.*)", re.IGNORECASE)
 _SUPERSEDED_BY = re.compile(r"(?:super[sc]eded|replaced)[ _-]?by")
@@ -207,7 +209,8 @@ def _divided(title: str, sections: list[Section]) -> dict[str, str]:
         part = _part_named(section.name) or inherited
         if _STATUS.fullmatch(section.name) and not inherited:
             part = "status"
-        if section.heading and part == inherited and plain(section.heading) != title:
+        says_more = part == inherited or section.name.startswith(("positive", "negative"))
+        if says_more and section.heading and plain(section.heading) != title:
             lines.setdefault(part, []).append(f"{section.heading}:")
         enclosing.append((section.level, part))
         for owner, line in [(part, line) for line in section.lines] if part else _by_label(section.lines):

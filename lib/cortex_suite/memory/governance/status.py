@@ -14,8 +14,8 @@ _WORDS = {
     "|veraltet|obsolet[oa]|obsolète|dépréciée?|廃止|已废弃",
     "rejected": "rejected|declined|withdrawn|abandoned|cancell?ed|dropped|not (?:accepted|approved|adopted)"
     "|abgelehnt|rejetée?|rechazad[oa]|rejeitad[oa]|却下|已拒绝",
-    ACCEPTED: "accept(?:ed)?|approved|adopted|decided|agreed|active|implemented|final|ratified|done"
-    "|completed?|in (?:effect|force)"
+    ACCEPTED: "accept(?:ed)?|approved|adopted|decided|agreed|active|final|ratified|done"
+    "|(?:partially )?implemented|completed?|in (?:effect|force)"
     "|akzeptiert|angenommen|acceptée?|aceptad[oa]|aceit[oa]|apro[bv]ad[oa]|承認済?み?|採用|已接受|已采纳",
     "amended": "amended|(?:partially|partly) super[sc]eded",
     "proposed": "proposed|proposal|draft|pending|(?:in |under )?(?:review|discussion|consideration)|open"
@@ -28,7 +28,7 @@ _PARTLY = re.compile(r"\b(?:partial(?:ly)?|partly|in part|parts? of|only|except|
 _CLAUSE_END = re.compile(r"[\n;,(→—\u2013]|\. |->| - | (?:and|but|then|now|later) ")
 _LEADING = re.compile(r"^(?:[\W\d]|x\]|(?:now|later|then|since)\b)+")
 _TERSE = re.compile(r"\W*(?:$|\d|(?:by|on|in favou?r|as of|since|see|with)\b)")
-_STRUCK = re.compile(r"~~.*?~~|<(s|del|strike)>.*?</\1>|^\W*\[ \].*|:[a-z_]+:", re.MULTILINE)
+_STRUCK = re.compile(r"~~.*?~~|<(s|del|strike)>[^<]*</\1>|^[-*+ ]*\[ \].*|:[a-z_]+:", re.MULTILINE)
 _SENTENCE = re.compile(
     rf"\b(?:is|was|been|are|were)(?: now| currently| still)? ({'|'.join(_WORDS.values())})\b"
 )
@@ -42,10 +42,8 @@ _REFERENCE = re.compile(
 
 def stated_in(text: str) -> str | None:
     """The status that a status line or section gives. It may tell a history, and prose may follow."""
-    if is_menu(text):
-        return None
-    words = plain(_STRUCK.sub("", text)).lower()
-    stated = []
+    words = "\n".join(line for line in _lines(text) if not _is_menu(line))
+    stated: list[str] = []
     for clause in filter(None, (_LEADING.sub("", each) for each in _CLAUSE_END.split(words))):
         found = _WORD.match(clause)
         if found and (not stated or _TERSE.match(clause, found.end())):
@@ -59,7 +57,7 @@ def stated_in(text: str) -> str | None:
 
 def marked_in(title: str) -> str | None:
     """As in `Use Redis [superseded]` or `DEPRECATED: Use Redis`, but not `Remove deprecated calls`."""
-    if re.search(r"~~.+~~\W*$", title):
+    if re.search(r"~~[^~]+~~[^\w~]*$", title):
         return "deprecated"
     marks = re.findall(r"[\[(]([^\[\]()]+)[\])]|^(\w+):|[-—\u2013:] (\w+)$", plain(title).lower())
     for mark in map("".join, marks):
@@ -73,11 +71,20 @@ def named(word: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def is_menu(text: str) -> bool:
-    """A template's `proposed | accepted | rejected`, from which nobody has chosen."""
-    line = plain(_STRUCK.sub("", text)).strip().partition("\n")[0].lower()
-    choices = (_WORD.match(_LEADING.sub("", each)) for each in re.split(r"[|/,]| or ", line))
-    return len({found.lastgroup for found in choices if found}) >= _CHOICES and not re.search(r"\d{4}-", line)
+def is_unchosen(text: str) -> bool:
+    return any(map(_is_menu, _lines(text))) and not stated_in(text)
+
+
+def _lines(text: str) -> list[str]:
+    return plain(_STRUCK.sub("", text)).lower().split("\n")
+
+
+def _is_menu(line: str) -> bool:
+    """What a template left behind: `proposed | accepted | rejected`, or advice that quotes such words."""
+    listed = (_WORD.match(_LEADING.sub("", each)) for each in re.split(r"[|/,]| or ", line))
+    quoted = filter(named, re.findall(r'"(\w+)"', line))
+    choices = {found.lastgroup for found in listed if found}
+    return (len(choices) >= _CHOICES and not re.search(r"\d{4}-", line)) or len(set(quoted)) > 1
 
 
 def successors_in(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...code.contracts import Scope, pinned
+from ...code.contracts import Scope
 from ...core import workspace
 from ...core.budget import clip, fit
 from ...core.errors import Misuse
@@ -33,14 +33,10 @@ ASSERTION = {
 }
 
 
-def pinning(context: Context) -> Pin:
-    def pin(text: str) -> str:
-        # Before the first write, a command that is run in a subfolder sees only the code in that.
-        root = _root(context)
-        whole = context if root == context.workspace.root else Context(workspace.find(root))
-        return str(whole.from_code(lambda catalog: {"text": pinned(text, catalog)})["text"])
-
-    return pin
+def _pinning(context: Context) -> Pin:
+    """Before the first write, a command that is run in a subfolder sees only the code in that."""
+    root = _root(context)
+    return (context if root == context.workspace.root else Context(workspace.find(root))).pinned
 
 
 def _root(context: Context) -> str:
@@ -152,6 +148,8 @@ def govern(
     swept = finding.find(root, given, exclude)
     listed = _inventory(context)
     found = _as_governed(root, swept, listed)
+    if accept_all and len(swept) == 1 and found[0].type == NOT_GOVERNANCE:
+        _readable(root, swept[0], {"": Assertion()})  # among others a template is passed over; alone, refused
     refused = {each.path for each in found if each.refusal}
     taken = [each.path for each in found if each.type != NOT_GOVERNANCE and each.path not in refused]
 
@@ -180,6 +178,13 @@ def govern(
     }
 
 
+def _readable(root: str, path: str, assertions: dict[str, Assertion]) -> list[Document]:
+    found = documents.read(root, path, assertions)
+    if refusal := next((each.refusal for each in found if each.refusal), ""):
+        raise Misuse(f"{path}: {refusal}")
+    return found
+
+
 def _inventory(context: Context) -> Inventory:
     """As it is, with nothing taken in: a preview writes nothing."""
     knowledge = Knowledge(workspace.find(context.workspace.root))
@@ -205,7 +210,7 @@ def _as_governed(root: str, paths: list[str], listed: Inventory) -> list[Documen
 def _amend(context: Context, change: Callable[[Inventory], None], shown: Sequence[str] = ()) -> Data:
     def answer(knowledge: Knowledge) -> Data:
         outdated = inventory.notes_on(inventory.load(knowledge))
-        listed = following.follow(knowledge, pinning(context), change)
+        listed = following.follow(knowledge, _pinning(context), change)
         context.notes = [note for note in context.notes if note not in outdated]
         return {"documents": _entry_rows(knowledge, list(shown), listed)}
 
@@ -250,12 +255,10 @@ def _assert(context: Context, name: str, given: Data, *, replaces: bool) -> Data
         given.get("ban") or earlier.is_ban,
         list(dict.fromkeys([*earlier.contracts, *given.get("contracts", ())])),
     )
-    found = documents.read(root, path, assertions | {row: assertion})
-    if refusal := next((each.refusal for each in found if each.refusal), ""):
-        raise Misuse(f"{path}: {refusal}")
+    found = _readable(root, path, assertions | {row: assertion})
     if row and all(each.row != row for each in found):
         raise Misuse(f"{path} has no record `{row}`: `cortex govern {shlex.quote(path)}` names its records.")
-    pins = following.pins_for(found, known.pins if known and not replaces else {}, pinning(context))
+    pins = following.pins_for(found, known.pins if known and not replaces else {}, _pinning(context))
 
     def change(listed: Inventory) -> None:
         listing = following.enlist(listed, path)
