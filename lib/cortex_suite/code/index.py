@@ -13,6 +13,7 @@ from ..core.workspace import Workspace
 from ..languages import OTHER_SUFFIXES, language_of, suffix_of
 from . import schema
 from .location import index_path
+from .manifests.formats import format_of
 from .refresh import Progress, Refresh, Stored, is_under, stored_files
 from .roots import Root, Sources
 from .snapshot import Snapshot, SourceFile
@@ -159,4 +160,5 @@ def _is_text(path: str) -> bool:
 
 
 def _is_watched(path: str) -> bool:
-    return bool(language_of(path) or suffix_of(path) in OTHER_SUFFIXES or _PROJECT_FILE.search(path))
+    is_source = language_of(path) or suffix_of(path) in OTHER_SUFFIXES
+    return bool(is_source or _PROJECT_FILE.search(path) or format_of(path))

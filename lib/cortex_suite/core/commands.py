@@ -49,7 +49,9 @@ class Program:
         example: str,
         run: Callable[[Arguments], int | None] | None = None,
         aliases: Sequence[str] = (),
+        own_options: Sequence[str] = (),
     ) -> "Program":
+        """`own_options`: those that stand everywhere, and that this command defines in its own way."""
         if self._commands is None:
             self._commands = self.parser.add_subparsers(metavar="COMMAND", required=True)
         parser = self._commands.add_parser(name, help=about, aliases=aliases, **_help(about, example))
@@ -57,7 +59,8 @@ class Program:
         self._sections[-1][1][name] = about
         command = Program(parser)
         for flag, settings in self._everywhere.items():
-            command.everywhere(flag, **settings | {"default": argparse.SUPPRESS})
+            if flag not in own_options:
+                command.everywhere(flag, **settings | {"default": argparse.SUPPRESS})
         return command
 
     def section(self, title: str) -> None:

@@ -43,7 +43,7 @@ class Param:
     maximum: int | None = None
     takes_number: bool = False  # a string that may be sent as a whole number
     takes_objects: bool = False  # an array whose members may be objects too
-    listed: bool = True  # one that an agent has no use for is accepted, but left out of the schema
+    listed: bool = True  # one that an agent seldom needs is accepted, but only `more` describes it
 
     def schema(self) -> Data:
         schema: Data = {"type": self.type}
@@ -113,10 +113,10 @@ class Operation:
     # An argument that makes it impossible to undo. `more` refuses that, so that the host asks by its name.
     final_with: str | None = None
 
-    def schema(self) -> Data:
+    def schema(self, *, in_full: bool = False) -> Data:
         schema: Data = {
             "type": "object",
-            "properties": {n: p.schema() for n, p in self.params.items() if p.listed},
+            "properties": {n: p.schema() for n, p in self.params.items() if p.listed or in_full},
         }
         if required := [name for name, param in self.params.items() if param.required]:
             schema["required"] = required

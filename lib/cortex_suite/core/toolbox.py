@@ -93,7 +93,7 @@ class Toolbox:
         return {
             "tools": [
                 {"name": each.name, "usage": each.usage(), "description": each.description}
-                | ({"schema": each.schema()} if tool else {"set": self._set_of(each)})
+                | ({"schema": each.schema(in_full=True)} if tool else {"set": self._set_of(each)})
                 for each in described
             ]
         }

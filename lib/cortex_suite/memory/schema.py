@@ -61,6 +61,7 @@ _SECOND_FORMAT = (
     "CREATE INDEX heads_by_session ON heads (session, entry)",
     "CREATE INDEX heads_by_revision ON heads (revision)",
     "CREATE INDEX revisions_by_change ON revisions (change)",
+    """CREATE INDEX revisions_with_contracts ON revisions (entry) WHERE instr(fields, '"contracts"')""",
     "CREATE INDEX revisions_by_time ON revisions (recorded_at)",
     "ALTER TABLE anchors ADD COLUMN signature TEXT NOT NULL DEFAULT ''",
     "CREATE INDEX anchors_by_item ON anchors (item)",

@@ -23,6 +23,7 @@ PUSH_NAMES = {
     "failure": "warnings at a failure",
     "recurrence": "requests for a trap",
     "breakage": "callers left behind",
+    "contract": "contracts at an edit",
     "challenge": "challenges raised",
     "wall": "walls at a dependency move",
     "marker": "reports on markers",

@@ -20,6 +20,7 @@ from . import (
     views,
 )
 from .context import Context
+from .decisions import asking
 from .economy import debt, plans, tokens
 from .learning import closing, hook_tools, proof, settling
 from .memory import anchored, history, recall, record, session, task, walls
@@ -31,7 +32,8 @@ _INSTRUCTIONS = {
     "Start a task with get_api_context, and prefer get_item, get_source and find_references to grep and to "
     "reading whole files.",
     "cortex": "What earlier sessions learned about this workspace. Call get_context as you start a task, "
-    "and remember when something surprises you or the user corrects you.",
+    "and remember when something surprises you or the user corrects you. A tool that is named to you "
+    "and not listed, such as why_is_this_here, is called through `more`.",
 }
 
 _CODE_TOOLS = operations_in(
@@ -63,7 +65,7 @@ _DISPUTE_TOOLS = [
     *(settling.loop_queue, settling.loop_judge, proof.loop_digest),
 ]
 _MEMORY_TOOLS = [
-    *operations_in([task, recall, record, walls, session, history, hook_tools]),
+    *operations_in([task, recall, record, walls, session, history, asking, hook_tools]),
     *(closing.flush_knowledge_markers, closing.closeout_session, *_DISPUTE_TOOLS),
 ]
 _OBSERVATION_TOOLS = [
@@ -95,6 +97,7 @@ _MEMORY_SETS = {
         *("get_walls", "record_wall", "update_wall", "set_checkpoint", "resolve_challenge", "get_output"),
     ),
     "history": tuple(each.name for each in operations_in([history])),
+    "decisions": tuple(each.name for each in operations_in([asking])),
     "suite": (
         *("get_anti_patterns", "list_patterns", "get_preferences", "recall", "get_context"),
         *("list_memory_handles", "expand_memory", "suggest_pattern", "remember", "confirm", "retract"),

@@ -140,6 +140,19 @@ def _guard(visit: Visit) -> None:
         visit.record(CONFIRMED, event.id)
 
 
+def _check_contracts(visit: Visit) -> None:
+    from . import contracts
+
+    found = [
+        push
+        for change in visit.event.changes[:_MOST_FILES]
+        for push in contracts.pushes(
+            visit.place, visit.stores, change, visit.relative(change.file), is_pending=visit.event.is_pending
+        )
+    ]
+    visit.offer("contract", found, at_most=2)
+
+
 def _find_breakage(visit: Visit) -> None:
     changes = [
         each for each in visit.event.changes[:_MOST_FILES] if each.before and not visit.event.is_pending
@@ -225,7 +238,7 @@ _MECHANISMS: dict[str, tuple[Callable[[Visit], None], ...]] = {
     SESSION_START: (),
     PROMPT: (_question, _remind, _nudge),
     READ: (_remind,),
-    EDIT: (_guard, _find_breakage, _watch_dependencies, _note_edit),
+    EDIT: (_guard, _check_contracts, _find_breakage, _watch_dependencies, _note_edit),
     COMMAND: (_observe, _watch_dependencies, _shrink),
     STOP: (_capture,),
 }

@@ -21,6 +21,7 @@ CAPS = {
     "failure": 4,
     "recurrence": 2,
     "breakage": 6,
+    "contract": 6,
     "challenge": 4,
     "wall": 4,
     "marker": 4,

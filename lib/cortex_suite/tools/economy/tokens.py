@@ -98,7 +98,7 @@ def _render_output(data: Data, room: int) -> str:
     id=Param(required=True),
     lines=Param("Such as 120-180,400-"),
     pattern=Param("A regular expression"),
-    around=Param("Lines around each match", "integer", minimum=0),
+    around=Param("Lines around each match", "integer", minimum=0, listed=False),
 )
 def get_output(context: Context, id: str, lines: str = "-", pattern: str = "", around: int = 0) -> Data:
     """Lines of a command's output that was shrunk, by range or by pattern."""

@@ -6,7 +6,10 @@ from ..context import Context
 
 PARAMS = {
     "contracts": Param(
-        "What can be checked of a decision, such as `no import requests`", "array", takes_objects=True
+        "What can be checked of a decision, such as `no import requests`",
+        "array",
+        takes_objects=True,
+        listed=False,
     ),
     "governs": Param("Their scope, such as path:src/api/**", "array", listed=False),
 }

@@ -36,7 +36,7 @@ _COMMON_KINDS = ("trap", "pattern", "decision", "preference", "rule", "note")
 _NEWEST_OTHERS = 8  # shown when the others do not all fit: more lines chosen by age alone would tell little
 _WALLS_BESIDE_TRAPS = 3
 _OVERHEAD_CHARS = 200  # of an entry's text, besides its longest field
-_SINCE = Param("The `as of` stamp of an earlier answer, to leave out what it listed")
+_SINCE = Param("An earlier answer's `as of` stamp, to leave out what it had")
 _HINT_DIGITS = re.compile(r"\.\d{6}(\d{3})Z$")
 
 

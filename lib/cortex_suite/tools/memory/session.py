@@ -17,11 +17,11 @@ _REVIEW_HEADING = "AWAITING YOUR REVIEW"
 _WHY_CHARS = 200
 _QUESTIONS = 5  # the latest
 _OF_A_CHECKPOINT = {
-    "objective": Param("What the work is to achieve", required=True),
-    "verified_evidence": Param("What is known for certain, and how"),
+    "objective": Param(required=True),
+    "verified_evidence": Param(),
     "remaining_gaps": Param(),
     "next_action": Param(),
-    "prohibited_repetition": Param("What was tried and must not be tried again"),
+    "prohibited_repetition": Param("What not to try again"),
 }
 
 

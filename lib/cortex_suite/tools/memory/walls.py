@@ -28,10 +28,10 @@ _OF_A_WALL = {
     ),
     "status": Param("Anything but open needs a fact", choices=KINDS["wall"].standings),
     "cheapest_test": Param("What would settle it, and how long that takes. Needed without a fact"),
-    "untested": Param("What nobody has tried"),
+    "untested": Param("What nobody has tried", listed=False),
     "revisit_when": Param("Such as: pillow reaches 12"),
     "revisit_after": Param("A date"),
-    "topic": Param(type="array"),
+    "topic": Param(type="array", listed=False),
     "links": Param("Where to read more", "array", listed=False),
 }
 
@@ -168,7 +168,13 @@ def record_wall(context: Context, **record: object) -> Data:
     return context.from_knowledge(answer)
 
 
-@operation(_render_recorded, _OF_A_WALL, writes=True, id=ID)
+@operation(
+    _render_recorded,
+    {name: replace(param, listed=False) for name, param in _OF_A_WALL.items()}
+    | {"evidence": replace(_OF_A_WALL["evidence"], about="As record_wall's"), "status": _OF_A_WALL["status"]},
+    writes=True,
+    id=ID,
+)
 def update_wall(context: Context, id: int, **changes: object) -> Data:
     """Add evidence to a wall or change it. Its status changes, either way, only on a new fact."""
 

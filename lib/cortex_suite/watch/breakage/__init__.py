@@ -39,7 +39,7 @@ def pushes(place: Workspace, change: Change, path: str, edited_lately: Iterable[
         return []
     try:
         names = [name for name in names[:_MOST_NAMES] if _is_written_elsewhere(place, edit, name)]
-        if not ((names or has_route) and _has_parsers()):
+        if not ((names or has_route) and has_parsers()):
             return []
         from .broken import push_for
         from .inquiry import broken_by
@@ -60,7 +60,7 @@ def _is_written_elsewhere(place: Workspace, edit: Edit, name: str) -> bool:
     return any(name.rstrip("=") in whole_file.on_disk(os.path.join(place.root, path)) for path in kindred)
 
 
-def _has_parsers() -> bool:
+def has_parsers() -> bool:
     """Under `-S` nothing has put them on the path, and only `site` can tell a virtual environment."""
     from importlib.machinery import PathFinder
 
