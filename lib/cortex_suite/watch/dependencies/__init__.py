@@ -3,11 +3,11 @@
 Most edits and commands move none, so what reads them is imported only after a glance at their names.
 """
 
+from ...code.manifests.formats import format_of
 from ...core.budget import clip
 from ...hosts.event import Change
 from ..push import Push, quoted
-from .formats import format_of
-from .move import Move
+from .move import Move, between
 
 __all__ = ["Move", "is_manifest", "may_move", "moved_by_command", "moved_by_edit", "pushes"]
 
@@ -32,11 +32,13 @@ def moved_by_edit(change: Change) -> list[Move]:
     file_format = format_of(change.file)
     if file_format is None:
         return []
-    from ..whole_file import widened
-    from .manifests import moved
+    from ...code.manifests.versions import versions_in
+    from ..whole_file import MAX_CHARS, widened
 
     whole = widened(change, change.file)
-    return moved(file_format, whole.before, whole.after)
+    if max(len(whole.before), len(whole.after)) > MAX_CHARS:
+        return []
+    return between(versions_in(file_format, whole.before), versions_in(file_format, whole.after))
 
 
 def moved_by_command(command: str, output: str) -> list[Move]:
@@ -51,8 +53,8 @@ def pushes(stores: list[str], moves: list[Move]) -> list[Push]:
     """One for each wall that names a package that moved."""
     if not moves:
         return []
+    from ...code.manifests.names import names_in, spellings
     from ...memory.wall_lookup import standing_walls
-    from .names import names_in, spellings
 
     walls = [wall for store in stores for wall in standing_walls(store)]
     known_as = [(move, spellings(move.package)) for move in moves] if walls else []

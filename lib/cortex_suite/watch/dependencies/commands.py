@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from .move import Move, Versions, between
-from .names import plain
+from ...code.manifests.names import plain
+from .move import Move, between
 
 _OUTPUT_CHARS = 1 << 20  # from the end, where the summary is
 _COMMAND_CHARS = 4000
@@ -63,7 +63,7 @@ def moved(command: str, output: str) -> list[Move]:
 
 def _reported(command: str, output: str) -> list[Move]:
     managers = (each for each in _REPORTS if re.search(rf"(?<![\w.-])(?:{each})(?:\.exe)?[\"']? ", command))
-    sides: dict[str, Versions] = {"before": defaultdict(set), "after": defaultdict(set)}
+    sides: dict[str, dict[str, set[str]]] = {"before": defaultdict(set), "after": defaultdict(set)}
     names: dict[str, str] = {}  # pip can spell one package in two ways
     for pattern in (pattern for manager in managers for pattern in _REPORTS[manager]):
         for match in re.finditer(pattern, output, re.MULTILINE):

@@ -1,6 +1,8 @@
 """A package that went from one version to another."""
 
-Versions = dict[str, set[str]]  # by package. A lock file can hold several of one.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...code.manifests.versions import Versions
 
 
 class Move:
@@ -18,7 +20,7 @@ class Move:
         return " ".join(words)
 
 
-def between(before: Versions, after: Versions) -> list[Move]:
+def between(before: "Versions", after: "Versions") -> list[Move]:
     """A package that only came or went has not moved, nor has one that only lost a spare version."""
     return [
         Move(package, _listed(before[package] - versions or before[package]), _listed(gained))

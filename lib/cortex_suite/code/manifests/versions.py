@@ -8,8 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..whole_file import MAX_CHARS
-from .move import Move, Versions, between
+Versions = dict[str, set[str]]  # by package. A lock file can hold several of one.
 
 _NAME = r"(?P<name>[\w@][\w@./-]{0,200}+)"
 _VERSION = r"(?P<version>[^\s\"'<>,()]{1,100}+)"
@@ -45,7 +44,7 @@ _CATALOG_VERSION = rf"[^}}\n]{{0,200}}?\bversion(?:\.ref)?{_IS}(?:\{{ ?\w++{_IS}
 _CMAKE_CALL = r"\b(?i:FetchContent_Declare|ExternalProject_Add|CPMAddPackage)\(\s*+(?:NAME\s++)?" + _NAME
 
 # Format -> patterns with the groups `name` and `version`, and for Maven's coordinates `group`.
-_DEPENDENCIES = {
+DEPENDENCIES = {
     "cargo": _TOML_DEPENDENCIES,
     "pipfile": _TOML_DEPENDENCIES,
     "pyproject": (*_TOML_DEPENDENCIES, _QUOTED_REQUIREMENT, _GIT_REQUIREMENT),
@@ -114,7 +113,7 @@ _VARIABLES = {
 _NAMED_FOR_THEIR_PACKAGE = ("maven", "gradle")
 _VERSION_AFFIX = r"(?i)^versions?[._-]|[._-]?version$"
 _COMMENTS = {"maven": r"<!--(?s:.*?)(?:-->|\Z)", "msbuild": r"<!--(?s:.*?)(?:-->|\Z)"}
-_COMMENT_LINE = r"^[ \t]*+(?:#|//).*+\n?"
+_COMMENT_LINE = r"^[ \t]*+(?:#|//).*+"
 # A table of these says nothing of dependencies, though its values can look like versions.
 _OTHER_TOML_TABLE = (
     r"^\[(?![^\]\n]*(?:dependenc|packages|requires|patch|project|build-system|uv|envs)).*+(?:\n(?!\[).*+)*+"
@@ -125,18 +124,12 @@ _NOT_PACKAGES = frozenset(
 )
 
 
-def moved(file_format: str, before: str, after: str) -> list[Move]:
-    if max(len(before), len(after)) > MAX_CHARS:
-        return []
-    return between(_versions(file_format, before), _versions(file_format, after))
-
-
-def _versions(file_format: str, text: str) -> Versions:
-    text = _without_the_rest(file_format, text.replace("\r\n", "\n"))
+def versions_in(file_format: str, text: str) -> Versions:
+    text = without_the_rest(file_format, text.replace("\r\n", "\n"))
     variables = dict(_found(_VARIABLES[file_format], text)) if file_format in _VARIABLES else {}
     versions: Versions = defaultdict(set)
     used = set()
-    for pattern in _DEPENDENCIES[file_format]:
+    for pattern in DEPENDENCIES[file_format]:
         for name, version in _found(pattern, text):
             variable = version.strip("${}()")
             used.add(variable)
@@ -147,14 +140,18 @@ def _versions(file_format: str, text: str) -> Versions:
     return {name: found for name, found in versions.items() if name not in _NOT_PACKAGES}
 
 
-def _without_the_rest(file_format: str, text: str) -> str:
-    text = re.sub(_COMMENTS.get(file_format, _COMMENT_LINE), "", text, flags=re.MULTILINE)
-    return (
-        re.sub(_OTHER_TOML_TABLE, "", text, flags=re.MULTILINE) if file_format in _WITH_OTHER_TABLES else text
-    )
+def without_the_rest(file_format: str, text: str) -> str:
+    """Comments and other tables are blanked out, so every line keeps its number."""
+    others = [_OTHER_TOML_TABLE] if file_format in _WITH_OTHER_TABLES else []
+    for pattern in (_COMMENTS.get(file_format, _COMMENT_LINE), *others):
+        text = re.sub(pattern, lambda match: "\n" * match[0].count("\n"), text, flags=re.MULTILINE)
+    return text
+
+
+def name_in(match: re.Match[str]) -> str:
+    return ":".join(filter(None, (match.groupdict().get("group"), match["name"])))
 
 
 def _found(pattern: str, text: str) -> Iterator[tuple[str, str]]:
     for match in re.finditer(pattern, text, re.MULTILINE):
-        name = ":".join(filter(None, (match.groupdict().get("group"), match["name"])))
-        yield name, re.sub(r"[\s\"']", "", match["version"]).strip(",").removeprefix("==")
+        yield name_in(match), re.sub(r"[\s\"']", "", match["version"]).strip(",").removeprefix("==")
