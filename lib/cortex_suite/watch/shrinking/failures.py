@@ -28,7 +28,7 @@ class Failures:
         self._logs = _logs_of_failed_tests(page)
         longest = {fault: max(len(lines) for _, lines in fault.reports) for fault in reading.faults}
         for lines, place, fault in sorted(reports, key=lambda report: report[0].start):
-            if not _is_test(fault):
+            if fault.is_diagnostic:
                 self._add_diagnostic(fault, place, lines)
             elif len(lines) == 1 < longest[fault]:
                 page.parts[lines.start] = Part("mention of a failure", serious=True)
@@ -57,7 +57,17 @@ class Failures:
         values = [at for at in lines if at in log or VALUES.match(starts[at])]
         gist = self._gist(fault, place, report, lines)
         text = " ".join(starts[at] for at in values[-1:] or gist[1:] or gist)
-        self.tests.append(Finding(lines, list(dict.fromkeys(gist + values[-1:])), text, place))
+        gist += values[-1:] + self._rest_of_name(report)
+        self.tests.append(Finding(lines, list(dict.fromkeys(gist)), text, place))
+
+    def _rest_of_name(self, report: range) -> list[int]:
+        """Mocha gives each suite a line, one step further in, down to the test and a colon."""
+        for at in report[1:]:
+            if self._page.indent(at) <= self._page.indent(at - 1) or not self._page.indent(report.start):
+                break
+            if self._page.starts[at].endswith(":"):
+                return list(range(report.start + 1, at + 1))
+        return []
 
     def _gist(self, fault: Fault, place: str, report: range, lines: list[int]) -> list[int]:
         """The report's first line, and those with its message and its place."""
@@ -102,14 +112,6 @@ class Failures:
         while page.is_free(end) and (GUTTER.match(page.starts[end]) or is_note_on(head, page.starts[end])):
             end += 1
         return range(report.stop, end)
-
-
-def _is_test(fault: Fault) -> bool:
-    return (
-        not fault.code
-        and ("\n" in fault.message or "@" in fault.signature)
-        and not fault.signature.startswith(("java:cannot", "rust:"))
-    )
 
 
 def _logs_of_failed_tests(page: Page) -> dict[str, list[int]]:

@@ -8,9 +8,10 @@ from .page import Page, Part
 
 FRAME = re.compile(
     r'[E |]*File "|\s*(?:at |\u276f |from |#\d+ |# \S+:\d)|\s*\S+:\d+(?::in |: in |$| \+0x)|\s+\d+: +\S+::'
+    r"|\s+[\w./$<>]+\(\w+\.java:\d+\)$|\s+java\.base/"
 )
 RUNTIME = re.compile(
-    r"\s*at (?:\S+/)?(?:javax?|jdk|sun|junit|kotlin|scala|System|Microsoft|Xunit|NUnit"
+    r"\s+(?:at )?(?:\S+/)?(?:javax?|jdk|sun|junit|kotlin|scala|System|Microsoft|Xunit|NUnit"
     r"|org\.(?:junit|opentest4j|assertj|hamcrest|mockito|springframework|gradle|testng|hibernate"
     r"|apache\.(?:maven|catalina|tomcat)))\."
     r"|\s*at .*\(<anonymous>\)$|\s+\d+: +(?:<.* as |<)?(?:core|std|alloc|test|__rustc|tokio)::"
@@ -29,6 +30,8 @@ def fold(page: Page) -> set[int]:
         lines = [at for at in frame if not page.starts[at].startswith("E  ")]  # pytest's error itself
         page.parts.update(dict.fromkeys(lines, Part("library frame")))
         folded.update(lines)
+    # A rule between two stretches of frames, as where a trace goes on after an await.
+    folded.update([at + 1 for at in folded if at + 2 in folded and not page.starts[at + 1].strip(" -_")])
     return folded
 
 

@@ -27,6 +27,7 @@ TESTS = {
     "": (
         r"(?:\S+ )?[.sxSI]+ *(?:\[ *\d+%\]|\d+ ?/ ?\d+(?: \( *\d+%\))?)?$",
         r"(?:\S+ )?[.sxFE]+ +\[ *\d+%\]$|[\u2502 ]*[\u251c\u2514]\u2500 .* \u2714$",
+        r" +[.,!\u2024]{20,}$",
         r"=== (?:RUN|PAUSE|CONT|NAME) |\[ RUN +\] |\[-{10}\]|\s*(?:# Subtest: |\u25b6 |Start +\d+: )|PASS$",
         r"\S+\.py::\S+(?:\[.*\])?$|-+ live log \w+ -+$|running \d+ tests?$|\[INFO\] Running \S+$",
         r"\s+(?:---|\.\.\.|duration_ms: [\d.]+|type: '\w+'|1\.\.\d+)$",
@@ -49,19 +50,19 @@ STEPS = {
     "install step": (
         r"\s*(?:Collecting|Downloading|Downloaded|Using cached|Requirement already satisfied:|Obtaining) ",
         r"\s*(?:Uninstalling|Successfully uninstalled|Attempting uninstall:|Found existing installation:) ",
-        r"\s*(?:Preparing metadata|Getting requirements|Installing build dep|Building wheel for)"
-        r".*(?:done'?|started)$",
+        r".*: (?:started|finished with status 'done')$|  \w.* \.\.\. done$|Processing \S+\.(?:whl|tar\.gz)",
+        r"Creating config file |update-alternatives: using ",
         r"(?:\[INFO\] )?Download(?:ing|ed) from |Progress \(\d+\): |go: downloading |npm http fetch GET 200 ",
         r"(?:Get|Hit):\d+ |(?:Selecting previously|Preparing to unpack|Processing triggers) ",
         r"(?:Unpacking|Setting up) \S+ \(",
         r"(?:Fetching|Installing|Using) [\w-]+ \d|  - (?:Installing|Downloading|Locking) | +Adding \S+ v\d",
         r"[0-9a-f]{12}: (?:Pull|Waiting|Verifying|Download|Already)|  Restored \S+proj ",
     ),
-    "": (r"\s*[\u2501\u2578\u257a\u2588]{10}|\[INFO\](?: -+)?$|\(Reading database ",),
+    "": (r"\s*[\u2501\u2578\u257a\u2588]{10}|\[(?:INFO|WARNING|ERROR)\](?: -+)?$|\(Reading database ",),
 }
 # When a build is configured, probes fail as a matter of course.
 FAILED_STEP = re.compile(r"(?i)(?!-- |checking ).* (?:failed|error:|fatal:|timed out)(?![\w./-])")
-LEAST_STEPS = 8  # fewer do not make a log of a build or an install
+LEAST_STEPS = 8
 
 
 def claim_tests(page: Page) -> None:
@@ -70,11 +71,14 @@ def claim_tests(page: Page) -> None:
     _claim_headings(page)
 
 
-def claim_steps(page: Page) -> None:
+def claim_steps(page: Page) -> bool:
+    """Whether there are enough of them for this to be the log of a build or an install."""
     found = {at: noun for at, noun in _found(page, STEPS).items() if not FAILED_STEP.match(page.starts[at])}
-    if len(found) >= LEAST_STEPS:
-        for at, noun in found.items():
-            page.claim([at], Part(noun))
+    if len(found) < LEAST_STEPS:
+        return False
+    for at, noun in found.items():
+        page.claim([at], Part(noun))
+    return True
 
 
 def _found(page: Page, table: dict[str, tuple[str, ...]]) -> dict[int, str]:

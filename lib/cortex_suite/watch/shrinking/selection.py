@@ -63,7 +63,7 @@ class Selection:
         survey = self._survey
         excerpt = Excerpt(survey.page, UNLIMITED, LONGEST_WHOLE)
         self._keep_findings(excerpt)
-        notices = _novel(survey.errors + survey.warnings, plainly=True)
+        notices = _novel(survey.errors, plainly=True) + _novel(survey.warnings, plainly=not survey.is_log)
         excerpt.keep(self._details(self._failures + notices, UNLIMITED))
         excerpt.keep([survey.unrepeated])
         return excerpt.text()

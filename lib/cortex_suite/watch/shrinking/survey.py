@@ -28,7 +28,7 @@ class Survey:
         self.failures = Failures(page, reading)
         if self.results or TESTS in roles:
             routine.claim_tests(page)
-        routine.claim_steps(page)
+        self.is_log = routine.claim_steps(page)
         self.diagnostics = notices.diagnostics(page)
         self.errors, self.warnings = notices.errors_and_warnings(page)
         self.folded = frames.fold(page)
