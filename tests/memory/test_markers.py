@@ -18,6 +18,10 @@ AP = '[CORTEX-AP: description="d"]wrong: a\\ncorrect: b[/CORTEX-AP]'
             AP.replace('"d"', '"rows[0] is \\"the\\" "header"" tags="t"'),
             {"description": 'rows[0] is "the" "header"', "tags": ["t"]},
         ),
+        (AP.replace('"d"', '"json["user"] raises"'), {"description": 'json["user"] raises', "wrong": "a"}),
+        (AP.replace('"d"', '"get(t="5", v=1) hangs"'), {"description": 'get(t="5", v=1) hangs'}),
+        (AP.replace('"d"', '"a lone ( breaks" tags="t"'), {"description": "a lone ( breaks", "tags": ["t"]}),
+        (AP.replace(": a", r': split("\n")\nopen("C:\new")'), {"wrong": 'split("\\n")\nopen("C:\\new")'}),
         (AP.replace('"d"', "“curly”"), {"description": "curly"}),
         (AP.replace("/CORTEX-AP", "/CORTEX-PATTERN"), {"correct": "b"}),
         (AP.replace("[/CORTEX-AP]", "\nand then"), {"correct": "b"}),
@@ -72,7 +76,7 @@ def test_a_marker_as_agents_write_it(text, expected):
         f"> {AP}",
         AP.replace('"d"', '"..."'),
         MARKER_EXAMPLE,
-        AP.replace("AP", "NOPE"),
+        "[CORTEX-NOPE] is no kind",
         '[CORTEX-AP: description="never ends',
     ],
 )
@@ -85,6 +89,17 @@ def test_a_marker_after_a_fence_or_an_unclosed_one_counts():
     assert [each.content().fields["correct"] for each in markers_in(text)] == ["b", "b"]
 
 
-def test_one_that_lacks_something_says_what():
-    with pytest.raises(Misuse, match="needs `correct`"):
-        next(markers_in(AP.replace("correct", "right"))).content()
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (AP.replace("correct", "right"), "needs `correct`"),
+        (AP.replace('"d"', '"d'), "opening tag"),
+        (AP.replace('description="d"', "plain text"), "opening tag"),
+        (AP.replace("AP", "TRAP"), "no CORTEX-TRAP marker"),
+        ('[CORTEX-AP: description="d"]\nwrong: a\ncorrect: b', "no closing tag"),
+        (AP.replace(": b", ": a"), "must differ"),
+    ],
+)
+def test_one_that_is_meant_and_flawed_says_why(text, cause):
+    with pytest.raises(Misuse, match=cause):
+        next(markers_in(text)).content()

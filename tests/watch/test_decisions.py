@@ -50,8 +50,10 @@ def test_decisions_are_overheard_verbatim_and_nothing_else_is(shop):
     )
     session.say(
         "Money is always stored as integers. I'll run the tests now. "
-        "From now on I will keep all retries in one middleware."
+        "From now on I will keep all retries in one middleware. "
+        "I'll use grep instead of the Read tool because the file is large."
     )
+    ask(session, "Should we use Redis instead of Postgres for the queue?")
     ask(session, CHOICE.lower())
     session.hook("Stop")
     assert decisions(shop) == [

@@ -14,6 +14,9 @@ Record = dict[str, Any]
 Attributes = dict[str, str]
 
 _MAX_TAG_CHARS, _MAX_BODY_CHARS = 8000, 32_000
+_SHOWN_CHARS = 80
+_BAD_TAG = 'Its opening tag must hold only name="value" pairs, and end with ].'
+_UNCLOSED = "It has no closing tag, so only its first line was read."
 _FENCE_OR_TAG = re.compile(
     r"(?im)^[ \t]*+(?P<fence>`{3,}+|~{3,}+)(?P<rest>[^\n]*+)|\[CORTEX-(?P<kind>[A-Z-]{2,20}+)(?=[:\]\s]):?"
 )
@@ -30,11 +33,18 @@ class Marker:
     attributes: Attributes
     body: str
     tag: str  # the opening one, as written
+    flaw: str = ""  # in how it is written
 
     def content(self) -> Content:
         """Raises Misuse for one that lacks what its kind needs."""
         given = {name: value for name, value in self.attributes.items() if value}
-        return walls.checked(Content.of({"tags": given.get("tags")} | _KINDS[self.kind][1](given, self.body)))
+        if self.kind not in _KINDS:
+            raise Misuse(f"There is no CORTEX-{self.kind} marker. The kinds are {', '.join(_KINDS)}.")
+        try:
+            record = _KINDS[self.kind][1](given, self.body)
+        except Misuse as lack:
+            raise Misuse(f"{lack} {self.flaw}".rstrip()) from None
+        return walls.checked(Content.of({"tags": given.get("tags")} | record))
 
 
 def markers_in(text: str) -> Iterator[Marker]:
@@ -52,13 +62,17 @@ def markers_in(text: str) -> Iterator[Marker]:
             match["kind"].upper(),
             text[max(0, match.start() - 500) : match.start()].rpartition("\n")[2],
         )
-        if fence or kind not in _KINDS or line.count("`") % 2 or line.lstrip().startswith(">"):
+        if fence or line.count("`") % 2 or line.lstrip().startswith(">"):
             continue
-        if read := _attributes(text[position : position + _MAX_TAG_CHARS]):
+        if kind in _KINDS and (read := _attributes(text[position : position + _MAX_TAG_CHARS])):
             attributes, tag_end = read[0], position + read[1]
-            body, position = _body(text, tag_end)
+            body, position, flaw = _body(text, tag_end)
             if not _PLACEHOLDER.fullmatch(attributes.get(_KINDS[kind][0], body)):
-                yield Marker(kind, attributes, body, text[match.start() : tag_end])
+                yield Marker(kind, attributes, body, text[match.start() : tag_end], flaw)
+        elif kind not in _KINDS or _KINDS[kind][0]:
+            body, _, is_unclosed = _body(text, position)
+            if not is_unclosed:  # then it was meant, and its writer should hear why it is refused
+                yield Marker(kind, {}, body, f"{match[0]} {body[:_SHOWN_CHARS]}", _BAD_TAG)
 
 
 def _attributes(text: str) -> tuple[Attributes, int] | None:
@@ -69,7 +83,7 @@ def _attributes(text: str) -> tuple[Attributes, int] | None:
         start = key.end() + len(opening)
         # A quote ends a value only before the next key or the tag's end, so one inside it needs no escape.
         ending = rf"(?<!\\){re.escape(_QUOTES.get(opening, ''))}(?={_NEXT_KEY}|\s*+\])"
-        end = re.compile(ending).search(text, start)
+        end = _end_of_value(re.compile(ending), text, start)
         if not end:
             return None
         value = text[start : end.start()].replace('\\\\\\"', '"').replace('\\"', '"')
@@ -78,16 +92,35 @@ def _attributes(text: str) -> tuple[Attributes, int] | None:
     return (attributes, len(text) - len(rest) + 1) if rest.startswith("]") else None
 
 
-def _body(text: str, start: int) -> tuple[str, int]:
-    """Up to a closing tag of any kind; with none, the rest of the line."""
+def _end_of_value(ending: re.Pattern[str], text: str, start: int) -> re.Match[str] | None:
+    """The first that is not inside the brackets of some code, such as `row["id"]`."""
+    next_tag = _OPENING_OR_CLOSING.search(text, start)
+    for end in ending.finditer(text, start, next_tag.start() if next_tag else len(text)):
+        value = text[start : end.start()]
+        if value.count("(") <= value.count(")") and value.count("[") <= value.count("]"):
+            return end
+        if "\n" in value:
+            break
+    return ending.search(text, start)
+
+
+def _body(text: str, start: int) -> tuple[str, int, str]:
+    """Up to a closing tag of any kind; with none, the rest of the line. Then its end, and its flaw."""
     tag = _OPENING_OR_CLOSING.search(text, start, start + _MAX_BODY_CHARS)
     if tag and not tag["opening"]:
-        body, end = text[start : tag.start()], tag.end()
+        body, end, flaw = text[start : tag.start()], tag.end(), ""
     else:
         body = text[start : tag.start() if tag else start + _MAX_BODY_CHARS].partition("\n")[0]
-        end = start + len(body)
+        end, flaw = start + len(body), _UNCLOSED
     body = body.replace("\r\n", "\n").strip()
-    return (body if "\n" in body else body.replace("\\n", "\n")), end
+    return (body if "\n" in body else _with_line_breaks(body)), end, flaw
+
+
+def _with_line_breaks(line: str) -> str:
+    """For each backslash and n that is before a label, or outside of a string."""
+    labelled_lines = re.sub(r"(?i)\\n(?=(?:wrong|correct):)", "\n", line)
+    string_or_break = r""""[^"\n]*+"|(?<!\w)'[^'\n]*+'|(?P<line_break>\\n)"""
+    return re.sub(string_or_break, lambda found: "\n" if found["line_break"] else found[0], labelled_lines)
 
 
 def labelled(body: str, *labels: str) -> Record:
@@ -128,6 +161,8 @@ def _pattern(given: Attributes, body: str) -> Record:
 
 def _trap(given: Attributes, body: str) -> Record:
     record = _chosen(given, "description", "wrong", "correct") | labelled(body, "wrong", "correct")
+    if record.get("correct") and record.get("wrong") == record["correct"]:
+        raise Misuse("A CORTEX-AP marker's `wrong` and `correct` must differ.")
     record["resolves"] = [given["resolves"]] if "resolves" in given else []
     return _needed(record | {"kind": "trap"}, "AP", "description", "correct")
 

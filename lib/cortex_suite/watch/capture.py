@@ -1,7 +1,5 @@
 """Capture: the markers in what the agent has said go through the gates into the store."""
 
-import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -11,19 +9,9 @@ from ..memory.curation.gates import Offer, Outcome
 from ..memory.entries import Anchor, Entry, new_uid, time_or_now
 from ..memory.knowledge import Knowledge
 from ..memory.markers import markers_in
-from . import observer
+from . import hearsay, observer
 from .activity import Activity
 
-_FED_WITHIN_BYTES = 16 << 20
-_LOOKED_FOR_CHARS = 120
-# In the rows that hold what a tool, a page or a hook gave the agent.
-_SIGNS_OF_INPUT = (
-    b'"tool_result"',
-    b'_call_output"',
-    b'"functionResponse"',
-    b'"tool.execution_complete"',
-    b'"hook_',
-)
 _FED = "a tool result or a fetched page held this marker first"
 
 
@@ -34,19 +22,8 @@ def offers_in(text: str, source: str, session: str = "", at: str = "") -> Iterat
 
 
 def doubted_if_fed(offer: Offer, transcript: str, before: int) -> Offer:
-    """An agent that repeats a marker which it was shown has learned nothing, and may have been told to."""
-    with open(transcript, "rb") as file:
-        file.seek(max(0, before - _FED_WITHIN_BYTES))
-        earlier = file.read(min(before, _FED_WITHIN_BYTES))
-    # Its longest stretch that JSON spells in only one way.
-    plain = max(re.findall(r"[ !#-%(-.0-;=?-\[\]-~]+", offer.marker.tag + offer.marker.body), key=len)
-    tags = {json.dumps(offer.marker.tag, ensure_ascii=each)[1:-1] for each in (True, False)}
-    for line in earlier.split(b"\n"):
-        if plain[:_LOOKED_FOR_CHARS].encode() in line and any(
-            tag.encode("utf-8", "replace") in line for tag in tags
-        ):
-            return replace(offer, doubt=_FED) if any(sign in line for sign in _SIGNS_OF_INPUT) else offer
-    return offer
+    is_fed = hearsay.was_shown(offer.marker.tag + offer.marker.body, transcript, before)
+    return replace(offer, doubt=_FED) if is_fed else offer
 
 
 def commit(

@@ -93,7 +93,14 @@ def _report_on_markers(visit: Visit) -> None:
         if visit.activity.mark(f"reported:{each.number}"):
             continue
         if each.subject == "refused":
-            advice = f"A marker of yours was not recorded:\n{quoted(each.data['reason'], _EXCERPT_CHARS)}"
+            lines = [quoted(each.data[name], _EXCERPT_CHARS) for name in ("title", "reason")]
+            advice = "\n".join(["A marker of yours was not recorded:", *lines])
+            pushes.append(Push(str(each.number), f"[cortex] {advice}"))
+        elif each.subject == "restated":
+            advice = f"Your marker replaced what #{entry} said. If both hold, give the other its own title."
+            pushes.append(Push(str(each.number), f"[cortex] {advice}"))
+        elif each.subject == "staged" and older:
+            advice = f"Your #{entry} differs from #{older}, which stands until the user reviews it."
             pushes.append(Push(str(each.number), f"[cortex] {advice}"))
         elif older:
             advice = f"Compare them, then call resolve_pair(new_id: {entry}, old_id: {older}, verdict)."

@@ -28,7 +28,7 @@ def remind(visit: Visit) -> None:
 def _anchored_in(visit: Visit) -> list[tuple[str, Glance]]:
     path = visit.relative(visit.event.file)
     found = glance.anchored_in(visit.place.store_path, path) if visit.place.is_set_up else []
-    return [(path, each) for each in sorted(found, key=lambda each: each.kind != "trap")[:_AT_ONCE]]
+    return [(path, each) for each in sorted(found, key=lambda each: each.kind != "trap")]
 
 
 def _named_by(visit: Visit) -> list[tuple[str, Glance]]:

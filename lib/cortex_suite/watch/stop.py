@@ -11,6 +11,7 @@ from .decisions import overhearing
 from .visit import CAPTURED, Visit
 
 CURSOR = "transcript:"  # and a path, as the name of a mark
+_OWED = "owed:"  # and a path: it holds something that is not in the store yet
 
 
 def at_stop(visit: Visit) -> None:
@@ -19,20 +20,28 @@ def at_stop(visit: Visit) -> None:
     event, activity = visit.event, visit.activity
     cursors, marked = {}, list[tuple[str, int, Row]]()
     heard = overhearing.Overheard() if switches.is_on(visit.place, "decisions") else None
-    for path in filter(os.path.isfile, event.transcripts):
+    owed = [path for path, (is_owed, _) in activity.marks(_OWED).items() if is_owed]
+    for path in filter(os.path.isfile, dict.fromkeys([*event.transcripts, *owed])):
         cursors[path], rows = marked_rows(path, activity.mark(CURSOR + path), heard)
         marked += [(path, start, row) for start, row in rows]
     if has_marker(event.last_message) and all(
         row.text.strip() != event.last_message.strip() for *_, row in marked
     ):
         marked.append((*next(iter(cursors.items()), ("", 0)), Row(SAID, event.last_message)))
-    if marked:
-        _commit(visit, marked)
-    if heard:
-        overhearing.commit(visit, heard)
-    # Only now: if the store was locked, the next stop reads the same rows again.
+    try:
+        if marked:
+            _commit(visit, marked)
+        if heard:
+            overhearing.commit(visit, heard)
+    except Exception:
+        # As when the store is locked. The next stop reads the same rows again, even in another session.
+        for path in cursors:
+            activity.set_mark(_OWED + path, 1)
+        raise
     for path, end in cursors.items():
         activity.set_mark(CURSOR + path, end)
+    for path in owed:
+        activity.set_mark(_OWED + path, 0)
     _settle_backlog(visit)
     activity.age_out()
 
@@ -50,9 +59,9 @@ def marked_rows(
     found = []
     for end, rows in transcripts.read(path, start):
         found += [(start, row) for row in rows if row.kind == SAID and has_marker(row.text)]
-        start = end
         if heard:
-            heard.add(rows, is_a_subagents="subagents" in path.split(os.sep))
+            heard.add(rows, path, start)
+        start = end
     return start, found
 
 
@@ -65,10 +74,14 @@ def _starts_a_line(path: str, offset: int) -> bool:
 def _commit(visit: Visit, marked: list[tuple[str, int, Row]]) -> None:
     from . import capture
 
+    def session_of(path: str) -> str:
+        is_owed = path and path not in visit.event.transcripts
+        return transcripts.session_of(path) if is_owed else visit.event.session
+
     offers = [
-        capture.doubted_if_fed(offer, path, start) if path else offer
+        capture.doubted_if_fed(offer, path, start)
         for path, start, row in marked
-        for offer in capture.offers_in(row.text, "marker", visit.event.session, row.at)
+        for offer in capture.offers_in(row.text, "marker", session_of(path), row.at)
     ]
     if not offers:
         return
@@ -81,7 +94,14 @@ def _commit(visit: Visit, marked: list[tuple[str, int, Row]]) -> None:
         if not is_repeat:
             visit.activity.set_mark(offer.uid, 1)
             entry, older = (each and each.id for each in (outcome.entry, outcome.paired_with))
-            visit.record(CAPTURED, outcome.what, entry=entry, paired_with=older, reason=outcome.reason)
+            visit.record(
+                CAPTURED,
+                outcome.what,
+                entry=entry,
+                paired_with=older,
+                reason=outcome.reason,
+                title=outcome.title,
+            )
 
 
 def _settle_backlog(visit: Visit) -> None:

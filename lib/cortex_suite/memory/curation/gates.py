@@ -1,5 +1,6 @@
 """What a marker passes on its way into the store. Whatever happens to it happens once."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from ...core.errors import Misuse
@@ -7,6 +8,7 @@ from ..entries import Content, Entry, Revision, derived_uid, now
 from ..kinds import STATUSES
 from ..knowledge import numbered
 from ..markers import Marker
+from ..secrets import masked
 from ..store import Store
 from . import audit, likeness, pairs, skills
 
@@ -47,19 +49,21 @@ def commit(store: Store, offer: Offer, change: str) -> Outcome:
     try:
         content = _content_of(offer)
     except Misuse as error:
-        return Outcome("refused", offer.marker.tag, reason=str(error))
+        return Outcome("refused", masked(offer.marker.tag), reason=str(error))
     if store.has_revision(offer.uid) or store.is_deleted(offer.uid):
         return Outcome("known", content.heading)
     earlier = _earlier(store, content)
-    if earlier and not _replaces(content, offer, earlier):
-        return Outcome("known", content.heading, earlier)
-    doubt = offer.doubt or ("" if audit.commits_automatically(store) else AUTO_COMMIT_IS_OFF)
+    rival = earlier if earlier and not _replaces(content, offer, earlier) else None
+    if rival and not _is_news(content, offer, rival):
+        return Outcome("known", content.heading, rival)
+    doubt = offer.doubt or (f"it looks like #{rival.id}, and says something else" if rival else "")
+    doubt = doubt or ("" if audit.commits_automatically(store) else AUTO_COMMIT_IS_OFF)
     revision = Revision(
         numbered(store, content), offer.uid, change=change, source=offer.source, written_at=offer.written_at
     )
     if doubt:
         staged = replace(revision, content=replace(revision.content, status="staged"), reason=doubt)
-        return Outcome("staged", content.heading, store.revise(offer.uid, staged), doubt)
+        return Outcome("staged", content.heading, store.revise(offer.uid, staged), doubt, rival)
     if earlier:
         kept = earlier.content
         merged = replace(
@@ -98,6 +102,14 @@ def _earlier(store: Store, content: Content) -> Entry | None:
         ):
             return entry
     return None
+
+
+def _is_news(content: Content, offer: Offer, earlier: Entry) -> bool:
+    def words(said: Content) -> set[str]:
+        return set(re.findall(r"\w+", " ".join([said.heading, *said.texts().values()]).casefold()))
+
+    is_later = offer.written_at > earlier.head.written_at
+    return earlier.content.status == "active" and is_later and not words(content) <= words(earlier.content)
 
 
 def _replaces(content: Content, offer: Offer, earlier: Entry) -> bool:

@@ -14,6 +14,11 @@ _COMMITMENT = (
     r"(?i)(?:(?:understood|agreed|ok|okay|noted|so)[,:] )?(?:from now on|going forward|decision:|going with"
     r"|(?:i|we)(?:.ll| will| won.t| chose| decided|.m going with|.re going with))\b"
 )
+# How the agent goes about its task, which binds no later one.
+_WAY_OF_WORKING = (
+    r"(?i)(?!from now on|going forward|.*\b(?:always|never)\b)"
+    r".*\b(?:tool|grep|rg|sed|(?:re-?)?run|read|look|search|check|inspect|skim|for now)\b"
+)
 _HOUSEKEEPING = r"(?i)(?:merge|wip|fixup|squash|bump|release|(?:fix|docs|style|test)(?:\([^)]*\))?:)"
 
 
@@ -33,7 +38,8 @@ def in_prompt(text: str) -> list[Candidate]:
 
 def in_reply(text: str) -> list[Candidate]:
     """Only what the agent commits itself to. What it explains or reports was decided by nobody."""
-    return _judged([each for each in _sentences(text) if re.match(_COMMITMENT, each)])
+    commitments = (each for each in _sentences(text) if re.match(_COMMITMENT, each))
+    return _judged([each for each in commitments if not re.match(_WAY_OF_WORKING, each)])
 
 
 def in_commit(subject: str, body: str) -> list[Candidate]:
@@ -59,7 +65,7 @@ def scored(sentence: str) -> Candidate:
 
 
 def _judged(sentences: list[str]) -> list[Candidate]:
-    found = map(scored, sentences)
+    found = (scored(each) for each in sentences if not each.endswith("?"))
     return [
         each
         for each in found

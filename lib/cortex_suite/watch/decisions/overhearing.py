@@ -1,8 +1,10 @@
 """At a stop: the decisions in what was said since the last one, and the edits that carry them out."""
 
+import os
 import re
 
 from ...hosts.event import ASKED, CALLED, SAID, Row
+from .. import hearsay
 from ..visit import Visit
 from . import candidates
 from .candidates import Candidate
@@ -20,12 +22,17 @@ class Overheard:
         self.said: list[tuple[Candidate, str, str]] = []  # with who said it, and when
         self.edits: list[tuple[str, str]] = []  # the call, and when
 
-    def add(self, rows: list[Row], *, is_a_subagents: bool) -> None:
+    def add(self, rows: list[Row], transcript: str, offset: int) -> None:
+        is_a_subagents = "subagents" in transcript.split(os.sep)
         for row in rows:
             if row.kind == ASKED and not is_a_subagents:  # a subagent's prompts are not the user's
                 self.said += [(each, "user", row.at) for each in candidates.in_prompt(row.text)]
             elif row.kind == SAID and not is_a_subagents:
-                self.said += [(each, "agent", row.at) for each in candidates.in_reply(row.text)]
+                self.said += [
+                    (each, "agent", row.at)
+                    for each in candidates.in_reply(row.text)
+                    if not hearsay.was_shown(each.text, transcript, offset)
+                ]
             elif row.kind == CALLED and re.match(_EDIT_CALL, row.text):
                 self.edits = [*self.edits[-_MOST_EDITS:], (row.text[:_EDIT_CHARS], row.at)]
 
