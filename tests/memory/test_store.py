@@ -108,6 +108,8 @@ def test_secrets_reach_no_file(project, home):
         "def f(password: str)",
         "API_KEY=$KEY",
         "send a Bearer token",
+        "SORT_KEY=name USE_AUTH=true PWD=/srv",
+        "token = tokens[0]; secret = sha256(x); the token is expired",
     ],
 )
 def test_code_about_secrets_is_left_alone(code):
@@ -176,7 +178,21 @@ def test_a_migration_is_all_or_nothing_and_follows_a_backup(project, monkeypatch
 
 @pytest.mark.parametrize(
     "text",
-    ["mysql -u root -phunter2", "curl -u bob:hunter2 x", "run --password hunter2", "pg://u:p@ss/hunter2@db"],
+    [
+        "mysql -u root -phunter2",
+        "curl -u bob:hunter2 x",
+        "run --password hunter2",
+        "pg://u:p@ss/hunter2@db",
+        "STRIPE_KEY=hunter2",
+        "DB_PASS='hunter2' pytest",
+        "SECRET_KEY_BASE=hunter2",
+        "MYSQL_PWD=hunter2",
+        "AccountKey=hunter2;",
+        "aws_secret_access_key = hunter2/x",
+        "my password is hunter2.",
+        "Cookie: session=hunter2",
+        "https://hooks.slack.com/services/T00/B00/hunter2hunter2",
+    ],
 )
 def test_passwords_in_commands_are_masked(text):
     assert "hunter2" not in masked(text) and masked(masked(text)) == masked(text)

@@ -5,7 +5,7 @@ from typing import Any
 
 MASK = "[masked]"
 
-_SECRET_WORD = r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|private|secret)[_-]?key)"
+_SECRET_WORD = r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|account|private|secret)[_-]?key)"
 # What is matched as `keep` stays, and the rest of the match becomes the mask.
 _PATTERNS = [
     re.compile(pattern)
@@ -21,6 +21,13 @@ _PATTERNS = [
         r"(?P<keep>)\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|AIza)(?=[\w-]{0,60}\d)[\w-]{20,}",
         r"(?P<keep>)\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
         r"(?P<keep>)(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]++",
+        r"(?P<keep>://hooks\.slack\.com/services/|://discord\.com/api/webhooks/)[\w/-]{16,}",
+        r"(?i)(?P<keep>\bCookie: ?[\w.-]{1,60}=)(?![$<{\[])[^\n\"']{6,}",
+        # A variable of the environment, whose name says less than one in code would.
+        r"(?<!SORT)(?<!PRIMARY)(?<!FOREIGN)(?<!CACHE)(?<!PUBLIC)(?<!PARTITION)(?<=[A-Z0-9])"
+        r"""(?P<keep>_(?:KEY|KEY_BASE|PASS|PWD|AUTH)=["']?+)(?![=$<{\[/]|(?i:true|false|none|[01])\b)[^\s&;"']+""",
+        # In prose or an INI file, where unlike a variable's name it has a digit in it.
+        rf"(?i)(?P<keep>{_SECRET_WORD} (?:=|is) )(?=[\w/+-]{{0,60}}\d)[\w/+=!@#%-]{{6,}}+(?![(\[]|\.\w)",
         # A quoted value, in any language, unless it is a header's name.
         rf"""(?i)(?P<keep>{_SECRET_WORD}["']? ?(?:=>|:=|[:=]) ?(?P<quote>["']))"""
         r"""(?![$<{]|X-[a-z-]{1,60}["'])[^"'\n]{1,500}(?=(?P=quote))""",
