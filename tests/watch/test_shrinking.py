@@ -126,6 +126,22 @@ def test_detail_that_a_flag_asked_for_stays():
     assert "\n".join(table) in shrink("pytest -v --cov=dock", passed_run(*table), 0)
 
 
+def test_what_a_program_prints_after_the_check_stays():
+    said = "\n".join(f"{word(n)} is moored" for n in range(80))
+    assert said in shrink("pytest -v && harbour status", passed_run() + said, 0)
+
+
+def test_a_run_that_broke_off_shows_the_test_that_it_was_in():
+    hanging = "tests/test_dock.py::test_waits_for_tide"
+    assert shrink("timeout 60 pytest -v", "\n".join([*passing(200), hanging]), 124).endswith(hanging)
+
+
+def test_what_cannot_run_comes_before_matters_of_style():
+    style = [f"dock.py:{n}:1: D{n} Rule {word(n)}, on {word(n * 7)}" for n in range(100, 700)]
+    broken = "dock.py:900:1: F821 Undefined name `tare`"
+    assert broken in shrink("ruff check", "\n".join([*style, broken, *style, "Found 1201 errors."]), 1)
+
+
 def test_more_failures_than_fit_are_named_and_then_counted():
     reports = [failure(f"test_{word(n)}", f"KeyError: '{word(n)}'", n) for n in range(1, 301)]
     output = failed_run(*(line for report in reports for line in report))

@@ -10,7 +10,7 @@ class Fault:
         self.place = place  # "file:line" of the first report, or ""
         self.code = code  # a diagnostic's: "TS2339"
         self.alias = alias  # what Cortex Suite calls it, where that differs; imported traps carry this
-        self.is_diagnostic = False  # a compiler's or a linter's, rather than a failed test or a crash
+        self.kind = 0  # of its report, as in rules.py: the lower, the likelier to be the cause
         self.reports: list[tuple[str, range]] = []  # each report's place, and the lines that it spans
 
 

@@ -4,7 +4,7 @@ import re
 
 from .families import REPORTS, RESULTS
 from .reading import Fault
-from .rules import BEGUN, ERROR, LINT, LONGEST_REPORT, MENTION, Fields, Report, Result
+from .rules import BEGUN, LONGEST_REPORT, MENTION, Fields, Report, Result
 from .screen import Screen
 from .signatures import signature, suite_signature
 
@@ -123,5 +123,5 @@ def _fault(sighting: Sighting, screen: Screen) -> Fault:
         alias = suite_signature(sighting.row.prefix, fields)
     alias = "" if alias == sighting.signature else alias
     fault = Fault(sighting.signature, message, _place(fields), fields.get("code", ""), alias)
-    fault.is_diagnostic = sighting.row.kind in (ERROR, LINT)
+    fault.kind = sighting.row.kind
     return fault

@@ -22,6 +22,7 @@ CHORES = {
 }
 # At the end of a pipe these choose nothing by what it says.
 CONDUITS = ("cat", "head", "tail")
+SILENT = {"cd", "popd", "echo", "printf", "true", "exit", "rm", "kill", "tee", "git", "done", "fi", "}"}
 SHELLS = ("bash", "sh", "zsh")
 # Flags with which a check prints more than its outcome, because the agent wants to read that.
 DETAIL_FLAGS = (
@@ -48,8 +49,18 @@ def may_shrink(command: str) -> bool:
 
 
 def wants_detail(command: str) -> bool:
-    words = [word for step in steps(command) for word in step.words]
-    return any(word in DETAIL_WORDS or word.startswith(DETAIL_FLAGS + COVERAGE_FLAGS) for word in words)
+    """Whether a flag asks for more than a check's outcome, or some other program runs after the check."""
+    line = steps(command)
+    words = [word for step in line for word in step.words]
+    if any(word in DETAIL_WORDS or word.startswith(DETAIL_FLAGS + COVERAGE_FLAGS) for word in words):
+        return True
+    programs = [step.words for step in line if step.words[0] not in SILENT and step.words[0] not in CONDUITS]
+    return len(programs) > 1 and not _is_check(programs[-1])
+
+
+def _is_check(words: list[str]) -> bool:
+    identity = identify(words)
+    return identity is not None and identity[1] != PROGRAM
 
 
 def _shows(words: list[str]) -> bool:
@@ -58,8 +69,7 @@ def _shows(words: list[str]) -> bool:
     names = [word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe").lower() for word in words]
     if not VIEWING_FLAGS.isdisjoint(words):
         return True
-    identity = identify(words)
-    if (identity and identity[1] != PROGRAM) or (names[0] not in VIEWERS and "install" in words[1:3]):
+    if _is_check(words) or (names[0] not in VIEWERS and "install" in words[1:3]):
         return False
     if not VIEWS.isdisjoint(words[1:3]) and CHORES["gh"].isdisjoint(words):
         return True

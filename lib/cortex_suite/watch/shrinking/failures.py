@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 
 from ..outputs import Fault, Reading
+from ..outputs.rules import ERROR, LINT
 from .finding import VALUES, Finding
+from .frames import FRAME
 from .notices import is_note_on
 from .page import Page, Part
 
@@ -12,6 +14,7 @@ from .page import Page, Part
 TEST_STARTS = re.compile(r"(?:=== (?:RUN|CONT|NAME)|\[ RUN +\]) +(\S+)")
 TEST_ENDS = re.compile(r"\s*--- [A-Z]+: |\[ +[A-Z]+ +\] |=== ")
 TEST_FAILS = re.compile(r"\s*(?:--- FAIL:|\[  FAILED  \]) ([^\s,]+)")
+TEST_NAME = re.compile(r"\b[Tt]est\w+")
 GUTTER = re.compile(r" *\d* \|")
 SOUGHT_ABOVE = 200  # lines
 
@@ -20,7 +23,8 @@ class Failures:
     def __init__(self, page: Page, reading: Reading) -> None:
         self.tests: list[Finding] = []  # and crashes
         self.diagnostics: list[Finding] = []
-        self.mentions: list[Finding] = []  # of failures that are reported in full elsewhere
+        self._names: list[list[int]] = []
+        mentions: list[int] = []  # of failures that are reported in full elsewhere
         self._page = page
         reports = [(lines, place, fault) for fault in reading.faults for place, lines in fault.reports]
         for lines, _, _ in reports:
@@ -28,16 +32,18 @@ class Failures:
         self._logs = _logs_of_failed_tests(page)
         longest = {fault: max(len(lines) for _, lines in fault.reports) for fault in reading.faults}
         for lines, place, fault in sorted(reports, key=lambda report: report[0].start):
-            if fault.is_diagnostic:
+            if fault.kind in (ERROR, LINT):
                 self._add_diagnostic(fault, place, lines)
             elif len(lines) == 1 < longest[fault]:
                 page.parts[lines.start] = Part("mention of a failure", serious=True)
-                self.mentions.append(Finding(list(lines), list(lines), ""))
+                mentions.append(lines.start)
             else:
                 self._add_test(fault, place, lines)
         # Failures may be mentioned as they happen, and again in a list at the end, which says more.
         last_report = self.tests[-1].lines[-1] if self.tests else 0
-        self.mentions.sort(key=lambda mention: mention.lines[0] < last_report)
+        mentions.sort(key=lambda at: at < last_report)
+        # For each failed test, the fewest lines that name it.
+        self.names = [[at] for at in mentions] or self._names
 
     def _add_diagnostic(self, fault: Fault, place: str, report: range) -> None:
         lines = [*self._heading(report, place), *self._lead(report, fault), *report, *self._notes(report)]
@@ -45,7 +51,9 @@ class Failures:
             dict.fromkeys(lines, Part(f"more {fault.code or 'error'}", place, serious=True))
         )
         text = f"{fault.code} {fault.message.replace(fault.place, '')}"
-        self.diagnostics.append(Finding(lines, self._gist(fault, place, report, lines), text, place))
+        self.diagnostics.append(
+            Finding(lines, self._gist(fault, place, report, lines), text, place, fault.kind)
+        )
 
     def _add_test(self, fault: Fault, place: str, report: range) -> None:
         starts = self._page.starts
@@ -57,8 +65,17 @@ class Failures:
         values = [at for at in lines if at in log or VALUES.match(starts[at])]
         gist = self._gist(fault, place, report, lines)
         text = " ".join(starts[at] for at in values[-1:] or gist[1:] or gist)
-        gist += values[-1:] + self._rest_of_name(report)
-        self.tests.append(Finding(lines, list(dict.fromkeys(gist)), text, place))
+        name = [report.start, *self._rest_of_name(report), *self._own_frame(report)]
+        gist += values[-1:] + name
+        self._names.append(name)
+        self.tests.append(Finding(lines, list(dict.fromkeys(gist)), text, place, fault.kind))
+
+    def _own_frame(self, report: range) -> list[int]:
+        """The frame of the test itself, which may be far from where the error was raised."""
+        starts = self._page.starts
+        names = TEST_NAME.findall(starts[report.start])[:1]
+        frames = (at for at in report[1:] if FRAME.match(starts[at]))
+        return [at for at in frames for name in names if name in TEST_NAME.findall(starts[at])][:1]
 
     def _rest_of_name(self, report: range) -> list[int]:
         """Mocha gives each suite a line, one step further in, down to the test and a colon."""

@@ -7,19 +7,21 @@ from .page import Page
 
 # Lines of a report that say what went wrong, and those that say where.
 VALUES = re.compile(
-    r"E   +[^\s+?-]|\s*(?:Caused by|[Ee]xpected|[Rr]eceived|[Aa]ctual|[Gg]ot|[Ww]ant|left|right|Which is)\b"
-    r"|\s*(?:=> )?[\w.]*(?:Error|Exception)\b"
+    r"E   +(?:assert|Failed:) "
+    r"|\s*(?:Caused by|[Ee]xpected|[Rr]eceived|[Aa]ctual|[Gg]ot|[Ww]ant|left|right|Which is)\b"
+    r"|(?:E   )?\s*(?:=> )?[\w.]*(?:Error|Exception)\b"
 )
 PLACES = re.compile(r"E  |> |\s*> +\d+ \||\s*--> |\S+\.\w+:\d+")
 LONGEST_SHOWN = 700  # characters of a line
 
 
 class Finding:
-    def __init__(self, lines: list[int], gist: list[int], text: str, place: str = "") -> None:
+    def __init__(self, lines: list[int], gist: list[int], text: str, place: str = "", kind: int = 0) -> None:
         self.lines = lines  # all of it
         self.gist = gist  # those that name it
         self.text = text  # what it says, to compare with others
         self.place = place
+        self.kind = kind  # of its fault
 
     def detail(self, page: Page, folded: set[int], room: int) -> list[int]:
         """As much as fits: the gist, then the telling lines, then what is nearest to those."""

@@ -23,6 +23,7 @@ CODE = re.compile(r"\[(-W[\w=+-]+|[a-z][\w-]+)\](?: |$)|\b([A-Z]+\d{3,5})\b|\d +
 # What goes on from a diagnostic without being indented: a gutter, a note, a piece of advice.
 CONTINUATION = re.compile(r"\d+ +[|+~-]|\.\.\.|note: |help: |Caused by: ")
 PREAMBLE = re.compile(r"\S+: (?:In|At) |In file included from | +from \S+:\d+[:,]$")
+LISTED_SOURCE = re.compile(r" *\d+ [|+] ")
 LONGEST_NOTICE = 200  # lines
 ERRORS_IN_GIST = 5
 
@@ -58,7 +59,7 @@ def errors_and_warnings(page: Page) -> tuple[list[Finding], list[Finding]]:
     errors: list[Finding] = []
     warnings: list[Finding] = []
     for at, line in page.free().items():
-        if not page.is_free(at) or _is_frame(line):
+        if not page.is_free(at) or _is_frame(line) or LISTED_SOURCE.match(line):
             continue
         if is_error(page.lines[at]):
             findings, part = errors, Part("error-like line", serious=True)

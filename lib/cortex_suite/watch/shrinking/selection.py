@@ -15,8 +15,8 @@ MOST = 8500
 SUMMARY = 800
 FIRST_FAILURE = 3000
 LATER_FAILURE = 1500
-NAMES_OF_FAILURES = 2500
-MENTIONS = 2000
+GISTS_OF_FAILURES = 2500
+NAMES_OF_TESTS = 2000
 ERRORS_AT_EACH_END = 1500
 SIMILAR_ERRORS = 300
 WARNINGS = 2000
@@ -54,7 +54,9 @@ class Selection:
         for test in failures.tests:
             by_place[test.place].append(test)
         tests = [test for alike in by_place.values() for test in _novel(alike, plainly=True, few=3)]
-        self._failures = sorted(tests + _novel(failures.diagnostics), key=lambda found: found.gist[0])
+        self._failures = sorted(
+            tests + _novel(failures.diagnostics), key=lambda found: (found.kind, found.gist[0])
+        )
         self._errors = _novel(survey.errors)
         self._similar_errors = _novel(failures.diagnostics + survey.errors, plainly=True)
         self._warnings = _novel(survey.diagnostics, few=1) + _novel(survey.warnings, few=1)
@@ -80,18 +82,18 @@ class Selection:
 
     def _keep_findings(self, excerpt: Excerpt) -> None:
         survey, failures, errors = self._survey, self._failures, self._errors
-        mentions = survey.failures.mentions or survey.failures.tests
 
         excerpt.keep(_each(reversed(survey.results[-LAST_RESULTS:])), SUMMARY)
         excerpt.keep(self._details(failures[:1], FIRST_FAILURE))
         excerpt.keep(_each(self._last_lines()), SUMMARY)
-        excerpt.keep(_gists(failures), NAMES_OF_FAILURES)
+        excerpt.keep(_gists(failures), GISTS_OF_FAILURES)
         excerpt.keep(_gists(errors), ERRORS_AT_EACH_END)
         excerpt.keep(_gists(reversed(errors)), ERRORS_AT_EACH_END)
-        excerpt.keep(([mention.gist[0]] for mention in mentions), MENTIONS)
+        excerpt.keep(survey.failures.names, NAMES_OF_TESTS)
 
+        excerpt.keep(_gists(failures))
         excerpt.keep(self._details(failures[1:], LATER_FAILURE))
-        excerpt.keep(_gists(failures + errors))
+        excerpt.keep(_gists(errors))
         excerpt.keep(_each(reversed(survey.results)))
         excerpt.keep(_gists(self._warnings), WARNINGS)
 
