@@ -165,6 +165,37 @@ def test_it_is_quiet_when_the_edit_follows_the_trap_in_its_own_words(
     assert said == [[1], [1], [], []]
 
 
+@pytest.mark.parametrize("title", ["`Token.expire` does not commit", "It stays valid until the commit"])
+@pytest.mark.parametrize(
+    ("file", "code", "is_warned"),
+    [
+        ("a.py", "def other(x):\n    COMMIT\n\ndef kill(token):\n    EXPIRE", True),
+        ("a.py", "def kill(token): EXPIRE\ndef other(x): COMMIT", True),
+        ("a.py", "        COMMIT\n\n    def kill(self, token):\n        EXPIRE", True),
+        ("a.py", "    EXPIRE\n\nasync def other(\n    x,\n):\n    COMMIT", True),
+        ("a.go", "func (s *S) kill() {\n\tEXPIRE\n}\nfunc other() {\n\tCOMMIT\n}", True),
+        ("a.cs", "void Kill()\n{\n  EXPIRE;\n}\nvoid Other()\n{\n  COMMIT;\n}", True),
+        ("a.ts", "const kill = () => {\n  EXPIRE\n}\napp.get('/', () => {\n  COMMIT\n})", True),
+        ("a.rb", "def kill\n  EXPIRE\nend\ndef other\n  COMMIT\nend", True),
+        ("a.py", "def kill(token):\n    if token:\n        EXPIRE\n    COMMIT", False),
+        ("a.py", 'def kill(token):\n    EXPIRE\n    log("""a\nb""")\n    COMMIT', False),
+        ("a.py", "def kill(token):\n    EXPIRE\n    store()\ndef store():\n    COMMIT", False),
+        ("a.go", "func kill() {\n\tdefer func() {\n\t\tCOMMIT\n\t}()\n\tEXPIRE\n}", False),
+        ("a.ts", "function kill() {\n  if(a) {\n    EXPIRE\n  }\n  if(b) {\n    COMMIT\n  }\n}", False),
+    ],
+)
+def test_a_remedy_in_another_function_does_not_count(project, title, file, code, is_warned):
+    remember(project, title, "token.expire()", "token.expire(); db.session.commit()")
+    code = code.replace("EXPIRE", "token.expire()").replace("COMMIT", "db.session.commit()")
+    assert bool(walked_into(project, code, file=file)) == is_warned
+
+
+def test_a_setting_at_the_top_of_the_file_counts_in_every_function(project):
+    remember(project, "draw_chart needs a backend", "draw_chart(a)", "use_backend('agg'); draw_chart(a)")
+    code = "def other():\n    pass\n\ndef show(a):\n    draw_chart(a)"
+    assert [walked_into(project, top + code) for top in ("", "use_backend('agg')\n")] == [[1], []]
+
+
 def test_a_name_of_a_library_needs_more_of_the_trap_beside_it(project):
     remember(
         project, "read_csv strips the zeros of a barcode", "pd.read_csv(path)", "pd.read_csv(path, dtype=str)"

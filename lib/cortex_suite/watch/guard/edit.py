@@ -76,13 +76,19 @@ class Edit:
     def around(self, number: int, reach: int) -> range:
         return range(max(0, number - reach), min(len(self._lines), number + reach + 1))
 
+    def in_reach(self, number: int) -> list[int]:
+        """The lines where a remedy for this one may stand: nearby, and not in another function."""
+        from .functions import of_other_functions
+
+        near = self.around(number, _NEAR_LINES)
+        apart = of_other_functions(self._lines[near.start : near.stop], number - near.start)
+        return [n for n in near if n - near.start not in apart]
+
     def site(self, number: int, subject: str) -> Site:
         own, last = self.statement(number), subject.rpartition(".")[2]
         statement = self.usage(own)
         # Another call of the subject has its own remedy, or its own lack of one.
-        near = [
-            n for n in self.around(number, _NEAR_LINES) if n in own or not self.usage([n]).has(last, CALLED)
-        ]
+        near = [n for n in self.in_reach(number) if n in own or not self.usage([n]).has(last, CALLED)]
         inputs = [n for n in near if n < number and _assigned(self._tokens(n)).intersection(statement.tokens)]
         return Site(subject, statement, self.usage([*inputs, *own]), self.usage(near))
 

@@ -92,7 +92,11 @@ class Case:
             return False
         if sites and (correct.holds(wrong) or self._remedy.names):
             return not all(self._is_followed(line, clue) for line, clue in sites.items())
-        return not (correct.holds(wrong) and self._remedy.is_anywhere_in(edit.usage(edit.new)))
+        if not correct.holds(wrong):
+            return True
+        copies = (line for line in edit.new if edit.usage([line]).holds(wrong))
+        reaches = [edit.in_reach(line) for line in islice(copies, _MOST_SITES)] or [edit.new]
+        return not all(self._remedy.is_anywhere_in(edit.usage(lines)) for lines in reaches)
 
     def _is_for_another_language(self) -> bool:
         tagged = {family_of(tag.lower()) for tag in self.trap.tags if tag.lower() in LANGUAGES}
