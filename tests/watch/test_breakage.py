@@ -138,6 +138,54 @@ def test_a_definition_is_gone_when_it_is_commented_out_or_put_in_a_class(shop, n
     assert "shop/checkout.py:5" in edit(shop, "shop/prices.py", TOTAL, new)
 
 
+USERS = """
+    === app/models.py
+    class User:
+        def ping(self): ...
+        def check_pin(self): ...
+        def save(self): ...
+        def flush(self): ...
+        def log_out(self): ...
+
+    class Guest:
+        def log_out(self): ...
+    === app/auth.py
+    def check_pin(user, found, stream):
+        user.ping()
+        found.check_pin()
+        user.save()
+        stream.flush()
+        user.log_out()
+    === tests/test_user.py
+    from app.models import User
+
+    User().log_out()
+    """
+
+
+@pytest.mark.parametrize(("name", "line"), [("ping", 2), ("check_pin", 3)])
+def test_a_call_on_an_unknown_receiver_is_likely_when_no_other_type_has_the_method(project, name, line):
+    (push,) = heard(replace(indexed(project, USERS), "app/models.py", f"def {name}", "def touch"))
+    assert "likely still used" in push.text and places([push]) == [f"app/auth.py:{line}"]
+
+
+@pytest.mark.parametrize("name", ["save", "flush"])
+def test_but_not_when_it_may_be_a_library_s(project, name):
+    assert edit(indexed(project, USERS), "app/models.py", f"def {name}", "def touch") == []
+
+
+def test_nor_when_it_was_mended_or_the_method_has_moved(project):
+    replace(indexed(project, USERS), "app/auth.py", "user.ping()", "user.touch()  # was user.ping()")
+    assert edit(project, "app/models.py", "def ping", "def touch") == []
+    project.put("app/pins.py", "class Pin:\n    def check_pin(self): ...\n")
+    assert edit(project, "app/models.py", "    def check_pin(self): ...\n", "") == []
+
+
+def test_calls_that_were_not_checked_have_their_places(project):
+    (push,) = heard(replace(indexed(project, USERS), "app/models.py", "def log_out(self): ...\n\n", "\n"))
+    assert push.text.endswith("Not checked, on a receiver of unknown type: app/auth.py:6")
+
+
 def test_a_type_speaks_for_its_members_and_one_push_for_everything(shop):
     (push,) = heard(replace(shop, "shop/prices.py", shop.read("shop/prices.py"), ""))
     assert "removed `Till`" in push.text and "removed `total`" in push.text and "Till.ring" not in push.text

@@ -30,6 +30,8 @@ class Broken:
         self.name = name
         self.successor = successor  # empty unless it was renamed
         self.callers = callers  # the most telling first
+        self.likely: list[Caller] = []  # those of the callers that only the name speaks for
+        self.unchecked: list[Caller] = []  # calls of the name that may as well be another's
         self.caveat = ""
 
 
@@ -51,19 +53,27 @@ def _paragraph(loss: Broken, room: int) -> str:
     # Every file has a line before any has a second.
     ranked = [each for row in zip_longest(*by_file.values()) for each in row if each]
     files = counted(len(by_file), "other file")
+    used = "likely still used" if len(loss.likely) == len(loss.callers) else "still used"
     if loss.successor:
-        heading = (
-            f"This edit renamed {_code(loss.name)} to {_code(loss.successor)}; the old one is still used"
-        )
+        heading = f"This edit renamed {_code(loss.name)} to {_code(loss.successor)}; the old one is {used}"
     else:
-        heading = f"This edit removed {_code(loss.name)}, which is still used"
+        heading = f"This edit removed {_code(loss.name)}, which is {used}"
     shown = sorted(ranked[:room], key=lambda each: (each.path, each.line))
     lines = [f"{each.place}: {clip(each.text.strip(), _LINE_CHARS)}" for each in shown]
     if rest := ranked[room:]:
         lines.append(f"also {_listed(rest, min(2 * room, _PLACES_LISTED))}")
-    return "\n".join(
-        filter(None, [f"{heading} in {files}:", quoted("\n".join(lines), _QUOTED_CHARS), loss.caveat])
-    )
+    return "\n".join([f"{heading} in {files}:", quoted("\n".join(lines), _QUOTED_CHARS), *_doubts(loss)])
+
+
+def _doubts(loss: Broken) -> list[str]:
+    doubts = []
+    if loss.likely:
+        places = _listed(loss.likely, _PLACES_LISTED)
+        doubts.append(f"Likely, as no other type has the method, but on a receiver of unknown type: {places}")
+    if loss.unchecked:
+        places = _listed(loss.unchecked, _PLACES_LISTED)
+        doubts.append(f"Not checked, on a receiver of unknown type: {places}")
+    return [*doubts, loss.caveat] if loss.caveat else doubts
 
 
 def _listed(callers: list[Caller], room: int) -> str:

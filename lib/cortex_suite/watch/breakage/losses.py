@@ -7,7 +7,7 @@ from ...code.links.resolver import Resolver
 from ...code.links.values import Instance
 from ...code.snapshot import Symbol
 from ...code.supposed import Supposed
-from ...languages.facts import SUPER, TYPE_KINDS
+from ...languages.facts import CALLABLE_KINDS, SUPER, TYPE_KINDS
 from .suspects import Edit, defines
 
 _NOT_OFFERED = ("local", "unexported")
@@ -58,6 +58,18 @@ class Losses:
         if not losses and self._passes_on(self._before, name):
             losses = [Loss(name, [])]
         return [each for each in losses if not self._may_remain(each)]
+
+    def was_the_only_method(self, loss: Loss) -> bool:
+        """Other files could call it, and no type has one of that name now, even in a file not yet indexed."""
+        method, family, snapshot = loss.symbols[0], self._edit.family, self._after.snapshot
+        if method.kind not in CALLABLE_KINDS or (method.visibility == "private" and family != "python"):
+            return False
+        if any(each.owner and each.file.family == family for each in snapshot.named(loss.name)):
+            return False
+        texts = (
+            "\n".join(snapshot.lines_at(path)) for path in self._neighbours if self._stored.is_behind(path)
+        )
+        return not any(defines(family, text, loss.name) for text in texts)
 
     def _successor(self, old: Symbol) -> str:
         """The one newcomer that has its body, or all of its declaration but the name."""

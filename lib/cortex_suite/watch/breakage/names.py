@@ -12,15 +12,17 @@ from ...code.links.resolver import Resolver
 from ...code.links.values import Module, Named, Scope, Value, Want
 from ...code.snapshot import Site, SourceFile, Symbol
 from ...code.supposed import Supposed
-from ...core.budget import counted
+from ...core.names import COMMON_NAMES, is_compound, plain
+from ...core.words import parts
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SELF, TYPE_KINDS, UNKNOWN, Call
+from ..guard.library import EVERYDAY_CALLS, LIBRARY_NAMES
 from .broken import Broken
 from .losses import Loss, Losses
 from .reread import Reread, Word
 from .suspects import Edit
 
 SECONDS = 1.0  # of processor time. A name such as `get` has thousands of calls that are not ours.
-_CALL, _MENTION, _IMPORT = range(3)  # the most telling first
+_CALL, _MENTION, _LIKELY_CALL, _IMPORT = range(4)  # the most telling first
 _IS_A_KEY = re.compile(r"\s*+(?::(?!:)|=(?![=>]))")
 _A_DECLARATOR = re.compile(r"\** \**[A-Za-z_]\w*+[(;,)]")  # as in `fs_type *kind;`
 
@@ -48,6 +50,14 @@ class Names:
         for file in self._in_time({*sites, *self._snapshot.files_with(loss.name)}):
             uses += [(_CALL, file, line) for line in self._calls(loss, self._reread(file), sites[file])]
             uses += [(_MENTION, file, line) for line in self._mentions(loss, self._reread(file), sites[file])]
+        certain = {(file, line) for _, file, line in uses}
+        untold = [
+            (file, word) for file, word in self._untold(loss, sites) if (file, word.line) not in certain
+        ]
+        likely = set()
+        if untold and self._is_its_own_name(loss, sites):
+            likely = {(file, word.line) for file, word in untold if self._is_likely(loss, file, word)}
+        uses += [(_LIKELY_CALL, file, line) for file, line in likely]
         imports = {(file, line) for how, file, line in uses if how == _IMPORT}
         uses.sort(key=lambda use: (use[1].is_test, use[1:] in imports, use[0], use[1].path, use[2]))
         places = dict.fromkeys((file, line) for _, file, line in uses)
@@ -55,7 +65,13 @@ class Names:
         title = loss.symbols[0].qualified if loss.symbols else loss.name
         subject = f"default of {self._edit.path}" if loss.name == "default" else loss.name
         broken = Broken(subject, "export default" if title == "default" else title, loss.successor, callers)
-        broken.caveat = self._caveat(loss, sites) if callers else ""
+        broken.likely = [caller for caller, place in zip(callers, places, strict=True) if place in likely]
+        unchecked = dict.fromkeys((file, word.line) for file, word in untold)
+        broken.unchecked = [
+            self._reread(file).caller(line) for file, line in unchecked if (file, line) not in likely
+        ]
+        if time.thread_time() > self._deadline:
+            broken.caveat = "There may be more: the search was cut short."
         return broken
 
     def _in_time(self, files: set[SourceFile]) -> Iterator[SourceFile]:
@@ -65,21 +81,44 @@ class Names:
             if time.thread_time() < self._deadline:
                 yield file
 
-    def _caveat(self, loss: Loss, sites: dict[SourceFile, list[Site]]) -> str:
-        if time.thread_time() > self._deadline:
-            return "There may be more: the search was cut short."
-        untold = [
-            site
-            for file in self._in_time(set(sites))
-            for site in sites[file]
-            if loss.is_member
-            and site.call.receiver != LOCAL
-            and self._reread(file).has(loss.name, site.call.line)
-            if link(self._before, site).resolution == "unknown"
-        ]
-        if not untold:
-            return ""
-        return f"Not checked: {counted(len(untold), 'call')} of `{loss.name}` on a receiver of unknown type."
+    # Calls on a receiver of unknown type
+
+    def _untold(self, loss: Loss, sites: dict[SourceFile, list[Site]]) -> list[tuple[SourceFile, Word]]:
+        untold = []
+        for file in self._in_time(set(sites) if loss.is_member else set()):
+            calls = [
+                site.call
+                for site in sites[file]
+                if site.call.receiver != LOCAL and link(self._before, site).resolution == "unknown"
+            ]
+            reread = self._reread(file)
+            words = list(reread.words(loss.name)) if calls else []
+            lines = [call.line for call in calls]
+            if calls and reread.has_changed:
+                lines = _followed(calls, [site.call for site in sites[file]], words)
+            untold += [(file, word) for word in words if word.line in lines]
+        return untold
+
+    def _is_its_own_name(self, loss: Loss, sites: dict[SourceFile, list[Site]]) -> bool:
+        """No other type has a member of that name: none of ours, and no library's that we know of."""
+        name = plain(loss.name)
+        if name in COMMON_NAMES or name in EVERYDAY_CALLS or name in LIBRARY_NAMES:
+            return False
+        calls = (site for file in self._in_time(set(sites)) for site in sites[file])
+        return self._losses.was_the_only_method(loss) and not any(
+            site.call.form == "call" and link(self._before, site).resolution == "external" for site in calls
+        )
+
+    def _is_likely(self, loss: Loss, file: SourceFile, word: Word) -> bool:
+        """Any one word is some library's method too, so it takes a sign of the owner as well."""
+        if len(word.chain) < 2 and word.chain != UNKNOWN:
+            return False
+        if word.before.lstrip().startswith("@") and file.family != "ruby":
+            return False  # a decorator
+        owner = loss.symbols[0].owner.rpartition(".")[2]
+        receiver = re.findall(r"\w+", word.before)[-1:]
+        is_named_after_it = any(parts(each)[-1:] == parts(owner)[-1:] for each in receiver)
+        return is_compound(loss.name) or is_named_after_it or any(self._reread(file).words(owner))
 
     # The three sorts of use
 
