@@ -104,6 +104,31 @@ def test_a_failure_that_names_a_traps_subject_brings_it(shop):
     assert "may be trap #1" in Session(shop).run("pytest", output, 1)
 
 
+@pytest.mark.parametrize(
+    ("message", "ids"),
+    [
+        ("TypeError: can't compare offset-naive and offset-aware datetimes", [1]),
+        ("NameError: name 'naive_utcnow' is not defined", []),
+        ("ImportError: cannot import name 'naive_utcnow' from 'dates'", []),
+        ("NameError: name 'load_rates' is not defined", [2]),
+        ("TypeError: Object of type datetime is not JSON serializable", []),
+        ("ValueError: cannot compare a naive datetime", []),
+    ],
+)
+def test_a_failure_brings_the_trap_that_describes_it_and_not_one_that_only_shares_a_name(
+    project, message, ids
+):
+    project.ask(
+        "remember",
+        title="naive_utcnow has no tzinfo, so comparing it with datetime.now(timezone.utc) raises TypeError",
+        wrong="naive_utcnow() > datetime.now(timezone.utc)",
+        correct="naive_utcnow() > other.replace(tzinfo=None)",
+    )
+    project.ask("remember", kind="trap", title="A star import leaves out load_rates", correct="Name it.")
+    told = Session(project).run("pytest", f"FAILED t.py::test_a - {message}\n1 failed in 0.1s", 1)
+    assert [number for number in (1, 2) if f"may be trap #{number}" in told] == ids
+
+
 def test_a_marker_explains_the_failure_that_it_fixed_until_that_keeps_returning(shop):
     first = Session(shop)
     first.run("pytest", RED, 1)

@@ -25,7 +25,20 @@ _FAULTS = 5  # of one run, that are recorded and looked up
 _TRIES_AFTER_A_WARNING = 2
 _COMMAND_CHARS, _MESSAGE_CHARS, _MOST_NAMES, _MOST_FILES = 200, 300, 60, 5
 _QUOTED_WORDS = 5  # in a row, for a trap to be quoting a message
+_DESCRIBING_WORDS = 3  # of a message, and half of them at least, for a trap to be describing it
 _GENERIC_ENDINGS = ("Error", "Exception", "Warning")
+_WORDS_OF_ANY_FAILURE = "cannot fail failure expected got found invalid missing must take given argument"
+# How the tools say that a name was never defined or imported.
+_NO_SUCH_NAME = (
+    r"(?i)not defined|undefined(?::| name| variable| reference| function| local variable)"
+    r"|undeclared|was not declared|uninitialized constant|cannot import name|no module named"
+    r"|cannot find (?:name|symbol|value|function|type|module)|does not exist in the current context"
+    r"|no exported member|unresolved (?:import|reference|external)"
+)
+_ABOUT_A_MISSING_NAME = (
+    r"(?i)\b(?:import|export|(?:un)?defin|(?:un)?declar|renamed|removed|moved|install|NameError|ReferenceError)"
+    r"|not exist|no longer|there is no"
+)
 
 
 def observe(visit: Visit) -> None:
@@ -115,7 +128,7 @@ def _answer(visit: Visit, messages: dict[str, str], aliases: list[str]) -> None:
         trap
         for store in visit.stores
         for trap in glance.mentioning(store, re.findall(r"\w{3,}", text))
-        if trap.kind in ("trap", "correction") and _is_named(trap, text)
+        if trap.kind in ("trap", "correction") and any(_is_about(trap, each) for each in messages.values())
     ]
     pushes = [_warning(trap, "is") for trap in linked] + [_warning(trap, "may be") for trap in named]
     if not visit.offer("failure", pushes) and linked:
@@ -124,10 +137,42 @@ def _answer(visit: Visit, messages: dict[str, str], aliases: list[str]) -> None:
         visit.offer("recurrence", [] if visit.said else _recurring(visit, next(iter(messages))))
 
 
-def _is_named(trap: "Glance", message: str) -> bool:
-    """The failure names what the trap is about, or the trap quotes the failure."""
-    if identifiers(message) & identifiers(trap.heading):
+def _is_about(trap: "Glance", message: str) -> bool:
+    if _quotes(trap, message):
         return True
+    names = identifiers(message) & identifiers(trap.heading)
+    if re.search(_NO_SUCH_NAME, message):
+        # Code that was not found has not run, so a trap about what it does is beside the point.
+        is_to_be_avoided = any(name in trap.wrong and name not in trap.remedy for name in names)
+        return is_to_be_avoided or bool(names and re.search(_ABOUT_A_MISSING_NAME, trap.heading))
+    return bool(names) or _describes(trap, message)
+
+
+def _describes(trap: "Glance", message: str) -> bool:
+    """It has most of the message's words, and does not name another kind of error."""
+    raised, foretold = _kinds_of_error(message), _kinds_of_error(trap.heading)
+    if raised and foretold and set(raised).isdisjoint(foretold):
+        return False
+    said = _telling_stems(message.partition(raised[0])[2] if raised else message)
+    shared = said & _telling_stems(trap.heading)
+    return len(shared) >= _DESCRIBING_WORDS and 2 * len(shared) >= len(said)
+
+
+def _kinds_of_error(text: str) -> list[str]:
+    names = re.findall(r"\w+", text)
+    return [name for name in names if name.endswith(_GENERIC_ENDINGS) and name not in _GENERIC_ENDINGS]
+
+
+def _telling_stems(text: str) -> set[str]:
+    from ..core import words
+    from ..core.names import COMMON_NAMES
+
+    parts = {part for word in re.findall(r"\w+", text) for part in words.parts(word) if part.isalpha()}
+    empty = (*words.STOP_WORDS, *COMMON_NAMES, *_WORDS_OF_ANY_FAILURE.split())
+    return set(map(words.stem, parts)).difference(map(words.stem, empty))
+
+
+def _quotes(trap: "Glance", message: str) -> bool:
     said, recorded = (re.findall(r"\w+", text.lower()) for text in (message, trap.heading))
     runs = (" ".join(said[start : start + _QUOTED_WORDS]) for start in range(len(said) - _QUOTED_WORDS + 1))
     return any(f" {run} " in f" {' '.join(recorded)} " for run in runs)
