@@ -25,7 +25,13 @@ _QUOTATION = "«quotation»"  # stands in for one
 _ANSWERED = "«answered»"  # after a question that a statement follows
 _CODE = "«code»"
 _STRESSED = frozenset({"DID", "DO", "DOES", "IS", "ARE", "WAS", "NOT", "CAN", "HAS", "HAVE"})
-_PLAIN_MARKS = str.maketrans({"\u2019": "'", "“": '"', "”": '"', "—": " , ", "\u2013": " , ", "*": None})
+_PLAIN_MARKS = str.maketrans(
+    dict.fromkeys("\u2018\u2019", "'")
+    | dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys("—\u2013", " , ")
+    | {"*": ""}
+)
+_ELISIONS = frozenset({"'cause", "'cos", "'em", "'til", "'till", "'tis", "'bout"})
 _CLAUSE_ENDS = (",", ";", ":", "-")
 _SENTENCE_ENDS = (".", "!", "?")
 _BOUNDS = frozenset({",", "?", "."})
@@ -69,7 +75,21 @@ def own_words(prompt: str) -> str:
 
 
 def without_quotations(text: str) -> str:
-    return _replace_spans(text, '"', _QUOTATION)
+    lines = _replace_spans(text, '"', _QUOTATION).split("\n")
+    return "\n".join(_without_quoted_words(_without_quoted_words(line, '"'), "'") for line in lines)
+
+
+def _without_quoted_words(line: str, mark: str) -> str:
+    """For a mark that has other uses: it quotes only from the start of one word to the end of another."""
+    kept, opened = list[str](), None
+    for written in line.split():
+        word = written.lstrip("([").rstrip(".,;:!?)]")
+        if opened is None and word.startswith(mark) and word.lower() not in _ELISIONS:
+            opened, word = len(kept), word[1:]
+        kept.append(written)
+        if opened is not None and word.endswith(mark):
+            kept[opened:], opened = [_QUOTATION + written.rpartition(mark)[2]], None
+    return " ".join(kept)
 
 
 def _replace_spans(text: str, mark: str, stand_in: str) -> str:
