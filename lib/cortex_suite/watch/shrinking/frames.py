@@ -20,6 +20,7 @@ RUNTIME = re.compile(
 LAST_OF_PYTEST_ENTRY = re.compile(r"\S+\.py:\d+:(?: \w+)?$")
 DEFINITION = re.compile(r"    (?:async )?def ")
 LONGEST_ENTRY = 300  # lines
+LINES_OF_SOURCE = 12  # below a frame
 SOURCE_KEPT = 10  # lines
 
 
@@ -69,11 +70,16 @@ def _with_source(page: Page, at: int) -> range:
         return range(max(at - 1, 0), at + 1)
     end = at + 1
     if ".py" in line or 'File "' in line:
-        while (
-            end < len(page.lines) and page.indent(end) > page.indent(at) and not FRAME.match(page.starts[end])
-        ):
+        for below in page.starts[end : end + LINES_OF_SOURCE]:
+            if _depth(below) <= _depth(line) or FRAME.match(below):
+                break
             end += 1
     return range(at, end)
+
+
+def _depth(line: str) -> int:
+    """An exception group draws a bar to the left of its traces."""
+    return len(line) - len(line.lstrip(" |"))
 
 
 def _pytest_entry(page: Page, at: int, earlier: dict[int, range]) -> range:

@@ -28,6 +28,7 @@ UNLIMITED = 10**12
 # In lines.
 LAST_RESULTS = 6
 LAST_LINES = 3
+LAST_STEPS = 6
 AROUND_RESULT = 5
 AROUND_FAILURE = 12
 AROUND_ERROR = 2
@@ -111,7 +112,9 @@ class Selection:
         """A tool's summary has more lines than its verdict. A run that broke off ends on its last step."""
         survey = self._survey
         if survey.failed and not survey.is_understood:
-            return [at for at in survey.page.written[::-1][: 2 * LAST_LINES] if at not in survey.folded]
+            in_warnings = {at for warning in survey.diagnostics for at in warning.lines}
+            ending = reversed(survey.page.written[-LAST_STEPS:])
+            return [at for at in ending if at not in survey.folded and at not in in_warnings]
         last = [at for at in reversed(survey.page.written[-LAST_LINES:]) if at in survey.others]
         for result in survey.results[-1:]:
             last += survey.beside(result, 1, AROUND_RESULT) + survey.beside(result, -1, AROUND_RESULT)
