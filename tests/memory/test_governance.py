@@ -323,6 +323,11 @@ def test_entries_follow_an_edit_a_move_and_a_deletion(project):
     assert contracts(project) == ["no import urllib3"]
     file = file.rename(project.root / "docs/http.md")
     assert entries(project)["docs/http.md"].id == first.id
+    project.put("docs/adr/0001-clients.md", f"{text}\nMore.")
+    file.unlink()
+    assert entries(project)["docs/adr/0001-clients.md"].id == first.id
+    (project.root / "docs/adr/0001-clients.md").rename(file)
+    assert entries(project)["docs/http.md"].id == first.id
     file.unlink()
     assert (entries(project)["docs/http.md"].content.status, contracts(project, "docs/http.md")) == (
         "retracted",

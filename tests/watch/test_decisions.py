@@ -178,3 +178,21 @@ def test_the_switch_stops_capture_and_the_tools_and_nothing_leaks_to_another_wor
     ask(session, "We never store card numbers, ever.")
     session.hook("Stop")
     assert len(decisions(shop)) == 1 and shop.ask("recall_decision", query="httpx").startswith("unavailable")
+
+
+def test_a_decision_is_verified_by_its_document_or_number_and_held_hides_no_violation(shop):
+    record = "---\ncontract: no import {}\n---\n# {}\n\n## Status\n\nAccepted\n\n## Decision\n\nSo it is.\n"
+    shop.put("docs/adr/0001-dates.md", record.format("arrow", "Dates"))
+    shop.put("docs/adr/0007-http.md", record.format("requests", "HTTP"))
+    shop.put("pay.py", "import requests\n")
+    shop.commit()
+    shop.run("cortex", "govern", "--accept-all")
+    for name in ("docs/adr/0007-http.md", "ADR-7", "pay.py:1"):
+        assert shop.data("verify_intent", decision_id=name)["verdict"] == "ViolatedAt"
+    assert shop.data("verify_intent", decision_id="adr 0001")["verdict"] == "Held"
+    assert shop.data("verify_intent", decision_id="ADR-2")["verdict"] == "CannotProve"
+    shop.put("docs/adr/0008-web.md", record.format("flask", "Web"))
+    shop.commit()
+    assert "accepts it: docs/adr/0008-web.md" in shop.run("cortex", "check", status=1)
+    shop.put("docs/adr/0001-dates.md", record.format("", "Dates"))
+    assert "0001-dates.md" in shop.run("cortex", "check", status=2)

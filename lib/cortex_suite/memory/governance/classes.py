@@ -9,7 +9,7 @@ from .records import Record, number_in
 
 ADR, AGENT_RULE, STANDING_RULE, NOT_GOVERNANCE = "adr", "agent_rule", "standing_rule", "not_governance"
 TYPES = (ADR, AGENT_RULE, STANDING_RULE)
-CONTRACT_KEYS = ("contracts", "ban", "policy")
+CONTRACT_KEYS = ("contracts", "contract", "ban", "policy")
 
 _AGENT_FILE = re.compile(
     r"(?:^|/)(?:(?:claude|claude\.local|agents?|agents\.override|gemini|copilot-instructions)\.md"

@@ -213,7 +213,7 @@ def _rows(path: str, logged: list[Record]) -> list[Document]:
 
 def _with_front_matter(document: Document, front: FrontMatter) -> Document:
     bans = [each for each in (*front.get("ban", ()), *front.get("policy", ())) if each.lower() not in _NO]
-    stated = list(front.get("contracts", ()))
+    stated = [*front.get("contracts", ()), *front.get("contract", ())]
     for ban in bans:
         names = front_matter.members(ban)
         if not all(map(_BARE_NAME.fullmatch, names)):

@@ -1,6 +1,5 @@
 """The entries follow the governed documents, through edits, moves and deletions."""
 
-import posixpath
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
@@ -76,7 +75,7 @@ def pins_for(found: list[Document], known: dict[str, str], pin: Pin) -> dict[str
 
 
 def _follow_moves(root: str, listed: Inventory) -> None:
-    """A document that has just gone has moved, if one other says the same, or has its name and title."""
+    """A document that has just gone has moved, if one other says the same, or has its title."""
     gone = [
         path
         for path, each in listed.items()
@@ -85,13 +84,13 @@ def _follow_moves(root: str, listed: Inventory) -> None:
     others = [path for path in finding.swept(root, with_untracked=True) if path not in listed] if gone else []
     candidates = {path: documents.read(root, path) for path in others}
     for path in gone:
-        listing, name = listed[path], posixpath.basename(path)
+        listing = listed[path]
         same = [other for other, found in candidates.items() if _digest_of_text(found) == listing.digest]
-        # Rule files share their names, so only a record is known by its name and title.
+        # Rule files share their titles, so only a record is known by that.
         alike = [
             other
             for other, (first, *_) in candidates.items()
-            if first.type == ADR and (posixpath.basename(other), first.title) == (name, listing.title)
+            if first.type == ADR and first.title == listing.title
         ]
         if len(successors := same or alike) == 1:
             listed[successors[0]] = listed.pop(path)

@@ -1,5 +1,6 @@
 """The five questions about decisions. CannotProve means unknown, and never that something is allowed."""
 
+import re
 import shlex
 from collections.abc import Callable
 from dataclasses import asdict
@@ -24,9 +25,12 @@ from . import checking
 
 DECIDING_KINDS = ("decision", "rule")
 _DECISION = Param(
-    "Its id, words of it, or the name or file:line of code that it is about", required=True, takes_number=True
+    "Its id, ADR-7, its document, words of it, or a name or file:line that it is about",
+    required=True,
+    takes_number=True,
 )
 _SYMBOL = Param("A name, file:line, or a file", required=True, takes_number=True)
+_WORST_FIRST = ("ViolatedAt", "CannotProve", "Held")
 _COMMITS, _FILES, _FIELD_CHARS, _BODY_CHARS = 6, 4, 400, 240
 
 
@@ -85,6 +89,8 @@ def recall_decision(context: Context, query: str = "", top_k: int = 10, min_scor
         hits = [
             hit for each in asked for hit in find(context, knowledge, each).hits if hit.score >= min_score
         ][:top_k]
+        if query and not hits and not knowledge.stores("project"):
+            raise _CannotProve("This workspace has no store. After `cortex init`, its commits are searched.")
         if not hits:
             raise _CannotProve("No recorded decision is about that." if query else "The query is empty.")
         rows = [
@@ -101,25 +107,32 @@ def recall_decision(context: Context, query: str = "", top_k: int = 10, min_scor
     return _asking(context, answer)
 
 
-def _decision_named(context: Context, knowledge: Knowledge, name: str) -> Entry:
+def _decisions_named(context: Context, knowledge: Knowledge, name: str) -> list[Entry]:
     number = name.strip().removeprefix("#")
     if number.isdecimal():
         found = [
             entry for store in knowledge.stores() if len(number) < 19 and (entry := store.entry(int(number)))
         ]
+    elif record := re.fullmatch(r"(?i)ADR[ #-]*0*(\d+)", number):
+        decisions = knowledge.entries(Where(("decision",), statuses=()))
+        found = [each for each in decisions if commits.number_of(each) == record[1]]
     else:
-        found = _about(context, knowledge, _located(context, name)["places"])
+        governed = knowledge.entries(Where(DECIDING_KINDS, statuses=(), sources=("govern",)))
+        found = [each for each in governed if name in (each.content.key, each.content.fields.get("document"))]
+        found = found or _about(context, knowledge, _located(context, name)["places"])
         found = found or [
             hit.entry for hit in find(context, knowledge, Query(name, Where(DECIDING_KINDS), 1)).hits
         ]
     if not found:
         raise _CannotProve(f"No decision is known as `{one_line(name, 60)}`: recall_decision finds one.")
-    entry, *others = found
-    if entry.content.kind not in DECIDING_KINDS:
-        raise _CannotProve(f"#{entry.id} is a {entry.content.kind}, not a decision.")
-    if others:
-        context.notes.append(f"Also about that: {' '.join(f'#{each.id}' for each in others[:_COMMITS])}.")
-    return entry
+    if found[0].content.kind not in DECIDING_KINDS:
+        raise _CannotProve(f"#{found[0].id} is a {found[0].content.kind}, not a decision.")
+    return found
+
+
+def _note_others(context: Context, found: list[Entry], shown: Entry) -> None:
+    if others := [f"#{each.id}" for each in found if each is not shown]:
+        context.notes.append(f"Also about that: {' '.join(others[:_COMMITS])}.")
 
 
 def _render_verdict(data: Data, room: int) -> str:
@@ -136,16 +149,19 @@ def verify_intent(context: Context, decision_id: str) -> Data:
     """Whether the code still keeps a decision: Held, ViolatedAt a place and a commit, or CannotProve."""
 
     def answer(knowledge: Knowledge) -> Data:
-        entry = _decision_named(context, knowledge, decision_id)
+        found = _decisions_named(context, knowledge, decision_id)
+        rows = checking.verdicts(context, [each for each in found if each.content.status == "active"])
+        # Of several decisions, the one that fares worst: Held must not hide another's violation.
+        worst = min(rows, key=lambda row: _WORST_FIRST.index(row["status"]), default=None)
+        entry = next(each for each in found if not worst or each.id == worst["id"])
+        _note_others(context, found, entry)
         if entry.content.status != "active":
             raise _CannotProve(f"#{entry.id} is {entry.content.status}, so it binds nothing.")
-        verdicts = checking.verdicts(context, [entry])
-        if not verdicts:
+        if not worst:
             raise _CannotProve(
                 f"#{entry.id} has no contract, so there is nothing to check.{_how_to_give_one(entry)}"
             )
-        statuses = {each["status"] for each in verdicts}
-        verdict = next(each for each in ("ViolatedAt", "CannotProve", "Held") if each in statuses)
+        verdict, verdicts = worst["status"], [row for row in rows if row["id"] == entry.id]
         label = "CannotProve" if verdict == "CannotProve" else "Verdict"
         decision = served(context, knowledge, [entry])[0]
         return {
@@ -184,7 +200,8 @@ def get_arc(context: Context, decision_id: str) -> Data:
     """The edits and commits that carried a decision out."""
 
     def answer(knowledge: Knowledge) -> Data:
-        entry = _decision_named(context, knowledge, decision_id)
+        entry, *others = _decisions_named(context, knowledge, decision_id)
+        _note_others(context, others, entry)
         episodes = commits.arc(knowledge.entry(entry.id)[0], entry, context.workspace.root)
         if not episodes:
             raise _CannotProve(f"No edit or commit that we can see names #{entry.id} or touches its code.")

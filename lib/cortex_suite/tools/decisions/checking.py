@@ -53,8 +53,17 @@ def verdicts(context: Context, entries: list[Entry]) -> list[Data]:
 
 
 def of_the_store(context: Context) -> Data:
+    from ...memory.governance import documents, inventory
+
     def answer(knowledge: Knowledge) -> Data:
-        return {"stated": _stated_by(knowledge.entries(Where(("decision", "rule"))))}
+        listed, root = inventory.load(knowledge), knowledge.workspace.root
+        if problems := inventory.notes_on(listed):  # what such a document newly forbids would go unchecked
+            raise Misuse(problems[0])
+        found = documents.read_all(root, ["."]) if listed else []
+        return {
+            "stated": _stated_by(knowledge.entries(Where(("decision", "rule")))),
+            "ungoverned": sorted({each.path for each in found if each.contracts} - listed.keys()),
+        }
 
     read = context.from_knowledge(answer)
     if not read["stated"]:
@@ -62,7 +71,8 @@ def of_the_store(context: Context) -> Data:
             "No decision or rule has a contract. To check documents, name them: cortex check docs/adr"
         )
     report = _report(context, read["stated"])
-    return report | {"notes": [*read["notes"], *report["notes"]]}
+    unchecked = [f"Not checked, until `cortex govern` accepts it: {path}" for path in read["ungoverned"]]
+    return report | {"notes": [*read["notes"], *unchecked, *report["notes"]]}
 
 
 def of_documents(context: Context, paths: list[str]) -> Data:

@@ -55,13 +55,21 @@ def edited_for(store: Store, decision: Entry) -> dict[str, str]:
     return dict(store.state(ARC + decision.uid, {}))
 
 
+def number_of(decision: Entry) -> str:
+    """As in ADR-7, or empty."""
+    said = decision.content.fields
+    name = str(said.get("document", "")).rpartition("/")[2] or str(said.get("number", ""))
+    found = re.match(r"(?i)(?:ADR[_-]?)?0*(\d+)", name)
+    return found[1] if found else ""
+
+
 def arc(store: Store, decision: Entry, root: str) -> list[Episode]:
     """The earliest first. Time alone binds nothing: an episode names the decision, or touches its code."""
     said, edited = decision.content.fields, edited_for(store, decision)
     subject = subjects.of(decision.content.heading)
     places = {anchor.path for anchor in decision.head.anchors}
     document = str(said.get("document", ""))
-    numbers = re.findall(r"^0*(\d+)", document.rpartition("/")[2] or str(said.get("number", "")))
+    number = number_of(decision)
     # A document is older than its entry, so for one the whole history counts.
     since = (
         "" if document else (datetime.fromisoformat(decision.created_at) - timedelta(seconds=1)).isoformat()
@@ -71,7 +79,7 @@ def arc(store: Store, decision: Entry, root: str) -> list[Episode]:
         message = f"{commit.subject}\n{commit.body}"
         if commit.hash == said.get("commit"):
             return "it states the decision"
-        if numbers and re.search(rf"(?i)\bADR[ #-]*0*{numbers[0]}\b", message):
+        if number and re.search(rf"(?i)\bADR[ #-]*0*{number}\b", message):
             return "it cites the record"
         if any(
             timedelta(seconds=-1) <= _time(commit.at) - _time(edited[file]) <= _COMMITTED_WITHIN
