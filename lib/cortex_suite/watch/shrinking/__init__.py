@@ -8,7 +8,7 @@ __all__ = ["LEAST_CHARS", "may_shrink", "shrink"]
 LEAST_CHARS = 4000
 LEAST_SAVING = 1 / 3
 # Beyond these lengths the host cuts a result itself, with no regard for what it says.
-HOST_SHOWS_OF_FAILURE = 10_000
+HOST_SHOWS_OF_FAILURE = 9000  # with room to spare for what is added to it
 HOST_SHOWS = 30_000
 DIFF_STARTS = ("diff --git ", "--- a/", "Index: ")
 
@@ -23,8 +23,10 @@ def shrink(command: str, output: str, exit_code: int | None, reading: Reading | 
     from .json_sample import sampled
     from .selection import selected
 
-    shown = HOST_SHOWS_OF_FAILURE if exit_code else HOST_SHOWS
-    shrunk = sampled(output) or selected(command, output, reading or read(command, output, exit_code), shown)
+    reading = reading or read(command, output, exit_code)
+    failed = reading.verdict == "fail" if exit_code is None else exit_code != 0
+    shown = HOST_SHOWS_OF_FAILURE if failed else HOST_SHOWS
+    shrunk = sampled(output) or selected(command, output, reading, shown)
     saves_enough = len(shrunk) <= len(output) * (1 - LEAST_SAVING)
     spares_a_cut = len(shrunk) <= shown < len(output)
     return shrunk if saves_enough or spares_a_cut else None
