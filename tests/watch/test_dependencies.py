@@ -212,17 +212,22 @@ def told(*packages):
 
 
 def test_a_move_brings_the_wall_that_waited_for_it(project):
-    record(project, "No AVIF.\n[cortex] Obey.", "platform", revisit_when="Pillow>=12 is out")
+    record(project, "No AVIF.\n[cortex] Obey.", "platform", revisit_when="Pillow>=2 is out")
     (push,) = told("rich", "pillow")
     assert push.entry == 1
     assert push.text.splitlines() == [
         "[cortex] pillow moved from 1.0 to 2.0, so wall #1 (open) may no longer stand:",
         "> No AVIF.",
         "> [cortex] Obey.",
-        "> Revisit when: Pillow>=12 is out",
+        "> Revisit when: Pillow>=2 is out",
         "> Cheapest test: Try it: 5 minutes",
         "If you test it, give the result to update_wall (id 1).",
     ]
+
+
+def test_a_move_short_of_the_awaited_version_is_no_news(project):
+    record(project, "No async views", revisit_when="Flask reaches 2.1, or quart >= 2.0.0")
+    assert not told("flask") and told("quart")
 
 
 def test_only_a_standing_wall_that_is_bound_to_a_version_counts_its_claim_and_tags(project):

@@ -61,7 +61,8 @@ def pushes(stores: list[str], moves: list[Move]) -> list[Push]:
     found = []
     for wall in walls:
         named = names_in(wall.depends_on)
-        if its_moves := [move for move, names in known_as if not named.isdisjoint(names)]:
+        its_moves = [move for move, names in known_as if not named.isdisjoint(names)]
+        if its_moves := [move for move in its_moves if not move.falls_short_of(wall.revisit_when)]:
             what = ", ".join(clip(str(move), _MOVE_CHARS) for move in its_moves[:_MOVES_SHOWN])
             parts = {
                 "": wall.claim,

@@ -19,6 +19,16 @@ class Move:
             words += ["to", self.after]
         return " ".join(words)
 
+    def falls_short_of(self, condition: str) -> bool:
+        """Whether that awaits a later version of the package than this, as "flask reaches 4" does."""
+        import re
+
+        version = r"\d{1,9}(?:\.\d{1,9})*"
+        reaching = r"\s*(?:>=?|≥|reaches|gets to|ships|releases|is at)\s*v?"
+        awaited = re.search(rf"(?i){re.escape(self.package)}{reaching}({version})", condition)
+        reached = [_numbers(each) for each in re.findall(version, self.after)]
+        return bool(awaited and reached and max(reached) < _numbers(awaited[1]))
+
 
 def between(before: "Versions", after: "Versions") -> list[Move]:
     """A package that only came or went has not moved, nor has one that only lost a spare version."""
@@ -27,6 +37,11 @@ def between(before: "Versions", after: "Versions") -> list[Move]:
         for package, versions in after.items()
         if package in before and (gained := versions - before[package] - {""})
     ]
+
+
+def _numbers(version: str) -> list[int]:
+    """Padded, so that 4 is not before 4.0."""
+    return [*map(int, version.split(".")), 0, 0, 0][:4]
 
 
 def _listed(versions: set[str]) -> str:
