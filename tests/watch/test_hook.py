@@ -3,12 +3,14 @@ import json
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from cortex_suite.watch.briefing import BRIEF
 from cortex_suite.watch.hook import respond
 from projects import SHARED, command
+from sessions import Session
 
 SESSIONS = itertools.count()
 TRAPS = [
@@ -128,6 +130,16 @@ def test_a_fault_is_logged_and_the_agent_is_left_in_peace(shop, home):
     done = run_hook(edit(shop, "charge_card(fee)"))
     assert done.stdout + done.stderr == b""
     assert "not a database" in (home / ".cortex/hook.log").read_text()
+
+
+def test_a_busy_store_and_a_cut_payload_are_no_faults(shop, home):
+    (home / ".cortex").mkdir(exist_ok=True)
+    run_hook(b'{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_inp')
+    with closing(sqlite3.connect(shop.root / ".cortex/knowledge.db")) as holder:
+        holder.execute("BEGIN EXCLUSIVE")
+        Session(shop).prompt("That's just wrong: the fee is per item.")
+        Session(shop).run("pytest", "FAILED test_a.py::test_b - KeyError: 'c'\n1 failed in 0.9s\n", 1)
+    assert not (home / ".cortex/hook.log").exists()
 
 
 def test_the_hook_imports_only_what_it_needs(shop):

@@ -30,6 +30,7 @@ def search(arguments: Arguments) -> None:
         "fixed": True,
         "ignore_case": True,
         "glob": arguments.glob,
+        "path": arguments.path,
         "limit": arguments.max,
     }
     print(toolboxes.cortex(context_of(arguments)).call("search_code", given | {"format": arguments.format}))
@@ -89,7 +90,8 @@ def code_commands(program: Program) -> None:
     )
     searching.option("query")
     searching.option("--glob")
-    searching.option("--max", type=int, default=10, help="matches to show (default: 10)")
+    searching.option("--path", help="only in this file or folder")
+    searching.option("--max", "--limit", type=int, default=10, help="matches to show (default: 10)")
     program.command("refresh", "bring the index up to date", "cortex refresh", refresh).parser.set_defaults(
         anew=False
     )

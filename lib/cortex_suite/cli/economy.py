@@ -2,6 +2,7 @@
 
 import sys
 from argparse import REMAINDER
+from difflib import get_close_matches
 from pathlib import Path
 
 from ..core import workspace
@@ -9,6 +10,14 @@ from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
 from ..tools.economy import debt, plans, tokens
 from .shared import context_of, offer, show, takes_json
+
+_PLAN_COMMANDS = {
+    "list": "cortex plan list",
+    "ls": "cortex plan list",
+    "done": "cortex plan done ID STEP…",
+    "exec": "cortex exec ID",
+    "verify": "cortex verify ID",
+}
 
 
 def relay(arguments: Arguments) -> int:
@@ -41,9 +50,21 @@ def plan(arguments: Arguments) -> None:
         return show(
             arguments, plans.complete_steps.run(context, int(rest[0]), rest[1:]), plans.complete_steps.render
         )
+    if meant := _command_meant(arguments.task):
+        raise Misuse(f"Did you mean `{meant}`? To plan a task, describe it in more words.")
     given = {name: getattr(arguments, name) for name in ("files", "searches", "max_reads")}
     checked = plans.plan.checked(given | {"task": " ".join(arguments.task)})
     return show(arguments, plans.plan.run(context, **checked, checks=arguments.checks), plans.plan.render)
+
+
+def _command_meant(words: list[str]) -> str | None:
+    """If these are a slip for a command, rather than a task: one word like its name, and perhaps numbers."""
+    first, *rest = (word.lower() for word in words)
+    if not all(word.lstrip("#").isdecimal() or word == "all" for word in rest):
+        return None
+    transposed = [name for name in _PLAN_COMMANDS if sorted(name) == sorted(first)]
+    near = transposed or get_close_matches(first, _PLAN_COMMANDS, cutoff=0.8)
+    return _PLAN_COMMANDS[near[0]] if near else None
 
 
 def verify(arguments: Arguments) -> int:
@@ -57,7 +78,11 @@ def token_commands(program: Program) -> None:
         "relay", "run a command, and shrink its output", "cortex relay -- npm test", relay
     )
     relaying.flag("--silent", "accepted; it prints no figures")
-    relaying.option("command", nargs=REMAINDER)
+    relaying.option(
+        "command",
+        nargs=REMAINDER,
+        help="put a pipe or redirection inside it, or that gets the shrunk text: 'pytest -v > log.txt'",
+    )
     offer(program, "output id", tokens.get_output, "3f9a01c2 --pattern timeout")
     cutting = program.command(
         "optimize", "cut a text to a budget", "cortex optimize -i build.log --max-tokens 500", optimize
@@ -103,3 +128,5 @@ def work_commands(program: Program) -> None:
     offer(debts, "resolve id", debt.update_debt, "12", status="resolved")
     offer(debts, "stats", debt.debt_stats)
     offer(debts, "import file", debt.import_debt, ".cortex/debt.json")
+    debts.by_default("list")
+    takes_json(debts)

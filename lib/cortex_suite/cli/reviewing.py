@@ -90,6 +90,7 @@ def review_commands(program: Program) -> None:
     program.command("interactive", "go through that, one at a time", "cortex interactive", interactive)
     offer(program, "crystallize|proposal-approve id", shelves.crystallize, "12")
     offer(program, "dismiss|proposal-reject id", shelves.dismiss, "12")
+    offer(program, "resolve-challenge id verdict", settling.resolve_challenge, "7 not_a_challenge")
     offer(program, "resolve-pair new_id old_id verdict", settling.resolve_pair, "15 12 duplicate")
     offer(
         program,
@@ -102,7 +103,13 @@ def review_commands(program: Program) -> None:
     offer(program, "skill-reject name", skills.skill_reject, "cut-release")
     offer(program, "recurring-dismiss signature", maintenance.recurring_dismiss, "rust:E0425:total")
     offer(program, "consolidate-pipeline|detect-skills", closing.propose)
-    offer(program, "consolidate-if-stale", closing.propose, if_stale=True)
+    offer(
+        program,
+        "consolidate-if-stale",
+        closing.propose,
+        about="propose from what repeats, unless that ran in the last 8 hours",
+        if_stale=True,
+    )
     offer(program, "scoreboard", proof.scoreboard_)
     offer(program, "fired", proof.fired)
     example = """echo '{"prompt": "who says we cannot?"}' | cortex replay"""

@@ -201,4 +201,6 @@ def setup_commands(program: Program) -> None:
     config = program.command("config", "show or change settings", "cortex config set shrink off")
     offer(config, "get key", configuring.get_setting, "max_chars")
     offer(config, "set key value", configuring.set_setting, "shrink off")
+    config.by_default("get")
+    takes_json(config)
     program.command("check-mcp", "check the hosts' server settings", "cortex check-mcp", check_mcp)

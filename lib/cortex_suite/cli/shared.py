@@ -34,6 +34,7 @@ def offer(
     operation: Operation,
     example: str = "",
     short: dict[str, str] | None = None,
+    about: str = "",
     **fixed: object,
 ) -> Program:
     """A command that runs an operation. `usage` is its name, then the parameters that are not options."""
@@ -50,7 +51,7 @@ def offer(
         data = operation.run(context, **python_arguments(checked) | fixed)
         show(arguments, data, operation.render, operation.budget(checked) or sys.maxsize)
 
-    about = operation.description.split(". ")[0].removesuffix(".")
+    about = about or operation.description.split(". ")[0].removesuffix(".")
     command = program.command(
         name, about[0].lower() + about[1:], f"{program.parser.prog} {name} {example}".strip(), run, aliases
     )

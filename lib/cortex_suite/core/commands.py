@@ -34,7 +34,6 @@ class Program:
         self._commands: Any = None
         self._everywhere: dict[str, dict[str, Any]] = {}
         self._sections: list[tuple[str, dict[str, str]]] = [("", {})]  # each with what its commands do
-        self._default: str | None = None
 
     @classmethod
     def named(cls, name: str, about: str, example: str) -> "Program":
@@ -67,10 +66,14 @@ class Program:
         """The commands that follow stand under this title in `--help --all`."""
         self._sections.append((title, {}))
 
+    def by_default(self, name: str) -> None:
+        """This command runs when none is named."""
+        self._commands.required = False
+        self.parser.set_defaults(run=None, default_command=name)
+
     def abridge_help(self, daily: Sequence[str], by_default: str) -> None:
         """For a program with many commands. `by_default` runs when none is named."""
-        self._default, self._commands.required = by_default, False
-        self.parser.set_defaults(run=None)
+        self.by_default(by_default)
         self.flag("--all", "with --help: every command")
         self._commands.help = argparse.SUPPRESS
         sections = [(title, commands) for title, commands in self._sections if commands]
@@ -132,8 +135,8 @@ class Program:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
         arguments = self.parser.parse_args()
-        if self._default and not arguments.run:
-            arguments = self.parser.parse_args([*sys.argv[1:], self._default])
+        if not arguments.run:
+            arguments = self.parser.parse_args([*sys.argv[1:], arguments.default_command])
         try:
             status = arguments.run(arguments)
             sys.stdout.flush()
@@ -143,9 +146,15 @@ class Program:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             status = 0
         except (Failure, OSError) as error:
-            print(f"{self.parser.prog}: {error}", file=sys.stderr)
+            print(f"{self.parser.prog}: {_explained(error)}", file=sys.stderr)
             status = error.exit_code if isinstance(error, Failure) else 1
         sys.exit(status or 0)
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
 
 
 def tool_arguments(arguments: Arguments) -> dict[str, object]:

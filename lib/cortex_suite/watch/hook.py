@@ -22,7 +22,10 @@ _LONG_CONVERSATION_BYTES = 2 << 20
 
 def respond(payload: bytes, *, everywhere: bool, host: str = "", event_name: str = "") -> str:
     """The host's reply, or "" for silence. `everywhere`: the servers are there in any folder."""
-    given = json.loads(payload.removeprefix(BOM_UTF8).decode(errors="replace"), strict=False)
+    try:
+        given = json.loads(payload.removeprefix(BOM_UTF8).decode(errors="replace"), strict=False)
+    except (ValueError, RecursionError):  # cut short or garbled by its sender, which is no fault of ours
+        return ""
     event = hosts.event_of(given, host, event_name)
     if event is None:
         return ""

@@ -10,6 +10,7 @@ from cortex_suite.api import Cortex, estimate_tokens, shrink
 from cortex_suite.watch.economy import relay
 from cortex_suite.watch.economy.pruning import prune
 from cortex_suite.watch.hook import respond
+from cortex_suite.watch.outputs import read
 from projects import command
 from sessions import Session
 
@@ -185,3 +186,46 @@ def test_consolidate_supersedes_exact_duplicates_only(project):
         project.data("consolidate").items()
         >= {"entriesBefore": 3, "entriesAfter": 2, "duplicatesRemoved": 1}.items()
     )
+
+
+RELAYS = [
+    "cortex relay -- pytest -q",
+    "cortex relay 'pytest -q' 2>&1",
+    "cortex --repo app relay --silent 'cd app && pytest -q'",
+    ".cortex/cortex.sh relay -- pytest -q",
+    "timeout 60 sh .cortex/cortex.sh relay -- bash -c 'pytest -q'",
+    "bash -c '.cortex/cortex.sh relay pytest'",
+]
+
+
+@pytest.mark.parametrize("line", RELAYS)
+def test_a_relayed_command_reads_as_itself_and_is_not_shrunk_again(session, line):
+    for output, code, verdict in (
+        (f"{FAILURE}\n1 failed, 400 passed in 0.93s\n", 1, "fail"),
+        (GREEN, 0, "pass"),
+    ):
+        found = read(line, output, code)
+        assert (found.verdict, found.signature) == (verdict, read("pytest -q", output, code).signature)
+    payload = session.payload(
+        "PostToolUse", tool_name="Bash", tool_input={"command": line}, tool_response={"stdout": GREEN}
+    )
+    assert "updatedToolOutput" not in respond(json.dumps(payload).encode(), everywhere=False)
+
+
+def test_what_a_relay_prints_has_the_verdict_of_the_whole(project):
+    whole = f"{PASSES}{FAILURE}\n1 failed, 400 passed in 0.93s\n"
+    shown = relayed(f"print({whole!r}, end=''); exit(1)").stdout.decode()
+    assert read(RELAYS[0], shown, 1).signature == read("pytest -q", whole, 1).signature
+    assert read(f"echo {RELAYS[0]}", shown, 0).verdict == "none"
+
+
+def test_a_relay_says_why_it_does_not_shrink(project):
+    done = subprocess.run(command("cortex", "relay", "ls; seq 5000"), capture_output=True, text=True)
+    assert "\n2500\n" in done.stdout and "not shrunk, as a step shows files" in done.stderr
+
+
+def test_a_range_that_holds_no_line_is_explained(project):
+    shown = relayed(f"print({PASSES!r}, end='')").stdout.decode()
+    assert "Shrunk from 400 lines" in shown
+    for lines, said in (("401-", "whose lines are 1-400"), ("12-10", "write 10-12")):
+        assert said in project.run("cortex", "output", name_in(shown), "--lines", lines, status=2)

@@ -44,13 +44,18 @@ def test_a_plan_is_made_from_the_real_code_and_its_verification_can_fail(shop):
     assert plan["steps"][1]["tokens"] == 14 and plan["tokenBudget"] == sum(
         step["tokens"] for step in plan["steps"]
     )
-    shop.run("cortex", "exec", 1)
+    assert "cortex plan done 1 STEP" in shop.run("cortex", "exec", 1)
     shop.run("cortex", "plan", "done", 1, 1, 2)
     assert "plan #1 (executing, 3 steps left)" in Session(shop).hook("SessionStart", source="startup")
     shop.put("pay/cards.py", "def charge(pence): ...")
     failed = shop.run("cortex", "verify", 1, status=1)
     assert failed.count("FAILED") == 3 and all(
-        part in failed for part in ("not 3, 4, 5", "pay/__main__.py", "AssertionError")
+        part in failed
+        for part in (
+            "FAILED: Steps 3, 4, 5 are not done: cortex plan done 1 3 4 5",
+            "pay/__main__.py",
+            "AssertionError",
+        )
     )
     shop.git("checkout", "pay")
     shop.put("ready", "")
@@ -152,3 +157,43 @@ def test_hooks_that_were_declined_or_removed_stay_away(shop):
     assert installed()
     shop.run("cortex", "hooks", "uninstall")
     assert not installed()
+
+
+@pytest.mark.parametrize(
+    "slip, meant",
+    [("lst", "plan list"), ("lsit", "plan list"), ("done 1", "plan done"), ("exec 1", "exec ID")],
+)
+def test_a_slip_for_a_command_is_not_planned(shop, slip, meant):
+    assert f"Did you mean `cortex {meant}" in shop.run("cortex", "plan", *slip.split(), status=2)
+    assert shop.run("cortex", "plan", "lint").startswith("#1 ")
+
+
+def test_a_bare_group_of_commands_lists(shop):
+    assert shop.run("cortex", "debt") == shop.run("cortex", "debt", "list")
+    assert shop.json("cortex", "config", "--json") == shop.json("cortex", "config", "get", "--json")
+
+
+def test_answers_are_in_plain_words(shop):
+    assert shop.run("cortex", "stats") == "No observation is recorded, and no output was shrunk.\n"
+    assert shop.run("cortex", "optimize", "-i", "no", status=1) == "cortex: no: No such file or directory.\n"
+    shop.put("money.py", "PENCE = 100")
+    shop.put("pay/fees.py", "import money")
+    assert "uses the top folder" in shop.run("cortex", "docs", "-o", "-")
+
+
+def test_search_takes_the_options_that_its_advice_names(shop):
+    assert "raise limit, or narrow with path" in shop.run("cortex", "search", "charge_card", "--max", 1)
+    found = shop.run("cortex", "search", "charge_card", "--limit", 2, "--path", "tests")
+    assert found.startswith("2 matches") and "more" not in found
+
+
+def test_review_lists_every_challenge_and_how_to_close_it(shop):
+    for thing in ("fee", "tax", "tip", "rent", "toll", "fare"):
+        Session(shop).prompt(f"That's just wrong: the {thing} is per item.")
+    assert "1 more" in shop.ask("get_session_health")
+    listed = shop.run("cortex", "review")
+    assert listed.count("per item") == 6 and "cortex resolve-challenge ID not_a_challenge" in listed
+    assert "cortex resolve-challenge 1 not_a_challenge" in shop.run("cortex", "dismiss", 1, status=2)
+    assert "needs `subject`" in shop.run("cortex", "resolve-challenge", 1, "user_right", status=2)
+    shop.run("cortex", "resolve-challenge", 1, "not_a_challenge")
+    assert shop.run("cortex", "review").count("per item") == 5

@@ -21,6 +21,10 @@ def _code(name: str) -> str:
     return f"`{' '.join(name.replace('`', ' ').replace('-->', ' ').split())}`"
 
 
+def _module(name: str) -> str:
+    return "the top folder" if name == "." else _code(name)
+
+
 def _sections(context: Context, *, with_graph: bool) -> dict[str, list[str]]:
     def read(catalog: Catalog) -> Data:
         overview = architecture.overview(catalog)
@@ -31,8 +35,8 @@ def _sections(context: Context, *, with_graph: bool) -> dict[str, list[str]]:
     found = context.from_code(read)
 
     def module_line(module: Data) -> str:
-        used = [_code(name) for name in module["uses"]][:_USED] if with_graph else []
-        line = f"{_code(module['name'])}: {counted(module['files'], 'file')}"
+        used = [_module(name) for name in module["uses"]][:_USED] if with_graph else []
+        line = f"{_module(module['name'])}: {counted(module['files'], 'file')}"
         return f"{line}; uses {', '.join(used)}" if used else line
 
     hubs = [

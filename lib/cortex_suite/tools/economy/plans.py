@@ -17,6 +17,7 @@ from ..context import Context
 from ..memory.serving import ID, entry_data, entry_line, one_line
 
 _CONSENTED = "consented_checks"  # a key of `state`, which no import or sync carries
+_ALL_DONE = "every step is done"
 _DEPENDANTS = 8
 _CHECK_SECONDS = 1800
 _FAILURE_CHARS = 2000
@@ -164,7 +165,12 @@ def list_plans(context: Context) -> Data:
     )
 
 
-@operation(_render_plan, writes=True, id=ID)
+def _render_started(data: Data, room: int) -> str:
+    advice = f"As you finish steps: cortex plan done {data['id']} STEP…, and then cortex verify {data['id']}"
+    return f"{_render_plan(data, room - len(advice) - 1)}\n{advice}"
+
+
+@operation(_render_started, writes=True, id=ID)
 def start_plan(context: Context, id: int) -> Data:
     """Start on a plan, which then joins the brief of every session."""
     return context.from_knowledge(
@@ -202,11 +208,16 @@ def complete_steps(context: Context, id: int, steps: list[str]) -> Data:
     return context.from_knowledge(answer)
 
 
+def _result_line(result: Data) -> str:
+    if result["passed"]:
+        return f"ok: {result['check']}"
+    if result["check"] == _ALL_DONE:
+        return f"FAILED: {result['detail'].strip()}"
+    return f"FAILED: {result['check']}{result['detail']}"
+
+
 def _render_verdict(data: Data, _room: int) -> str:
-    lines = [
-        f"{'ok' if each['passed'] else 'FAILED'}: {each['check']}{each['detail']}" for each in data["results"]
-    ]
-    return "\n".join([*lines, f"Plan {data['id']} {data['standing']}."])
+    return "\n".join([*map(_result_line, data["results"]), f"Plan {data['id']} {data['standing']}."])
 
 
 @operation(_render_verdict, id=ID)
@@ -220,7 +231,7 @@ def verify(context: Context, id: int, checks: list[str] | None = None) -> Data:
     planned = context.from_knowledge(read)
     undone = [str(number) for number, step in enumerate(planned["steps"], start=1) if not step.get("done")]
     results = [
-        _result("every step is done", f"not {', '.join(undone)}" if undone else ""),
+        _result(_ALL_DONE, _left_to_do(id, undone)),
         *_code_results(context, planned),
     ]
     for command in dict.fromkeys([*map(str, planned.get("checks", ())), *(checks or ())]):
@@ -234,6 +245,13 @@ def verify(context: Context, id: int, checks: list[str] | None = None) -> Data:
         lambda knowledge: plan_data(knowledge.update(id, {"standing": standing}, context.source).entry)
     )
     return {"id": id, "passed": standing == "completed", "standing": standing, "results": results}
+
+
+def _left_to_do(plan_id: int, steps: list[str]) -> str:
+    if not steps:
+        return ""
+    named = f"Steps {', '.join(steps)} are" if steps[1:] else f"Step {steps[0]} is"
+    return f"{named} not done: cortex plan done {plan_id} {' '.join(steps)}"
 
 
 def _result(check: str, failure: str) -> Data:

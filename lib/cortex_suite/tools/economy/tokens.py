@@ -89,7 +89,7 @@ def _render_output(data: Data, room: int) -> str:
     return (
         fit(lines, room, "lines", "ask for fewer")
         if lines
-        else f"None of its {data['total']:,} lines is like that."
+        else f"No line that was asked for matches. The output has {counted(data['total'], 'line')}."
     )
 
 
@@ -129,7 +129,11 @@ def _numbers(ranges: str, last: int) -> list[int]:
         if not (part and (bounds := _RANGE.fullmatch(part))):
             raise Misuse(f"`lines` must be ranges such as 120-180,400-, not {clip(ranges, 40)!r}.")
         start, end = int(bounds[1] or 1), int(bounds[3] or last) if bounds[2] else int(bounds[1])
+        if bounds[3] and end < start:
+            raise Misuse(f"The range {part} runs backwards: write {end}-{start}.")
         numbers.update(range(max(1, start), min(end, last) + 1))
+    if not numbers:
+        raise Misuse(f"{clip(ranges, 40)} is outside the output, whose lines are 1-{last}.")
     return sorted(numbers)
 
 
@@ -171,7 +175,7 @@ def _render_stats(data: Data, room: int) -> str:
     most = max([1, *data["savedByDay"].values()])
     for day, saved in data["savedByDay"].items() if data["graph"] else ():
         lines.append(f"{day} {'█' * round(40 * max(0, saved) / most)} {saved:,}")
-    return "\n".join(lines)
+    return "\n".join(filter(None, lines)) or "No observation is recorded, and no output was shrunk."
 
 
 @operation(

@@ -37,8 +37,8 @@ def _render_challenge(data: Data, _room: int) -> str:
     writes=True,
     id=ID,
     verdict=Param(required=True, choices=_CHALLENGE_VERDICTS),
-    subject=Param("What was disputed, as the true statement", required=True),
-    evidence=Param("What you checked, and what it showed", required=True),
+    subject=Param("What was disputed, as the true statement"),
+    evidence=Param("What you checked, and what it showed"),
     wall_id=Param("For a disputed limit", "integer"),
     entry=Param("The id of an entry that misled you", takes_number=True),
 )
@@ -46,12 +46,16 @@ def resolve_challenge(
     context: Context,
     id: int,
     verdict: str,
-    subject: str,
-    evidence: str,
+    subject: str = "",
+    evidence: str = "",
     wall_id: int | None = None,
     entry: str = "",
 ) -> Data:
     """Settle something that the user disputed, once you have checked it."""
+    if verdict != "not_a_challenge" and not (subject.strip() and evidence.strip()):
+        raise Misuse(
+            f"The verdict {verdict} needs `subject`, the true statement, and `evidence`, what you checked."
+        )
 
     def answer(knowledge: Knowledge) -> Data:
         _, question = knowledge.entry(id, "question")

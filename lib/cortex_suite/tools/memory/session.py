@@ -102,12 +102,14 @@ def waiting_data(knowledge: Knowledge) -> Data:
     }
 
 
-def waiting_lines(data: Data) -> list[str]:
+def waiting_lines(data: Data, most_questions: int = _QUESTIONS) -> list[str]:
     matters = [
         f"{entry_line(e)} ({e['kind']} {one_line(e['why'], _WHY_CHARS)}): {e['command']}"
         for e in data["review"]
     ]
-    questions = [entry_line(each) for each in data["questions"][-_QUESTIONS:]]
+    questions = [entry_line(each) for each in data["questions"][-most_questions:]]
+    if earlier := len(data["questions"]) - len(questions):
+        questions.append(f"… {earlier:,} more: `cortex review` lists them all.")
     return [
         *([_REVIEW_HEADING, *matters] if matters else []),
         *(["Open challenges, for resolve_challenge", *questions] if questions else []),

@@ -219,7 +219,19 @@ def import_walls(context: Context, file: str) -> Data:
 # Proposals
 
 
-@operation(lambda data, _room: "\n".join(session.waiting_lines(data)) or "Nothing awaits your review.")
+def _how_to_close(challenge: int | str) -> str:
+    command = f"cortex resolve-challenge {challenge}"
+    return f"`{command} not_a_challenge`, or `{command} user_right|agent_right --subject … --evidence …`"
+
+
+def _render_review(data: Data, _room: int) -> str:
+    lines = session.waiting_lines(data, most_questions=len(data["questions"]))
+    if data["questions"]:
+        lines.append(f"To close one: {_how_to_close('ID')}")
+    return "\n".join(lines) or "Nothing awaits your review."
+
+
+@operation(_render_review)
 def review(context: Context) -> Data:
     """Show what awaits your review."""
     return context.from_knowledge(session.waiting_data)
@@ -262,6 +274,8 @@ def dismiss(context: Context, id: int) -> Data:
 
 def _settle(context: Context, entry_id: int, changes: Data, reason: str) -> Data:
     def of_a_proposal(content: Content) -> Data:
+        if content.kind == "question" and content.status == "active":
+            raise Misuse(f"Entry {entry_id} is a challenge. To close it: {_how_to_close(entry_id)}")
         if content.status != "staged":
             raise Misuse(
                 f"Entry {entry_id} is {content.status}, not a proposal: `cortex review` shows those."

@@ -316,10 +316,11 @@ def totals(knowledge: Knowledge) -> Data:
 
 
 def render_totals(data: Data, _room: int) -> str:
-    counts = ", ".join(counted(data[f"{noun}s"], noun) for noun in ("observation", "session", "prompt"))
-    return counts + (
-        f"; projects: {one_line(', '.join(data['projects']), PREVIEW_CHARS)}" if data["projects"] else ""
-    )
+    """Leaves out what there is none of, and so may be empty."""
+    nouns = [noun for noun in ("observation", "session", "prompt") if data[f"{noun}s"]]
+    counts = ", ".join(counted(data[f"{noun}s"], noun) for noun in nouns)
+    projects = one_line(", ".join(data["projects"]), PREVIEW_CHARS)
+    return "; ".join(filter(None, [counts, projects and f"projects: {projects}"]))
 
 
 @operation(lambda data, _room: "Cortex Suite {version}, {mode}; search by {search}.".format(**data))

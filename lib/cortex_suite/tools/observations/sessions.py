@@ -107,7 +107,9 @@ def _render_recent(data: Data, room: int) -> str:
         [sum(len(line) + 1 for line in each) for each in sections], room - len(QUOTED + totals) - 2
     )
     texts = [fit(lines, share - 1) for lines, share in zip(sections, rooms, strict=True)]
-    return "\n".join([QUOTED, *texts, totals]) if texts else f"Nothing is recorded for that. In all: {totals}"
+    if not texts:
+        return "Nothing is recorded for that." + (f" In all: {totals}" if totals else "")
+    return "\n".join([QUOTED, *texts, totals])
 
 
 @operation(_render_recent, project=PROJECT, scope=SCOPE, limit=COUNT)

@@ -40,7 +40,7 @@ def lines_of(place: Workspace, name: str) -> list[str]:
             f"There is no output `{name[:20]}`. They are kept for {days} days: run the command again."
         )
     with open(path, encoding="utf-8", newline="") as file:
-        return file.read().split("\n")
+        return file.read().removesuffix("\n").split("\n")
 
 
 def remove_old(place: Workspace) -> int:

@@ -77,13 +77,15 @@ def relay(place: Workspace, words: list[str]) -> int:
     """The command's exit code; negative, as `subprocess` has it, if a signal ended it."""
     is_a_script = len(words) == 1 and not shutil.which(words[0])
     command = words[0] if is_a_script else shlex.join(words)
-    is_shrunk = shrinking.may_shrink(command) and replacing.is_on(place)
+    obstacle = _obstacle(place, command)
+    if obstacle:
+        _say_why_whole(obstacle)
     try:
         child = subprocess.Popen(
             command if is_a_script else words,
             shell=is_a_script,
-            stdout=subprocess.PIPE if is_shrunk else None,
-            stderr=subprocess.STDOUT if is_shrunk else None,
+            stdout=None if obstacle else subprocess.PIPE,
+            stderr=None if obstacle else subprocess.STDOUT,
         )
     except OSError as error:
         print(f"cortex relay: {words[0]}: {error.strerror}", file=sys.stderr)
@@ -103,13 +105,29 @@ def relay(place: Workspace, words: list[str]) -> int:
     return status
 
 
+def _obstacle(place: Workspace, command: str) -> str:
+    """Why this command's output is not to be shrunk, whatever it turns out to be."""
+    if not replacing.is_on(place):
+        return "the setting `shrink` or `capture` is off"
+    if not shrinking.may_shrink(command):
+        return "a step shows files or data, as ls, cat and grep do. Relay the noisy step alone"
+    return ""
+
+
+def _say_why_whole(reason: str) -> None:
+    print(f"cortex relay: not shrunk, as {reason}.", file=sys.stderr, flush=True)
+
+
 def _shown(place: Workspace, command: str, collected: Collected, status: int) -> bytes:
     content = collected.content()
     try:
         text = replacing.shrunk_text(place, command, content.decode(errors="replace"), status)
-    except OSError:  # the original could not be kept, so nothing may be left out
+    except OSError as error:
+        _say_why_whole(f"the original could not be kept ({error.strerror})")
         return content
     if text is None:
+        if len(content) >= shrinking.HOST_SHOWS_OF_FAILURE:
+            _say_why_whole("too little of it can be left out")
         return content
     with closing(Activity(place)) as activity:
         seen = results.seen_without_us(collected.size, has_failed=status != 0)

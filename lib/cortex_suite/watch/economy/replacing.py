@@ -5,6 +5,7 @@ from ...core.workspace import Workspace
 from ...hosts import results
 from ...hosts.payload import Payload
 from .. import shrinking
+from ..outputs.commands import is_relayed
 from ..push import Push
 from ..visit import Visit
 
@@ -29,14 +30,19 @@ def is_on(place: Workspace) -> bool:
 
 
 def with_the_way_back(text: str, output: str, name: str) -> str:
-    lines = output.count("\n") + 1
+    lines = output.removesuffix("\n").count("\n") + 1
     ways = f'get_output(id: "{name}", lines or pattern), or `cortex output {name} --lines A-B`'
     return f"{text.rstrip()}\n[cortex] Shrunk from {lines:,} lines. For more: {ways}."
 
 
+def _is_for_the_hook(command: str) -> bool:
+    """What a relay prints has been shrunk already."""
+    return shrinking.may_shrink(command) and not is_relayed(command)
+
+
 def replacement(visit: Visit, payload: Payload) -> str | None:
     event = visit.event
-    if len(event.output) < shrinking.LEAST_CHARS or not shrinking.may_shrink(event.command):
+    if len(event.output) < shrinking.LEAST_CHARS or not _is_for_the_hook(event.command):
         return None
     result = results.replaceable(event, payload)
     text = shrunk_text(visit.place, event.command, result.whole, event.exit_code) if result else None
@@ -52,6 +58,6 @@ def replacement(visit: Visit, payload: Payload) -> str | None:
 
 def suggest_relay(visit: Visit) -> None:
     event = visit.event
-    if results.lost_its_middle(event) and shrinking.may_shrink(event.command) and is_on(visit.place):
+    if results.lost_its_middle(event) and _is_for_the_hook(event.command) and is_on(visit.place):
         advice = "For every failure in it and little else, run it again as: cortex relay -- COMMAND"
         visit.offer("relay", [Push("", f"[cortex] The host dropped a part of that output. {advice}")])

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from .programs import SCRIPT, identify
+from .programs import SCRIPT, around_relay, identify
 from .shell import Step, steps
 
 SHELLS = ("bash", "sh", "zsh")
@@ -57,7 +57,8 @@ class Check:
 
 
 def checks(command: str) -> list[Check]:
-    line = _unwrapped(steps(command))[-MOST_STEPS:]
+    in_shells = _unwrapped(steps(command))
+    line = _unwrapped([inner for step in in_shells for inner in _without_relay(step)])[-MOST_STEPS:]
     found = []
     at = 0
     while at < len(line):
@@ -68,6 +69,26 @@ def checks(command: str) -> list[Check]:
             found.append(Check(*identity, line[at:end], line[end:], "o pipefail" in command))
         at = end
     return found
+
+
+def is_relayed(command: str) -> bool:
+    line = steps(command)
+    return any(around_relay(step.words) for step in (*line, *_unwrapped(line)))
+
+
+def _without_relay(step: Step) -> list[Step]:
+    """The steps that `cortex relay` runs, in its place. Any other step stays as it is."""
+    before, inner = around_relay(step.words) or ([], [])
+    if not inner:
+        return [step]
+    script, *rest = inner
+    is_a_script = not rest or rest[0].lstrip("12&").startswith((">", "<"))
+    parts = steps(script) if is_a_script else []
+    if not parts:
+        return [Step([*before, *inner], step.then, grouped=step.grouped)]
+    parts[0].words[:0] = before
+    parts[-1].then = step.then
+    return [Step([*part.words, *rest], part.then, grouped=step.grouped or len(parts) > 1) for part in parts]
 
 
 def _unwrapped(line: list[Step]) -> list[Step]:

@@ -87,6 +87,7 @@ INQUIRIES = _names(
 )
 SUFFIXES = (".exe", ".cmd", ".bat", ".phar")
 MOST_WORDS = 60
+OUR_LAUNCHERS = ("cortex", "cortex.sh", "cortex.ps1")
 
 
 def identify(words: list[str]) -> tuple[str, str] | None:
@@ -111,6 +112,24 @@ def identify(words: list[str]) -> tuple[str, str] | None:
     if program in INTERPRETERS:
         return _interpreted(program, words[1:])
     return _script(program, plain) if _is_projects_own(words[0]) else None
+
+
+def around_relay(words: list[str]) -> tuple[list[str], list[str]] | None:
+    """The words before `cortex relay`, and those of the command that it is given."""
+    if "relay" not in words:
+        return None
+    at = words.index("relay")
+    start = at - 1
+    while start >= 2 and words[start - 1].startswith("--") and _program(words[start]) not in OUR_LAUNCHERS:
+        start -= 2  # such as --repo DIR
+    if start < 0 or _program(words[start]) not in OUR_LAUNCHERS:
+        return None
+    if start and _program(words[start - 1]) in INTERPRETERS:
+        start -= 1
+    inner = words[at + 1 :]
+    while inner and inner[0].startswith("--"):
+        inner = inner[2:] if inner[0] == "--repo" else inner[1:]
+    return words[:start], inner
 
 
 def _program(word: str) -> str:
