@@ -75,9 +75,16 @@ def test_the_grammar_forgives_case_and_quotes(text, kind, target):
     [
         *("", "be nice", "no import", "no import a b", "no import a in", "no import ``", "no call ..."),
         *("only may call f", "only", "layers a", "layers a, a", "keep route /users", "keep route GET users"),
-        *("keep signature", "the nice parts must not depend on b", "no import a in path:", "x" * 20_000),
+        *(
+            "keep signature",
+            "the nice parts must not depend on b",
+            "no import a in path:",
+            "no import crate::",
+            "no call \udc80",
+            "x" * 20_000,
+        ),
     ],
-    ids=lambda text: text[:40],
+    ids=lambda text: ascii(text[:40]),
 )
 def test_what_is_no_contract_is_refused_with_the_reason(text):
     with pytest.raises(Misuse, match=r"The forms are|names nothing"):
@@ -120,7 +127,7 @@ def test_a_contract_binds_its_scope_and_its_target():
         ("Only the billing module may import stripe.", ["only billing may import stripe"]),
         ("Don't use `console.log` in `src/api`; use the logger.", ["no call console.log in src/api"]),
         ("The domain layer must not depend on the web layer.", ["domain must not depend on web"]),
-        ("Never use tabs. Do not call it twice. Never use `any`. Do not use `config.json`.", []),
+        ("Never use tabs. Do not call it twice. Never use `any`. Do not use `innerHTML`.", []),
         ("Never call eval on user input. Do not import pandas unless you must.", []),
         ("Should we not use `lodash`? They said we will not use `lodash`.\n```\nnever call eval\n```", []),
     ],
@@ -207,6 +214,13 @@ def test_a_signature_is_blamed_on_its_newest_line_and_its_removal_on_that_commit
     assert blamed(verdict(project, text)) == [("a.py", 1, None)]
     project.put("a.py", "def pay(\n    amount,\n    cash,\n):\n    pass\n")
     project.commit("Take cash")
+    assert blamed(verdict(project, text)) == [("a.py", 1, head(project))]
+    project.put("a.py", "def pay(\n    amount,\n):\n    pass\n")
+    assert blamed(verdict(project, text)) == [("a.py", 1, None)]
+    project.put("a.py", "def pay(\n    amount,\n    card,\n):\n    pass\n")
+    project.commit("Take cards again")
+    project.put("a.py", "def pay(\n    amount,\n):\n    pass\n")
+    project.commit("Take nothing")
     assert blamed(verdict(project, text)) == [("a.py", 1, head(project))]
     project.put("a.py", "")
     project.commit("Drop it")
@@ -302,3 +316,21 @@ def test_check_reads_the_store(project, check):
     project.ask("remember", kind="decision", title="Use datetime", contracts=["no import arrow"])
     status, printed = check()
     assert status == 1 and "#1 Use datetime" in printed
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        ("no call jwt.sign", '=== a.js\nconst jwt = require("jsonwebtoken");\njwt.sign();'),
+        ("no call DateTime.Now", "=== a.cs\nclass A {\n int F() => DateTime.Now.Year; }"),
+        ("no call Time.now", "=== a.rb\n\nTime.now\n=== b.rb\nclass Time\n def self.now; end\nend"),
+        ("no import auth.service", '=== a.ts\n\nimport "./auth.service";\n=== auth.service.ts\n'),
+        (
+            "no call Context.Send",
+            '=== a.go\npackage a; import "context"\nfunc f(c Context) { c.Send() }\n'
+            "type Context struct{}\nfunc (c Context) Send() {}",
+        ),
+    ],
+)
+def test_a_target_is_known_as_people_name_it(project, text, files):
+    assert [each.line for each in verdict(project.write(files), text).violations] == [2]

@@ -74,31 +74,26 @@ def _broken(
 
     whole = cache(lambda: _whole_texts(change, os.path.join(place.root, path), is_pending))
     suspicion = Suspicion(place, path, change.before, change.after, whole)
-    of_packages = [each for each in contracts if each.kind == DEPENDENCY and _is_its_manifest(each, path)]
-    of_code = [
-        each
-        for each in contracts
-        if each.kind != DEPENDENCY and language_of(path) and each.may_restrict(path)
-    ]
-    of_packages = list(filter(suspicion.falls_on, of_packages))
-    of_code = [
-        each
-        for each in of_code
-        if (_may_lose_a_route(path, change, whole()) if each.kind == ROUTE else suspicion.falls_on(each))
-    ]
-    if not (of_packages or of_code) or max(map(len, whole())) > _MAX_CHARS:
+
+    def is_at_risk(contract: "Contract") -> bool:
+        if contract.kind == DEPENDENCY:
+            return bool(format_of(path)) and contract.covers(path) and suspicion.falls_on(contract)
+        if not (language_of(path) and contract.may_restrict(path)):
+            return False
+        return _may_lose_a_route(path, *whole()) if contract.kind == ROUTE else suspicion.falls_on(contract)
+
+    at_risk = list(filter(is_at_risk, contracts))
+    if not at_risk or max(map(len, whole())) > _MAX_CHARS:
         return []
+    of_packages = [each for each in at_risk if each.kind == DEPENDENCY]
+    of_code = [each for each in at_risk if each.kind != DEPENDENCY]
     return _in_manifest(of_packages, path, *whole()) + _in_code(place, of_code, path, *whole())
 
 
-def _is_its_manifest(contract: "Contract", path: str) -> bool:
-    return format_of(path) is not None and contract.covers(path)
-
-
-def _may_lose_a_route(path: str, change: Change, whole: tuple[str, str]) -> bool:
+def _may_lose_a_route(path: str, old: str, new: str) -> bool:
     from .breakage.suspects import Edit
 
-    return Edit(path, family_of(language_of(path) or ""), Change(change.file, *whole)).may_lose_a_route()
+    return Edit(path, family_of(language_of(path) or ""), Change(path, old, new)).may_lose_a_route()
 
 
 def _whole_texts(change: Change, path: str, is_pending: bool) -> tuple[str, str]:

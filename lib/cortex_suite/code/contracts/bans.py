@@ -1,7 +1,7 @@
 """The contracts that forbid something, each checked a file at a time."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 
 from ...core.budget import counted
 from ..graph.calls import CallGraph
@@ -32,7 +32,8 @@ def _described(contract: Contract, target: Target) -> str:
         return f"our module {contract.target} ({counted(len(target.files), 'file')})"
     if target.items:
         return f"our {contract.target} ({target.items[0].place})"
-    return f"{contract.target} as a library's or the language's"
+    not_ours = f" (not ours at {target.namesake}: name that by its path)" if target.namesake else ""
+    return f"{contract.target} as a library's or the language's{not_ours}"
 
 
 def _imports(graph: CallGraph, contract: Contract, target: Target, files: list[SourceFile]) -> Evidence:
@@ -48,19 +49,23 @@ def _imports(graph: CallGraph, contract: Contract, target: Target, files: list[S
 
 def _layers(graph: CallGraph, contract: Contract, files: list[SourceFile]) -> Evidence:
     reaches, evidence = Reaches(graph.catalog), Evidence()
+    layer_of, by_item = cache(contract.layer_of), contract.names_items
+
+    def name_of(item: Symbol | None) -> str:
+        return _name_of(item) if by_item else ""
 
     def is_above(own: int, file: SourceFile, item: Symbol | None) -> bool:
-        return (contract.layer_of(file.path, _name_of(item)) or 0) > own
+        return (layer_of(file.path, name_of(item)) or 0) > own
 
     for file in files:
-        items = graph.snapshot.items_in(file) if contract.names_items else []
-        layers = {contract.layer_of(file.path, _name_of(each)) for each in (None, *items)}
+        items = graph.snapshot.items_in(file) if by_item else []
+        layers = {layer_of(file.path, name_of(each)) for each in (None, *items)}
         for own in (each for each in layers if each is not None):
             found = reaches.of_ours(file, partial(is_above, own))
-            its_own = (each for each in found if contract.layer_of(file.path, _name_of(each.holder)) == own)
+            its_own = (each for each in found if layer_of(file.path, name_of(each.holder)) == own)
             evidence.violations += _violations(graph, contract, file, its_own)
     evidence.checked = (
-        f"What {counted(len(files), 'file')} import or name of {counted(len(contract.layers), 'layer')}."
+        f"The imports and qualified names of {counted(len(files), 'file')} below the top layer."
     )
     return evidence
 

@@ -13,7 +13,7 @@ from ..snapshot import Site, SourceFile, Symbol
 from .library import Library
 from .scope import steps_of
 from .targets import Target
-from .tracing import Tracer
+from .tracing import BUILT_IN, Tracer
 from .written import Written
 
 _MOST_HOPS = 8  # from one alias to the next
@@ -57,7 +57,9 @@ class Calling:
             for word in words if self._is_a_function(file.family) else ():
                 for value in self._as_values(written, file, sites, word):
                     calls = self._through_a_typed_local(written, sites, value)
-                    found += calls or [self._use(value, "handed on as a value")]
+                    # In C#, to read a property such as `DateTime.Now` is to call it.
+                    doubt = "" if file.family == "csharp" else "handed on as a value"
+                    found += calls or [self._use(value, doubt)]
             found += self._by_reflection(written, sites)
         return found
 
@@ -108,7 +110,8 @@ class Calling:
         settled = {site.call.line for site in sites if site.call.name == word}
         settled |= {each.line for each in self._snapshot.imports_in(file)}
         settled |= {each.line for each in items if each.name == word or _stands_for(each)}
-        uncalled = re.compile(rf"\b{word}\b(?!\s*+(?:[(.!]|::|->))")
+        going_on = r"\(" if file.family == "csharp" else r"[(.!]|::|->"
+        uncalled = re.compile(rf"\b{word}\b(?!\s*+(?:{going_on}))")
         lines = {n for n, line in enumerate(written.lines, start=1) if uncalled.search(line)} - settled
         for mention in written.expressions_ending_in(word) if lines else ():
             holder = self._graph.catalog.at_line(file, mention.line)
@@ -198,9 +201,20 @@ class CallingALibrary(Calling):
         traced = self._tracer.meaning(chain, self._scope_of(site), _WANTS.get(call.form, Want.CALLED))
         if traced and library.is_called(traced):
             return True
+        if library.steps[1:] and chain[-len(library.steps) :] == library.steps:
+            return self._is_meant_as_written(site, is_external=traced is not None)
         is_any_method = self._target.startswith(".") or site.file.family in _WITH_NO_FREE_FUNCTIONS
         is_so_named = is_any_method and library.steps == (call.name,) and call.receiver not in ((), LOCAL)
         return is_so_named and link(self._resolver, site).resolution == "external"
+
+    def _is_meant_as_written(self, site: Site, *, is_external: bool) -> bool:
+        """People ban `jwt.sign` by the name that they give the library; and Ruby lets us reopen `Time`."""
+        family = site.file.family
+        steps = self._library(family).steps
+        if is_external:
+            return steps[0] not in BUILT_IN[family]
+        reopened = link(self._resolver, site).candidates if family == "ruby" else ()
+        return any(steps_of(each.qualified) == steps for each in reopened)
 
     def _is_open(self, site: Site) -> bool:
         """Nothing says whose function this is."""

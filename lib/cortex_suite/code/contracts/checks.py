@@ -10,7 +10,7 @@ from . import bans, dependencies, history, routes, signatures
 from .grammar import CALL, DEPENDENCY, IMPORT, LAYERS, ROUTE, SIGNATURE, Contract
 from .verdict import CANNOT_PROVE, HELD, VIOLATED, Evidence, Verdict, Violation
 
-_DOUBTS_SHOWN = 3
+_SHOWN = 3
 
 
 def verdict_on(graph: CallGraph, contract: Contract) -> Verdict:
@@ -18,11 +18,15 @@ def verdict_on(graph: CallGraph, contract: Contract) -> Verdict:
     by_place = {(each.file, each.line): each for each in reversed(evidence.violations)}
     violations = history.with_commits(graph.snapshot, [by_place[place] for place in sorted(by_place)])
     doubts = list(dict.fromkeys(evidence.doubts))
-    rest = [f"and {len(doubts) - _DOUBTS_SHOWN:,} more"] if doubts[_DOUBTS_SHOWN:] else []
-    reason = "; ".join([*doubts[:_DOUBTS_SHOWN], *rest]) + "." if doubts else ""
+    reason = f"{_some(doubts, '; ')}." if doubts else ""
     if violations:
         return Verdict(VIOLATED, violations, evidence.checked, reason)
     return Verdict(CANNOT_PROVE if doubts else HELD, [], evidence.checked, reason)
+
+
+def _some(texts: list[str], separator: str) -> str:
+    rest = [f"and {len(texts) - _SHOWN:,} more"] if texts[_SHOWN:] else []
+    return separator.join([*texts[:_SHOWN], *rest])
 
 
 def _source(graph: CallGraph, contract: Contract) -> Evidence:
@@ -32,7 +36,7 @@ def _source(graph: CallGraph, contract: Contract) -> Evidence:
     for position, layer in enumerate(contract.layers):
         if not any(layer.names_items or contract.layer_of(path) == position for path in snapshot.files):
             evidence.doubts.append(f"no source file is in the layer {layer}")
-    if not files:
+    if not (files or evidence.doubts):
         evidence.doubts.append(f"no source file that it restricts is in {_where(contract)}")
     evidence.doubts += _unread(snapshot, contract, files)
     return evidence
@@ -65,14 +69,14 @@ def _unread(snapshot: Snapshot, contract: Contract, files: list[SourceFile]) -> 
 def _manifests(graph: CallGraph, contract: Contract) -> Evidence:
     snapshot = graph.snapshot
     paths = _manifests_under(snapshot, contract)
-    evidence = Evidence(f"{counted(len(paths), 'manifest')}: {', '.join(paths[:_DOUBTS_SHOWN])}.")
+    if not paths:
+        return Evidence(doubts=[f"there is no manifest for {_where(contract)}"])
+    evidence = Evidence(f"The packages that are asked for in {_some(paths, ', ')}.")
     for path in paths:
         lines = snapshot.lines_at(path)
         found = dependencies.in_manifest(contract, path, "\n".join(lines))
         evidence.violations += found.violations
         evidence.doubts += found.doubts
-    if not paths:
-        return Evidence(doubts=[f"there is no manifest for {_where(contract)}"])
     return evidence
 
 
@@ -121,7 +125,7 @@ def _route(graph: CallGraph, contract: Contract) -> Evidence:
 
     (served, unread), words = graph.bridges.served, routes.words_of(contract)
     evidence = Evidence(f"{counted(len(served), 'route')}.", doubts=_may_hide(snapshot, contract, words))
-    gone = history.removal(snapshot, f"{title} is gone", words, place_in)
+    gone = history.removal(snapshot, f"nothing serves {title}", words, place_in)
     not_understood = [each for each in unread + graph.bridges.given_up() if contract.covers(each.place.file)]
     evidence.doubts += [
         f"{each.place.file}:{each.place.line} may serve it ({each.reason})"

@@ -98,6 +98,8 @@ def parse(text: str, governs: Iterable[str] = ()) -> Contract:
     line = " ".join(text.split())
     if len(line) > _MAX_CHARS:
         raise _refusal(line, f"it is over {_MAX_CHARS:,} characters long")
+    if not line.isprintable():
+        raise _refusal(ascii(line), "it holds a character that is not text")
     if line[:1] in QUOTES and line[:1] not in line[1:-1]:
         line = line.strip(QUOTES)
     first, _, rest = line.partition(" ")
@@ -163,16 +165,17 @@ def _keep(line: str, rest: str) -> Contract:
     if what.lower() != ROUTE:
         raise _refusal(line, "`keep` must be followed by signature or route")
     method, _, path = rest.partition(" ")
-    contract = Contract(line, ROUTE, _target(line, path.split()))
+    contract = Contract(line, ROUTE, _plain(path))
     contract.expected = method.strip(QUOTES).upper()
-    if contract.expected not in _METHODS or not contract.target.startswith("/"):
+    if contract.expected not in _METHODS or not contract.target.startswith("/") or " " in path:
         raise _refusal(line, "a route is a method and a path, such as GET /users/{id}")
     return contract
 
 
 def _target(line: str, words: list[str]) -> str:
     name = _plain("".join(words)).removesuffix("()")
-    if len(words) != 1 or not (name == "/" or any(each.isalnum() for each in name)):
+    is_a_name = any(each.isalnum() for each in name) and not name.endswith(":")
+    if len(words) != 1 or not is_a_name:
         raise _refusal(line, "it must name one target")
     return name
 

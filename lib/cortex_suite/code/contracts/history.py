@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -28,7 +28,7 @@ _ORIGIN = re.compile(
 )
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class _Commit:
     seconds: int
     id: str
@@ -40,45 +40,50 @@ class _Commit:
 
 
 def with_commits(snapshot: Snapshot, violations: list[Violation]) -> list[Violation]:
-    by_file: dict[str, list[int]] = defaultdict(list)
+    by_file: dict[str, list[Violation]] = defaultdict(list)
     for each in violations:
         if each.text:
-            by_file[each.file] += _lines_of(each)
-    is_tracked = git.top_level(snapshot.workspace.root) is not None
-    paths = list(by_file)[:_MOST_FILES_BLAMED] if is_tracked else []
-    blamed = {path: _blame(snapshot, path, by_file[path]) for path in paths}
-
-    def dated(violation: Violation) -> Violation:
-        commits = [blamed.get(violation.file, {}).get(line) for line in _lines_of(violation)]
-        return max(filter(None, commits)).on(violation) if violation.text and all(commits) else violation
-
-    return list(map(dated, violations))
+            by_file[each.file].append(each)
+    commits: dict[Violation, _Commit] = {}
+    for path in list(by_file)[:_MOST_FILES_BLAMED] if git.top_level(snapshot.workspace.root) else ():
+        commits |= _culprits(snapshot, path, by_file[path])
+    return [commits[each].on(each) if each in commits else each for each in violations]
 
 
-def _lines_of(violation: Violation) -> range:
-    return range(violation.line, violation.line + violation.line_count)
-
-
-def _blame(snapshot: Snapshot, path: str, lines: list[int]) -> dict[int, _Commit]:
-    """Of those lines that are committed. One that was only indented anew keeps its commit."""
+def _culprits(snapshot: Snapshot, path: str, violations: list[Violation]) -> dict[Violation, _Commit]:
+    """Of those that are committed."""
     folder, name = os.path.split(os.path.join(snapshot.workspace.root, path))
-    then = [line.strip() for line in _text_at(folder, "HEAD", name).rstrip().split("\n")]
-    now = [line.strip() for line in snapshot.lines_at(path)]
-    blocks = (
-        [(0, 0, len(now))]
-        if then[: len(now)] == now
-        else SequenceMatcher(None, now, then).get_matching_blocks()
-    )
-    in_head = {
-        n: n - ours + theirs for ours, theirs, size in blocks for n in lines if ours < n <= ours + size
-    }
-    ranges = [f"-L{line},{line}" for line in in_head.values()]
+    in_head = _lines_in_head(_text_at(folder, "HEAD", name), snapshot.lines_at(path))
+    starts = {each: in_head[each.line] for each in violations if _is_committed(each, in_head)}
+    blamed, found = _blame(folder, name, starts.values()), {}
+    for each, start in starts.items():
+        if each.line_count > 1:  # blame would not see that a parameter's line was deleted
+            for commit, _ in _log(folder, "-n1", "--no-patch", f"-L{start},+{each.line_count}:{name}"):
+                found[each] = commit
+        elif start in blamed:
+            found[each] = blamed[start]
+    cut_off = _ends_of_a_shallow_clone(folder)
+    return {each: commit for each, commit in found.items() if commit.id not in cut_off}
+
+
+def _lines_in_head(committed: str, lines: list[str]) -> dict[int, int]:
+    """From a line's number now to its number then. One that was only indented anew is the same line."""
+    then, now = ([line.strip() for line in each] for each in (committed.rstrip().split("\n"), lines))
+    blocks = [(0, 0, len(now))] if then == now else SequenceMatcher(None, now, then).get_matching_blocks()
+    return {ours + n: theirs + n for ours, theirs, size in blocks for n in range(1, size + 1)}
+
+
+def _is_committed(violation: Violation, in_head: dict[int, int]) -> bool:
+    lines = range(violation.line, violation.line + violation.line_count)
+    return all(line in in_head for line in lines) and len({in_head[line] - line for line in lines}) == 1
+
+
+def _blame(folder: str, name: str, lines: Iterable[int]) -> dict[int, _Commit]:
+    ranges = [f"-L{line},{line}" for line in lines]
     options = ("--line-porcelain", "-w", "--no-textconv")
     printed = _printed(folder, "blame", *options, *ranges, "HEAD", "--", name) if ranges else ""
-    commits = {int(line): _Commit(int(at), id, subject) for id, line, at, subject in _ORIGIN.findall(printed)}
-    cut_off = _ends_of_a_shallow_clone(folder)
     return {
-        n: commits[line] for n, line in in_head.items() if line in commits and commits[line].id not in cut_off
+        int(line): _Commit(int(at), full, subject) for full, line, at, subject in _ORIGIN.findall(printed)
     }
 
 
@@ -118,19 +123,19 @@ def _changes_to(root: str, words: list[str]) -> Iterator[tuple[_Commit | None, l
     yield None, having
     recent = _printed(root, "rev-list", "--no-merges", f"-n{_COMMITS_SEARCHED}", "HEAD").split()
     if recent:
-        yield from _log(root, "--no-walk=unsorted", "-i", f"-G{pattern}", *recent)
+        yield from _log(root, "--name-only", "--no-walk=unsorted", "-i", f"-G{pattern}", *recent)
     if having:
         paths = (f":(literal){path}" for path in having[:_MOST_FILES_SUPPOSED])
-        yield from _log(root, "--no-merges", f"-n{_COMMITS_TRIED}", "--", *paths)
+        yield from _log(root, "--name-only", "--no-merges", f"-n{_COMMITS_TRIED}", "--", *paths)
 
 
 def _log(root: str, *arguments: str) -> Iterator[tuple[_Commit, list[str]]]:
     plainly = ("--no-textconv", "--no-ext-diff", "--no-show-signature", "--no-renames", "--relative")
-    printed = _printed(root, "log", *plainly, "--name-only", "-z", "--format=%x01%ct %H %s", *arguments)
+    printed = _printed(root, "log", *plainly, "-z", "--format=%x01%ct %H %s", *arguments)
     for entry in printed.split("\x01")[1:][:_COMMITS_TRIED]:
         heading, *paths = entry.split("\0")
         seconds, commit_id, subject = heading.split(" ", 2)
-        yield _Commit(int(seconds), commit_id, subject), [path.lstrip("\n") for path in paths]
+        yield _Commit(int(seconds), commit_id, subject.strip()), [path.lstrip("\n") for path in paths]
 
 
 def _changed_at(root: str, path: str) -> float:

@@ -7,7 +7,7 @@ from .grammar import parse
 
 _LONGEST_SENTENCE = 300
 _NAME = r"`[^` ]++`|@?[A-Za-z_](?:[\w+-]|(?:[./\\]|::)(?=[\w*])|\*)*+/?(?:\(\))?"
-_NOUN = r"module|package|library|crate|gem|layer|folder|directory|service|function|method|class|code"
+_NOUN = r"module|package|library|crate|gem|layer|folder|directory|service|function|method|code"
 _NEVER = (
     r"(?:(?:please |we |you )?(?:(?:must|should|shall|will|may|do) (?:not|never)|never|don't|won't|mustn't)"
     r"|we (?:will )?no longer|we (?:have )?decided not to)(?: ever)?"
@@ -48,7 +48,7 @@ _SENTENCES = (
 _HINTS = ("not", "never", "n't", "only", "no longer", "banned", "forbidden", "prohibited")
 _VERBS = {"import": "import", "imported": "import", "call": "call", "called": "call"}
 _FUNCTIONS = frozenset({"eval", "exec", "print", "printf", "sprintf", "strcpy", "gets", "panic", "unwrap"})
-_FUNCTIONS |= {"console.log", "os.system", "alert", "var_dump", "puts"}
+_FUNCTIONS |= {"console.log", "os.system", "System.out.println", "alert", "var_dump", "puts"}
 _NO_NAMES = _words(
     "it this that them these those they we you i me us any anything everything something nothing one all "
     "both either other others more back out again here there directly twice yourself itself external a an "
@@ -60,6 +60,8 @@ _KEYWORDS = _words(
     "this with for while switch else dynamic auto as type interface namespace require import main master "
     "sudo npm yarn pnpm pip git rm cd cat grep sed find"
 )
+_PACKAGE_NOUNS = ("package", "library", "crate", "gem")
+_PACKAGE = r"[a-z][a-z\d-]++|@[\w-]++/[\w-]++|[\w-]++\.js"
 _IS_A_FILE = r"(?i)\.(?:md|txt|json|ya?ml|toml|env|lock|sh|cfg|ini|xml|csv)$"
 
 
@@ -71,13 +73,20 @@ def proposed_in(prose: str) -> list[str]:
 def _sentences(prose: str) -> list[str]:
     """Those that may forbid something, outside of code blocks and quotations."""
     text = "".join(prose.replace("’", "'").split("```")[::2])  # noqa: RUF001
-    if not any(hint in text.lower() for hint in _HINTS):
+    if not _may_forbid(text):
         return []
     pieces = re.split(
         r"(?<=[.!])\s|\n(?=[ \t]*+(?:[-*+#>|\n]|\d++\.))", re.sub(r"(?m)^#.*+", r"\g<0>.", text)
     )
     sentences = (" ".join(each.split()).lstrip("-*+# ").replace("**", "").rstrip(".!") for each in pieces)
-    return [each for each in sentences if len(each) <= _LONGEST_SENTENCE and "?" not in each]
+    return [
+        each for each in sentences if len(each) <= _LONGEST_SENTENCE and "?" not in each and _may_forbid(each)
+    ]
+
+
+def _may_forbid(text: str) -> bool:
+    lowered = text.lower()
+    return any(hint in lowered for hint in _HINTS)
 
 
 def _contract_in(sentence: str) -> str | None:
@@ -99,6 +108,9 @@ def _filled(form: str, said: dict[str, str]) -> str | None:
         return None
     if {name.lower(), scope.lower()} & _NO_NAMES or name.lower() in _KEYWORDS or re.search(_IS_A_FILE, name):
         return None
+    is_a_package = said["target_noun"].lower() in _PACKAGE_NOUNS or re.fullmatch(_PACKAGE, name)
+    if "verb" in said and not (verb or is_a_function or is_a_package):
+        return None  # "use" is said of flags, keywords and properties too
     verb = verb or ("call" if is_a_function else "import")
     if name.lower().endswith(".js") and "/" not in name:
         name = name.lower().removesuffix(".js")  # Moment.js is imported as moment

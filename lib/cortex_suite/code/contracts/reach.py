@@ -215,11 +215,14 @@ class Reaches:
     def _in_calls(
         self, file: SourceFile, is_wanted: Callable[[Chain, Scope], bool]
     ) -> Iterator[tuple[Chain, Scope]]:
+        """Where every module must be imported, only what goes on from an import can lead further."""
+        imported = {each.alias.partition(".")[0] for each in self._snapshot.imports_in(file)}
         for site in self._snapshot.calls_in(file):
-            scope = Scope(file, self._snapshot.item(file, site.call.caller), site.call.line)
             chain = (*site.call.receiver, site.call.name)
-            if is_wanted(chain, scope):
-                yield chain, scope
+            if needs_no_import(file) or (chain[1:] and chain[0] in imported):
+                scope = Scope(file, self._snapshot.item(file, site.call.caller), site.call.line)
+                if is_wanted(chain, scope):
+                    yield chain, scope
 
     def _in_text(
         self, file: SourceFile, is_wanted: Callable[[Chain, Scope], bool]

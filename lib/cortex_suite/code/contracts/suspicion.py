@@ -102,12 +102,12 @@ class Suspicion:
 
     def _touches_signature(self, contract: Contract) -> bool:
         """A line with its name has gone, or the text has the pinned signature less often than it had."""
-        name = steps_of(contract.target)[-1]
-        if not contract.expected or name not in self._whole()[0]:
+        name, (old, new) = steps_of(contract.target)[-1], self._whole()
+        if not contract.expected or name not in old:
             return False
-        if name in _lines_beyond(self._after, self._before):
+        if name in _lines_beyond(new, old):
             return True
-        old, new = map(squeezed, self._whole())
+        old, new = squeezed(old), squeezed(new)
         pinned = map(squeezed, contract.expected.split(BETWEEN_OVERLOADS))
         return any(old.count(each) > new.count(each) for each in pinned)
 

@@ -1,9 +1,9 @@
 """Whether a contract's target is ours, and if so which files or items it is."""
 
-import builtins
 from dataclasses import dataclass, field
 
 from ...languages import language_of
+from ...languages.facts import TYPE_KINDS, Import
 from ..catalog import Catalog, Filter
 from ..links.values import External, Scope, Want
 from ..snapshot import SourceFile, Symbol
@@ -19,6 +19,7 @@ class Target:
 
     files: set[SourceFile] = field(default_factory=set)
     items: list[Symbol] = field(default_factory=list)
+    namesake: str = ""  # of a library's: where we have something of that name, which is not meant
     is_missing: bool = False  # it is named as something of ours, and we have no such thing
 
     @property
@@ -39,32 +40,53 @@ def _is_within(item: Symbol, outer: Symbol) -> bool:
 
 
 def target_of(catalog: Catalog, contract: Contract) -> Target:
-    name = contract.target
-    steps = tuple(step for step in steps_of(name.rstrip("*")) if step != "crate")
-    is_a_path = name.startswith(("./", "path:")) or (
-        "/" in name and catalog.snapshot.exists(name.rstrip("*"))
-    )
-    if is_a_path or (name in catalog.snapshot.files):
-        path = name.removeprefix("path:").removeprefix("./").rstrip("*/")
-        files = {file for file in catalog.snapshot.files.values() if _lies_at(file.path, path)}
+    name, snapshot = contract.target, catalog.snapshot
+    path = name.removeprefix("path:").removeprefix("./").rstrip("*/")
+    if (
+        name.startswith(("./", "path:"))
+        or name in snapshot.files
+        or ("/" in name and _has_source(catalog, path))
+    ):
+        files = {file for file in snapshot.files.values() if _lies_at(file.path, path)}
         return Target(files, is_missing=not files)
-    if name.startswith("."):  # a method of anything
-        return Target()
-    files = _modules_named(catalog, steps)
-    items = catalog.find(name.removeprefix("symbol:"), Filter(), hidden_too=True)
-    items = [each for each in items if each.name.lstrip("$") == steps[-1] and each.kind != "namespace"]
-    if contract.kind != CALL:
-        items = [each for each in items if steps[1:] or (each.name[:1].isupper() and not each.owner)]
-    is_marked = name.startswith(("crate::", "symbol:"))
+    return Target() if name.startswith(".") else _by_name(catalog, name, is_called=contract.kind == CALL)
+
+
+def _has_source(catalog: Catalog, path: str) -> bool:
+    return any(_lies_at(each, path) for each in catalog.snapshot.files)
+
+
+def _by_name(catalog: Catalog, name: str, *, is_called: bool) -> Target:
+    is_marked_as_ours = name.startswith(("crate::", "symbol:"))
+    name = name.removeprefix("symbol:").removeprefix("crate::").rstrip(".*")
+    steps = steps_of(name)
+    files, items = _modules_named(catalog, steps), _items_named(catalog, name, is_called)
     parents = _modules_named(catalog, steps[:-1]) | {each.file for each in _owners(catalog, steps)}
     families = {each.family for each in (*files, *(item.file for item in items), *parents)}
-    if not is_marked and any(_is_a_library(catalog, name, family) for family in families):
-        return Target()
-    if files or items:
-        return Target(set(), items) if items and (contract.kind == CALL or not files) else Target(files)
+    is_a_member = steps[1:] and any(each.owner for each in items)
+    is_built_in = any(_is_built_in(catalog, steps, family) for family in families)
+    is_imported = not is_a_member and any(_is_imported(catalog, steps, family) for family in families)
+    if (is_built_in or is_imported) and not is_marked_as_ours:
+        return Target(
+            namesake=min([*(each.path for each in files), *(each.place for each in items)], default="")
+        )
+    if items and (is_called or not files):
+        return Target(items=items)
+    if files:
+        return Target(files)
     is_a_file = "/" in name and language_of(name) not in (None, "cpp", "javascript")
     is_a_domain = families == {"java"} and not steps[2:]  # `com.shop` being ours, `com.google` need not be
-    return Target(is_missing=is_marked or is_a_file or (bool(parents) and not is_a_domain))
+    return Target(is_missing=is_marked_as_ours or is_a_file or (bool(parents) and not is_a_domain))
+
+
+def _items_named(catalog: Catalog, name: str, is_called: bool) -> list[Symbol]:
+    """By one word, only a type can be meant to be imported: `moment` is not some variable of ours."""
+    *qualifiers, last = steps_of(name)
+    found = catalog.find(name, Filter(), hidden_too=True)
+    found = [each for each in found if each.name.lstrip("$") == last and each.kind != "namespace"]
+    if is_called or qualifiers:
+        return found
+    return [each for each in found if each.kind in TYPE_KINDS and not each.owner]
 
 
 def _lies_at(path: str, wanted: str) -> bool:
@@ -87,9 +109,9 @@ def _modules_named(catalog: Catalog, steps: tuple[str, ...]) -> set[SourceFile]:
     for file in snapshot.files.values():
         if steps[-1] not in file.path:
             continue
-        stem = tuple(file.path.rpartition(".")[0].split("/"))
+        stem = steps_of(file.path.rpartition(".")[0])
         is_top_level = file.family != "javascript" and stem[:-1] in ((), ("src",), ("lib",))
-        if has_run(stem if steps[1:] or is_top_level else stem[:-1], steps) or (
+        if has_run(stem if steps[1:] or is_top_level else steps_of(file.folder), steps) or (
             steps[1:] and steps_of(file.path)[-len(steps) :] == steps
         ):
             found.add(file)
@@ -113,24 +135,29 @@ def _go_package(catalog: Catalog, steps: tuple[str, ...]) -> set[SourceFile]:
     return files
 
 
-def _is_a_library(catalog: Catalog, name: str, family: str) -> bool:
-    """The language has such a name, or some file takes it, or what holds it, from a library."""
-    steps, snapshot = steps_of(name), catalog.snapshot
-    if steps[0] in BUILT_IN[family] and (steps[1:] or not _is_an_ordinary_word(catalog, steps[0], family)):
-        return True
+def _is_built_in(catalog: Catalog, steps: tuple[str, ...], family: str) -> bool:
+    """Python has modules such as `code` and `email`. With a package of that name, the word means our own."""
+    package = f"/{steps[0]}/__init__.py"
+    is_our_package = not steps[1:] and any(f"/{path}".endswith(package) for path in catalog.snapshot.files)
+    return steps[0] in BUILT_IN[family] and not (is_our_package and not _is_imported(catalog, steps, family))
+
+
+def _is_imported(catalog: Catalog, steps: tuple[str, ...], family: str) -> bool:
+    """Some file takes it, or what holds it, from a library."""
+    if family in ("cpp", "ruby"):  # their imports name files
+        return False
+    snapshot = catalog.snapshot
     holder = Library(".".join(steps[:-1] if steps[1:] and family != "java" else steps), family)
-    for file in snapshot.files_with(steps[0]) if family not in ("cpp", "ruby") else ():
-        for each in snapshot.imports_in(file) if file.family == family else ():
-            is_named = holder.has_module(each.module, each.name) or each.name == steps[0]
-            if is_named and not each.module.startswith("."):
-                scope = Scope(file, snapshot.item(file, each.parent))
-                wants = (Want.TYPE, Want.CALLED)
-                if all(isinstance(catalog.resolver.imported(each, scope, want), External) for want in wants):
-                    return True
-    return False
 
+    def takes_it(file: SourceFile, each: Import) -> bool:
+        is_named = each.name == steps[0] or (
+            steps[0] in each.module and holder.has_module(each.module, each.name)
+        )
+        if not is_named or each.module.startswith("."):
+            return False
+        scope = Scope(file, snapshot.item(file, each.parent))
+        meanings = (catalog.resolver.imported(each, scope, want) for want in (Want.TYPE, Want.CALLED))
+        return all(isinstance(meaning, External) for meaning in meanings)
 
-def _is_an_ordinary_word(catalog: Catalog, name: str, family: str) -> bool:
-    """Python has modules such as `code` and `email`. With a package of that name, we mean our own."""
-    is_ours = any(path.endswith(f"/{name}/__init__.py") for path in catalog.snapshot.files)
-    return family == "python" and is_ours and name not in dir(builtins)
+    files = (file for file in snapshot.files_with(steps[0]) if file.family == family)
+    return any(takes_it(file, each) for file in files for each in snapshot.imports_in(file))

@@ -100,6 +100,8 @@ def _with_lines(names: Iterator[str], text: str) -> list[tuple[str, int]]:
 
     def line_of(name: str) -> int:
         spelled = re.compile(rf"(?<![\w/@-]){re.escape(name)}(?![\w/-])")
-        return next((n + 1 for n in numbers if name in lines[n] and spelled.search(lines[n])), 1)
+        having = [n for n in numbers if name in lines[n] and spelled.search(lines[n])]
+        as_a_key = (n for n in having if re.match(rf"\s*+\"?{re.escape(name)}\"?\s*+[=:.]|\[", lines[n]))
+        return next(as_a_key, having[0] if having else 0) + 1
 
     return [(name, line_of(name)) for name in dict.fromkeys(names)]
