@@ -53,7 +53,7 @@ FUNCTIONS = {
 }
 
 
-@pytest.mark.parametrize(("depth", "expected"), [(3, []), (7, ["QUAL-008"]), (9, ["QUAL-001"])])
+@pytest.mark.parametrize(("depth", "expected"), [(3, []), (7, ["QUAL-008"]), (10, ["QUAL-001"])])
 def test_nesting_is_measured_alike_in_every_language(shop, depth, expected):
     for path, (function, opening, closing) in FUNCTIONS.items():
         shop.put(path, function % nested(opening, closing, depth))
@@ -68,8 +68,9 @@ def test_nesting_is_measured_alike_in_every_language(shop, depth, expected):
 def test_flat_code_is_not_complex(shop):
     shop.put("chain.js", "function f(a) {\nif (a) {}\n" + "else if (a) {}\n" * 20 + "}")
     shop.put("errors.go", "package a\nfunc f() error {\n" + "if err != nil {\nreturn err\n}\n" * 80 + "}")
+    shop.put("cases.js", "function f(a) {\nswitch (a) {\n" + "case 1: if (a) go();\n" * 60 + "}}")
     shop.put("routes.py", "def f(app):\n" + "    app.route()\n" * 200)
-    shop.put("stages.py", "def f(a):\n" + "    if a: go()\n" * 12 + "    go()\n" * 120)
+    shop.put("stages.py", "def f(a):\n" + "    if a: go()\n" * 12 + "    go()\n" * 150)
     shop.put("long.py", ("def f():\n" + "    go()\n" * 20) * 100)
     found = report(shop, focus=["quality"])["findings"]
     assert {each["filePath"]: each["ruleId"] for each in found} == {
@@ -121,6 +122,13 @@ def test_cycles_that_matter_at_run_time(shop):
         === stock.py
         from orders import place
         def level(): ...
+        === demo.py
+        from shown import show
+        def run(): ...
+        === shown.py
+        def show(): ...
+        if __name__ == "__main__":
+            from demo import run
         === a.ts
         import { B } from "./b";
         export interface A { b: B }
@@ -132,20 +140,17 @@ def test_cycles_that_matter_at_run_time(shop):
     assert places(shop, "ARCH-004", file="stock.py") == ["orders.py:1"]
 
 
-def test_layers_hierarchies_and_god_files(shop):
-    shop.put("app/views/page.py", "def show(): ...")
-    shop.put("app/models/order.py", "import os\nfrom app.views.page import show")
+def test_deep_hierarchies_and_god_files(shop):
     shop.put("deep.py", "class C0: ...\n" + "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(6)))
     for number in range(20):
         shop.put(f"part{number}.py", "size = 1")
     imports = "".join(f"import part{number}\n" for number in range(20))
     shop.put("god.py", imports + "".join(f"def f{n}():\n" + f"    go({n})\n" * 15 for n in range(100)))
-    assert places(shop, "ARCH-010") == ["app/models/order.py:2"]
     assert (places(shop, "ARCH-006"), places(shop, "ARCH-007")) == (["deep.py:7"], ["god.py:1"])
 
 
 def test_a_hotspot_changes_often_and_is_complex(shop):
-    tangle = "function f(a) {\n" + nested(*BRACES, 9) + "}\n"
+    tangle = "function f(a) {\n" + nested(*BRACES, 10) + "}\n"
     shop.put("calm.js", tangle + "go();\n" * 200)
     for number in range(10):
         shop.put("hot.js", tangle + f"go({number});\n" * 200)
@@ -182,6 +187,8 @@ def test_a_schema_is_judged_after_all_of_its_migrations(shop):
           end
           add_foreign_key "replies", "stories"
         end
+        === events/schema.sql
+        CREATE TABLE hits (site_id UUID) ENGINE = MergeTree ORDER BY site_id;
         === reports/daily.sql
         CREATE TABLE notes (id int PRIMARY KEY, body ntext NULL);
         SELECT id, image FROM notes WITH (NOLOCK);
@@ -217,6 +224,7 @@ def test_values_spliced_into_sql_in_every_language(shop):
         def f(name, table, limit: int):
             db.execute("SELECT id FROM users WHERE name = %s", name)
             db.execute(f"SELECT id FROM {table} WHERE age > {limit}")
+            db.execute(f"SELECT id FROM users WHERE id = {table}id")
             print(f"Select a file from the list, where size = {name}")
         === safe.js
         function f(id) { return sql`SELECT id FROM users WHERE id = ${id}` }
@@ -234,11 +242,14 @@ def test_input_that_reaches_sql_or_code(shop):
             db.execute(f"SELECT id FROM users ORDER BY {order}")
             eval(request.form["sum"])
             eval("1 + 1")
+        === search.rb
+        User.where("name LIKE ?", "%#{params[:q]}%")
+        User.where("name LIKE '#{params[:q]}'")
         === page.js
         box.innerHTML = "<b>" + location.hash + "</b>";
         box.innerHTML = escape(location.hash);
     """)
-    assert places(shop, "SEC-007") == ["views.py:3"]
+    assert places(shop, "SEC-007") == ["search.rb:2", "views.py:3"]
     assert places(shop, "SEC-006") == ["page.js:1", "views.py:6"]
 
 
@@ -279,6 +290,7 @@ def test_a_secret_is_found_and_never_printed(shop, home):
     for path in (".env", ".env.example", "ignored/.env", "tests/test_a.py"):
         shop.put(path, f'SECRET_KEY="{KEY}"\n')
     shop.put(".gitignore", "ignored/")
+    shop.put("deploy/demo.yml", "password: bG9jYXRpb25z\n")  # a word, in Base64
     assert places(shop, "SEC-001") == ["deploy/app.yml:1", "settings.py:1"]
     assert places(shop, "SEC-002") == [".env:1"]
     written = json.dumps(report(shop, save_baseline=True)) + text(shop, verbose=True)

@@ -49,7 +49,7 @@ def file_graph(catalog: Catalog) -> FileGraph:
                 if (
                     holder is None
                     and file.family in _LOAD_IMPORTS
-                    and not _is_for_types_only(catalog, file, each)
+                    and not _is_never_loaded(catalog, file, each)
                 ):
                     graph.eager[file.path].setdefault(target.path, each.line)
         if file.family not in _IMPORT_ALL_THEY_USE:
@@ -77,13 +77,15 @@ def by_path(each: Import, importer: SourceFile, by_name: dict[str, list[SourceFi
     return max(found, key=likelihood, default=None)
 
 
-def _is_for_types_only(catalog: Catalog, file: SourceFile, each: Import) -> bool:
-    """TypeScript's `import type`, and Python's imports under `if TYPE_CHECKING:`, are gone at run time."""
+def _is_never_loaded(catalog: Catalog, file: SourceFile, each: Import) -> bool:
+    """TypeScript's `import type`, and Python's imports under `if TYPE_CHECKING:` or for a script's run."""
     if file.language not in ("typescript", "python"):
         return False
     lines = catalog.snapshot.lines_of(file)
     statement = next((line for line in reversed(lines[: each.line]) if line[:1].isalpha()), "")
-    return statement.startswith(("import type", "export type")) or "TYPE_CHECKING:" in statement
+    return (
+        statement.startswith(("import type", "export type", "if __name__")) or "TYPE_CHECKING:" in statement
+    )
 
 
 def _used_files(catalog: Catalog, file: SourceFile) -> Iterator[SourceFile]:

@@ -1,6 +1,7 @@
-"""Architecture: cycles, deep hierarchies, files that do too much or change too often, and layers."""
+"""Architecture: cycles, deep hierarchies, and files that do too much or change too often."""
 
 import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -21,12 +22,11 @@ HOT_CHANGES, HOT_LINES = 10, 200
 RECENT_COMMITS = 300
 _SWEEPING_COMMIT = 30  # files; a reformatting or a rename says nothing about any one of them
 
-_LOWER_LAYER = re.compile(r"(?i)(?:^|[/.])(models?|domain|entit(?:y|ies)|repositor(?:y|ies)|dao)[/.]")
-_UPPER_LAYER = re.compile(r"(?i)(?:^|[/.])(?:controllers?|views|routes|routers)/")
+_ENTITIES = re.compile(r"(?i)(?:^|[/.])(?:models?|domain|entit(?:y|ies))[/.]")
 
 
 def in_project(project: Project) -> Iterator[Finding]:
-    for check in (_cycles, _deep_hierarchies, _god_files, _hotspots, _layer_breaches):
+    for check in (_cycles, _deep_hierarchies, _god_files, _hotspots):
         yield from check(project)
 
 
@@ -39,7 +39,8 @@ def _cycles(project: Project) -> Iterator[Finding]:
     }
     for knot in shapes.knots(edges):
         cycle, _ = shapes.best_cut(knot, edges, graph.edges)
-        names = " → ".join(os.path.basename(path) for path in cycle)
+        shared = posixpath.commonpath(cycle)
+        names = " → ".join(path.removeprefix(f"{shared}/") for path in cycle)
         what = f"{names}, among {len(knot)} tangled files" if len(knot) >= len(cycle) else names
         others = tuple(path for path in knot if path != cycle[0])
         yield Finding("ARCH-004", cycle[0], graph.eager[cycle[0]][cycle[1]], "", what, len(knot), others)
@@ -49,8 +50,8 @@ def _needs_at_run_time(project: Project, path: str, target: str) -> bool:
     """Some cycles are how a language is meant to be used, and harm nobody."""
     file, resolver = project.maintained[path], project.catalog.resolver
     if file.family not in ("javascript", "python"):
-        return True
-    if file.family == "javascript" and _LOWER_LAYER.search(path) and _LOWER_LAYER.search(target):
+        return file.family != "cpp"  # headers have guards
+    if file.family == "javascript" and _ENTITIES.search(path) and _ENTITIES.search(target):
         return False  # an ORM's relations name each other, lazily
     if path.endswith("/__init__.py") and target.startswith(file.folder):
         return False  # a package gathers its modules
@@ -58,6 +59,8 @@ def _needs_at_run_time(project: Project, path: str, target: str) -> bool:
     for each in project.snapshot.imports_in(file):
         if each.parent is not None or dialect.file_imported(each, scope) is not project.maintained[target]:
             continue
+        if project.snapshot.line_at(file, each.line).lstrip().startswith(("*", "/*")):
+            continue  # JSDoc
         value = resolver.imported(each, scope, Want.VALUE)
         kinds = {symbol.kind for symbol in value.symbols} if isinstance(value, Named) else set()
         if file.family == "python" and kinds:  # a whole module may be imported before it has loaded
@@ -137,13 +140,3 @@ def _recent_commits(root: str) -> list[list[str]]:
     options = ("--no-merges", "--no-renames", "--no-show-signature", "--name-only", "--relative", "-z")
     log = git.run(root, "log", f"-{RECENT_COMMITS}", "--format=%x01", *options, "--", ".") or b""
     return [re.findall(r"[^\0\n]+", commit) for commit in os.fsdecode(log).split("\x01")[1:]]
-
-
-def _layer_breaches(project: Project) -> Iterator[Finding]:
-    for path in project.maintained:
-        lower = _LOWER_LAYER.search(path)
-        if lower and not _UPPER_LAYER.search(path):
-            for target in project.graph.edges[path]:
-                if _UPPER_LAYER.search(target) and not _LOWER_LAYER.search(target):
-                    line = project.graph.eager[path].get(target, 1)
-                    yield Finding("ARCH-010", path, line, target, f"the data layer depends on {target}")

@@ -42,15 +42,16 @@ _SWITCHES = frozenset(
     {"switch_statement", "switch_expression", "expression_switch_statement", "type_switch_statement"}
     | {"select_statement", "match_statement", "match_expression", "case", "case_match"}
 )
-_NESTING = IFS | CATCHES | _LOOPS | _SWITCHES | syntax.CONDITIONALS
-_FURTHER_BRANCHES = frozenset({"elif_clause", "elsif", "else_if_clause"})
+_NESTING = IFS | CATCHES | _LOOPS | syntax.CONDITIONALS
+# They cost one and nest nothing: the cases of a switch are read one at a time.
+_FLAT_BRANCHES = _SWITCHES | frozenset({"elif_clause", "elsif", "else_if_clause"})
 _BLOCKS = frozenset(
     {"block", "statement_block", "compound_statement", "statement_list", "constructor_body", "body_statement"}
     | {"then", "else"}
 )
 _LOGICAL = frozenset({"&&", "||", "and", "or"})
 _BRANCH_WORD = re.compile(r"\b(?:if|unless|elif|elsif|for|foreach|while|switch|match|case|catch)\b|\s\?\s")
-MAX_COMPLEXITY = 35
+MAX_COMPLEXITY = 45
 _DEPTH_OF_A_CHECKLIST = 2  # many branches, but none that has to be kept in mind
 _FEWEST_BRANCHES = 6  # with fewer in its whole file, no function can reach a threshold
 
@@ -60,7 +61,7 @@ class Measures:
     line: int
     length: int  # in lines
     complexity: int = 0  # cognitive: a branch costs one, and one more for each branch around it
-    statements: int = 0  # outside switches, whose cases are read one at a time
+    statements: int = 0  # outside switches
     depth: int = 0
 
     @property
@@ -85,7 +86,7 @@ def _measure(function: Node) -> Measures:
             continue
         if node.type in _BLOCKS and not is_in_switch:
             found.statements += len(syntax.parts(node))
-        elif node.type in _FURTHER_BRANCHES or _is_else_if(node, parent) or _starts_logic(node, parent):
+        elif node.type in _FLAT_BRANCHES or _is_else_if(node, parent) or _starts_logic(node, parent):
             found.complexity += 1
         elif node.type in _NESTING:
             depth += 1

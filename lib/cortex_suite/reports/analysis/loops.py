@@ -1,4 +1,7 @@
-"""N+1: a loop over a collection that asks the database something for each of its members."""
+"""N+1: a loop over a collection that asks an ORM for a row for each of its members.
+
+SQL that is written out in a loop is left alone: in real code it was always meant so.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,6 @@ from ...bridges import syntax
 from .functions import FUNCTIONS
 from .patterns import any_of
 from .project import File, line_of
-from .queries import MENTIONS_SQL
 from .rules import Finding
 
 if TYPE_CHECKING:
@@ -27,8 +29,7 @@ ORM_READ = any_of(
 )
 _FIND = re.compile(r"\b[A-Z][a-z]\w+(?:\.|::)find\(")
 _FIND_IS_A_QUERY = ("ruby", "php")
-_MAY_READ = re.compile(r"(?i)query|exec|fetch|get|select|fi(?:nd|lter|rst)|single")
-_PASSES_A_SELECT = re.compile(r"""(?i)\((?:ctx, )?\s*[f@$]?["'`]+\s*select\s""")
+_MAY_READ = re.compile(r"(?i)query|get|fi(?:nd|lter|rst)|single")
 _LOOPS = frozenset(
     {"for_statement", "for_in_statement", "foreach_statement", "enhanced_for_statement"}
     | {"for_range_loop", "for_expression"}
@@ -44,7 +45,7 @@ _KEYWORDS = {"for", "in", "of", "self", "this", "var", "const", "await"}
 
 def reads_in(file: File) -> Iterator[Finding]:
     reads = [ORM_READ, _FIND] if file.family in _FIND_IS_A_QUERY else [ORM_READ]
-    if _RUNS_RARELY.search(file.path) or not any(each.search(file.text) for each in [*reads, MENTIONS_SQL]):
+    if _RUNS_RARELY.search(file.path) or not any(each.search(file.text) for each in reads):
         return
     reported = set()
     for node, call in file.calls():
@@ -52,8 +53,7 @@ def reads_in(file: File) -> Iterator[Finding]:
             continue
         arguments = syntax.text(syntax.field(node, "arguments"))
         opening = syntax.text(node).removesuffix(arguments) + arguments[:2]
-        is_read = _PASSES_A_SELECT.match(arguments) or any(each.search(opening) for each in reads)
-        if is_read and (found := _loop_around(file, node)):
+        if any(each.search(opening) for each in reads) and (found := _loop_around(file, node)):
             loop, head = found
             if loop not in reported and _varies(head, arguments):
                 reported.add(loop)

@@ -15,8 +15,8 @@ from .rules import Finding
 if TYPE_CHECKING:
     from ...bridges.syntax import Node
 
-MAX_FUNCTION_LINES = 120
-MAX_STATEMENTS = 70
+MAX_FUNCTION_LINES = 150
+MAX_STATEMENTS = 100
 MAX_FILE_LINES = 2000
 MAX_DEPTH = 6
 MAX_CONSOLE_LOGS = 3
@@ -35,11 +35,11 @@ _ANY_ERROR = (
 _CATCHES_EVERYTHING = re.compile(
     rf"catch\s*(?:\(\s*{_ANY_ERROR}\s*\))?\s*\{{\s*\}}$|except(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass$"
 )
-# Tidying up is allowed to fail.
+_YIELDS_A_VALUE = re.compile(r"\breturn\b| = ")
 _TIDYING = re.compile(
     r"(?i)close|dispose|delete|remove|unlink|clean|shutdown|kill|cancel|rollback|__del__|stop"
 )
-_ASYNC_VOID = re.compile(r"(?<!override )\basync void (?!On[A-Z])\w+\((?![^)]*(?:EventArgs|object\b))")
+_ASYNC_VOID = re.compile(r"\basync void (?!On[A-Z])\w+\((?![^)]*(?:EventArgs|object\b))")
 _DEBUGGERS = {
     "python": re.compile(r"(?:breakpoint|i?pdb\.set_trace)\(\)"),
     "javascript": re.compile(r"debugger\b"),
@@ -104,12 +104,16 @@ def _swallowed_errors(file: File) -> Iterator[Finding]:
     if file.family == "javascript" or not _EMPTY_CATCH.search(file.text):
         return
     for node in file.nodes(functions.CATCHES):
-        attempt = syntax.field(node.parent, "body") if node.parent else None
-        is_explained = "#" in file.lines[node.end_point[0]] or "//" in file.lines[node.end_point[0]]
-        if _CATCHES_EVERYTHING.match(syntax.text(node)) and not (
-            is_explained or _TIDYING.search(syntax.text(attempt))
-        ):
+        last_line = file.lines[node.end_point[0]]
+        is_explained = "#" in last_line or "//" in last_line
+        if _CATCHES_EVERYTHING.match(syntax.text(node)) and not (is_explained or _may_fail(node)):
             yield file.finding("QUAL-006", line_of(node), "catches every error and does nothing")
+
+
+def _may_fail(catch: Node) -> bool:
+    """Tidying up is allowed to, and so is trying for a value that has a default."""
+    attempt = syntax.text(syntax.field(catch.parent, "body")) if catch.parent else ""
+    return bool(_TIDYING.search(attempt) or _YIELDS_A_VALUE.search(attempt))
 
 
 def _async_faults(file: File) -> Iterator[Finding]:
@@ -117,7 +121,8 @@ def _async_faults(file: File) -> Iterator[Finding]:
         return
     for method in file.nodes(["method_declaration"]):
         head, _, body = syntax.text(method).partition("{")
-        if _ASYNC_VOID.search(head) and "override" not in head:
+        is_inherited = "override" in head or "<inheritdoc" in syntax.text(method.prev_named_sibling)
+        if _ASYNC_VOID.search(head) and not (is_inherited or "catch" in body):
             yield file.finding("QUAL-006", line_of(method), "async void, so its errors end the process")
         elif "async " in head and "Thread.Sleep(" in body:
             yield file.finding("QUAL-006", line_of(method), "Thread.Sleep in an async method")

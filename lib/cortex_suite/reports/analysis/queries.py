@@ -24,8 +24,9 @@ _STATEMENT = re.compile(
 )
 _TAKES_A_CONDITION = re.compile(r"where|whereRaw|andWhere|orWhere|having")
 _BINDS_BY_ITSELF = re.compile(r"Interpolated|\b(?:FromSql|ExecuteSql|SqlQuery)(?:Async)?\b")
-_BEFORE_A_VALUE = re.compile(r"(?i)(?:[\w)\"`\0]\s*(?:[<>!]?=|[<>])|\slike)\s*$")
-_OPENS_A_TEXT = re.compile(r"(?i)(?:[=(,<>]|\slike)\s*N?'%?$")
+_COMPARES = re.compile(r"(?i)(?:[=<>]|\slike)\s*(?:N?'%?)?$")
+_OPENS_A_LISTED_TEXT = re.compile(r"[(,]\s*N?'$")
+_CONTINUES_A_NAME = re.compile(r"[\w.]")
 _NUMERIC = re.compile(
     r"(?i)\b(?:u?int\d*|integer|long|[iu](?:32|64|size)|number|float\d*|bool(?:ean)?|guid|uuid)\b"
 )
@@ -43,8 +44,10 @@ def queries_in(file: File) -> list[Built]:
 
 
 def _taker(file: File, built: Built) -> str:
+    """The name of the call that has it as its first argument. Later ones are the values to bind."""
     call = file.call_taking(built.node)
-    return call.name if call else ""
+    arguments = syntax.parts(syntax.field(call.node, "arguments")) if call and call.node else []
+    return call.name if call and arguments and syntax.contains(arguments[0], built.node) else ""
 
 
 def spliced(file: File) -> Iterator[Finding]:
@@ -58,19 +61,16 @@ def spliced(file: File) -> Iterator[Finding]:
         if any(map(strings.is_input, sources)):
             yield file.finding("SEC-007", line_of(query.node), "a request's value becomes part of the SQL")
             continue
-        places = zip(pieces, pieces[1:], sources, strict=False)
-        values = (origins for before, after, origins in places if _stands_for_a_value(before, after))
-        if any(_comes_from_a_caller(origins, query) for origins in values):
-            yield file.finding(
-                "DB-007", line_of(query.node), "an argument is written into the SQL, not bound"
-            )
+        for before, after, origins in zip(pieces, pieces[1:], sources, strict=False):
+            if _stands_for_a_value(before, after, query.text) and _comes_from_a_caller(origins, query):
+                yield file.finding("DB-007", line_of(query.node), "an argument is written into the SQL")
+                break
 
 
-def _stands_for_a_value(before: str, after: str) -> bool:
+def _stands_for_a_value(before: str, after: str, sql: str) -> bool:
     """The name of a table or a column cannot be bound."""
-    return bool(
-        _OPENS_A_TEXT.search(before) or (_BEFORE_A_VALUE.search(before) and not after.startswith("."))
-    )
+    is_inserted = "values" in sql.lower() and _OPENS_A_LISTED_TEXT.search(before)
+    return bool(is_inserted or _COMPARES.search(before)) and not _CONTINUES_A_NAME.match(after)
 
 
 def _comes_from_a_caller(origins: list[str], query: Built) -> bool:

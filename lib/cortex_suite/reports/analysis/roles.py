@@ -38,7 +38,9 @@ _BY_PATH = {
         r"\.(?:example|sample|template|dist|stories|bench)(?:\.\w+)?$|[_-](?:example|sample)(?:\.\w+)?$",
     ),
 }
-_MIGRATION = re.compile(r"(?i)(?:^|/)(?:\w*migrat\w+|alembic|seed\w*|fake_?data|populate|upgrades?)[/.]")
+_MIGRATION = re.compile(
+    r"(?i)(?:^|/)(?:\w*migrat\w+|alembic|revisions/(?:\w+/)?versions|seed\w*|fake_?data|populate|upgrades?)[/.]"
+)
 _JAVA_PACKAGE = re.compile(r"(?<=/java/).*/")  # com/example/ holds no examples
 _LINGUIST = re.compile(r"(\S+)\s.*(?<![-!])\blinguist-(vendored|generated)(?:=true)?(?:\s|$)")
 # Where libraries are copied in with no folder of their own, and how they introduce themselves there.
@@ -50,7 +52,7 @@ _BANNERS = (
     (re.compile(r"\.(?:c|h|[ch]pp)$"), re.compile(r"(?i) - v\d+\.\d+|amalgamation|single[ -]header")),
 )
 _BANNER_LINES = 12
-_LICENCE = re.compile(r"(?:^|/)(?:[A-Z-]*LICEN[SC]E[A-Z-]*|COPYING)(?:\.(?:md|txt))?$")
+_LICENCE = re.compile(r"(?:^|/)(?:[A-Z-]*LICEN[SC]E[A-Z-]*|COPYING)(?:\.md$|\.txt$|/|$)")
 _MANIFEST = re.compile(
     r"(?:^|/)(?:(?:package|composer)\.json|go\.mod|(?:Cargo|pyproject)\.toml|setup\.py|pom\.xml"
     r"|build\.gradle(?:\.kts)?|[^/]+\.(?:csproj|gemspec))$"
@@ -89,8 +91,9 @@ class Roles:
 
 def _folders_copied_in(paths: list[str], sources: list[str]) -> tuple[str, ...]:
     """A lesser folder with a licence of its own, unless it is one of the project's packages."""
-    licensed = {posixpath.dirname(path) for path in paths if _LICENCE.search(path)}
-    folders = (f"{folder}/" for folder in licensed - package_folders(paths) if folder)
+    licensed = {path[: found.start()] for path in paths if (found := _LICENCE.search(path))}
+    packages = {folder for folder in package_folders(paths) if not folder.startswith("lib/")}
+    folders = (f"{folder}/" for folder in licensed - packages if folder)
     return tuple(
         each for each in folders if sum(path.startswith(each) for path in sources) < len(sources) / 2
     )

@@ -51,8 +51,6 @@ RULES = {rule.id: rule for rule in (
          "Split it by responsibility."),
     Rule("ARCH-008", "Hotspot", "major", 10, "refactor",
          "Simplify here first: this is where complexity is paid for most often."),
-    Rule("ARCH-010", "Layer breach", "major", 8, "refactor",
-         "Move what is needed down, or pass it in."),
     Rule("QUAL-001", "Complex function", "major", 12, "extract-function",
          "Return early, and give the inner branches functions of their own."),
     Rule("QUAL-002", "Long function", "minor", 6, "extract-function",

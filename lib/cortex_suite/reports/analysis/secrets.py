@@ -1,8 +1,10 @@
 """Credentials in source and in settings. A finding names the kind or the setting, never the value."""
 
+import base64
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 from .patterns import any_of, blanked
@@ -36,6 +38,8 @@ _NOT_A_SECRET = any_of(
 _MEANT_TO_BE_SEEN = re.compile(
     r"(?i)public|site|client_?token|search|dummy|example|fake|test|^\s*(?://|#|\*)"
 )
+_HAS_PUBLIC_KEYS = re.compile(r"(?i)algolia|docsearch|firebaseapp|posthog|mixpanel|amplitude")
+_NEARBY = 120  # characters
 _DETECTS_TOKENS = re.compile(r"(?:AKIA|gh[pousr]_|glpat-|xox[abprs]-|sk_live_)\[")
 _MADE_UP = re.compile(r"(?i)example|xxxx")
 _FOR_DEVELOPMENT = re.compile(
@@ -78,7 +82,8 @@ def _named_secrets(file: File) -> Iterator[tuple[int, str]]:
             if not _looks_random(found["value"]):
                 continue
             lead = text[text.rfind("\n", 0, found.start()) + 1 : found.start("value")]
-            if not _MEANT_TO_BE_SEEN.search(lead):
+            nearby = text[max(0, found.start() - _NEARBY) : found.end() + _NEARBY]
+            if not (_MEANT_TO_BE_SEEN.search(lead) or _HAS_PUBLIC_KEYS.search(nearby)):
                 name = found.groupdict().get("name", "password")
                 yield text.count("\n", 0, found.start()) + 1, f"a literal {name.lower()}"
 
@@ -93,6 +98,8 @@ def _known_shapes(file: File) -> Iterator[tuple[int, str]]:
 
 
 def _looks_random(value: str) -> bool:
+    with suppress(ValueError):  # Kubernetes has every value in Base64, which makes any word look random
+        value = base64.b64decode(value, validate=True).decode("ascii")
     if len(value.rstrip("=")) < MIN_LENGTH or _NOT_A_SECRET.search(value) or not re.search(r"\d", value):
         return False
     kinds = [(letter.isupper(), letter.isdigit()) for letter in value if letter.isalnum()]

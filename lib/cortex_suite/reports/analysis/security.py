@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _WEAK_HASH = r"""\b(?:md5|sha1)(?:hex|\.sum|\.hexdigest|\.hashdata|::compute|["']\)\.update)?"""
 _WEAK = {
-    "a password is hashed with MD5 or SHA-1": re.compile(rf"(?i){_WEAK_HASH}\([^;\n)]{{0,40}}passw(?:or)?d"),
+    "a password is hashed with MD5 or SHA-1": re.compile(rf"(?i){_WEAK_HASH}\([^;:\n)]{{0,40}}passw(?:or)?d"),
     "DES, RC4 or ECB mode": any_of(
         r'Cipher\.getInstance\("(?:DES|RC4|AES"|AES/ECB)',
         r"\b(?:des|rc4)\.NewCipher\(",
@@ -27,6 +27,8 @@ _WEAK = {
         r"""(?:createCipheriv|Cipher\.new)\(["'](?i:des|rc4|aes-\d+-ecb)""",
     ),
 }
+# A remark on the line or above it, which shows that another system leaves no choice.
+_DICTATED = re.compile(r"(?i)(?:#|//).*\b(?:pragma|nosec|noqa|nolint|spec|protocol|rfc|https?)\b")
 _UNVERIFIED = any_of(
     r"\bInsecureSkipVerify: +true",
     r"\brejectUnauthorized: false",
@@ -35,7 +37,7 @@ _UNVERIFIED = any_of(
     r"verify_mode = OpenSSL::SSL::VERIFY_NONE",
     r"CURLOPT_SSL_VERIFYPEER(?:,| =>) (?:false|0)",
 )
-_ASKED_FOR = re.compile(r"(?i)insecure|unsafe|unverified")
+_ASKED_FOR = re.compile(r"(?i)insecure|unsafe|unverified|health")
 _SET_TO = r"""["']?\s*[=:(,]\s*"""
 _OPENS_A_LIST = r"(?:\[\]string\{|\[|\w+\.(?:of|asList)\()"
 _ANY_ORIGIN = any_of(
@@ -75,19 +77,24 @@ def _in_code(file: File, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[st
 def _weak_cryptography(file: File) -> Iterator[Finding]:
     for what, pattern in _WEAK.items():
         for _, node in _in_code(file, pattern):
-            yield file.finding("SEC-003", line_of(node), what)
+            line = line_of(node)
+            if not any(map(_DICTATED.search, file.lines[max(0, line - 2) : line])):
+                yield file.finding("SEC-003", line, what)
     for _, node in _in_code(file, _UNVERIFIED):
-        is_a_choice = any(each.type in IFS or "case" in each.type for each in syntax.ancestors(node))
-        if not (is_a_choice or _ASKED_FOR.search(file.holder(line_of(node)))):
+        if not (_is_a_choice(node) or _ASKED_FOR.search(f"{file.path} {file.holder(line_of(node))}")):
             yield file.finding("SEC-003", line_of(node), "certificates are never checked")
+
+
+def _is_a_choice(setting: Node) -> bool:
+    return any(each.type in IFS or "case" in each.type for each in syntax.ancestors(setting))
 
 
 def _open_cors(file: File) -> Iterator[Finding]:
     if not _WITH_CREDENTIALS.search(file.text):
         return
     for found, node in _in_code(file, _ANY_ORIGIN):
-        nearby = (each.start() for each, _ in _in_code(file, _WITH_CREDENTIALS))
-        if any(abs(offset - found.start()) < _CORS_REACH for offset in nearby):
+        offsets = (each.start() for each, _ in _in_code(file, _WITH_CREDENTIALS))
+        if not _is_a_choice(node) and any(abs(each - found.start()) < _CORS_REACH for each in offsets):
             yield file.finding("SEC-004", line_of(node), "any origin may call with the user's credentials")
 
 

@@ -32,6 +32,9 @@ _UNDOING_FILE = re.compile(r"(?i)(?:^|[/._-])(?:down|rollback|undo)\.sql$")
 _UNDOING_PART = re.compile(
     r"(?i)-- ?(?:\+goose |\+migrate |migrate:)down|\b(?:def|function|void|async|func) down(?:grade)?\b"
 )
+_IN_A_WAREHOUSE = re.compile(
+    r"(?i)MergeTree|partitioned by|stored as|distkey|sortkey|cluster by"
+)  # no keys there
 # These databases index a foreign key by themselves.
 _INDEXES_FOREIGN_KEYS = re.compile(r"(?i)mysql|mariadb|hsqldb|\bh2\b|auto_increment|\bengine\s*=|\butf8mb4")
 
@@ -70,7 +73,8 @@ class Schema:
 
     def _apply(self, statement: str, path: str, line: int) -> None:
         if created := _CREATE.match(statement):
-            self.tables.setdefault(created[1].lower(), Table(path, line))
+            has_key = bool(_IN_A_WAREHOUSE.search(statement))
+            self.tables.setdefault(created[1].lower(), Table(path, line, has_key))
         if head := created or _ALTER.match(statement):
             for start, clause in _clauses(statement, head.end()):
                 self._change(head[1].lower(), clause, (path, line + statement.count("\n", 0, start)))

@@ -9,7 +9,7 @@ from .rules import Finding
 
 MIN_TEST_SHARE = 0.03  # lines of tests for each line of code
 MIN_LINES_TO_TEST = 500
-MIN_README_WORDS = 30
+MIN_README_WORDS = 15
 MAX_VAGUE_SHARE = 0.3
 _MIN_VAGUE_NAMES = 3
 
@@ -20,6 +20,7 @@ _TEST_NAME = re.compile(
 _VAGUE = re.compile(
     r"(?i)(?:test|it|should)?[ _]?(?:(?:method|case)? ?\d{1,2}|[a-c]|foo|bar|stuff|something)"
 )
+_NAMED_BY_ISSUE = re.compile(r"(?i)(?:issue|bug)[_-]?\d")  # then the file's name says what broke
 _README = re.compile(r"(?i)(?:\.github/|docs/)?readme(?:\.\w+)*")
 
 
@@ -41,7 +42,11 @@ def _too_few_tests(project: Project) -> Iterator[Finding]:
 
 def _vague_names(project: Project) -> Iterator[Finding]:
     for file in map(project.file, project.by_role[roles.TEST]):
-        tests = list(_TEST_NAME.finditer(file.text)) if file.indexed else []
+        tests = (
+            list(_TEST_NAME.finditer(file.text))
+            if file.indexed and not _NAMED_BY_ISSUE.search(file.path)
+            else []
+        )
         vague = [each for each in tests if _VAGUE.fullmatch(each[1] or each[2])]
         if len(vague) >= _MIN_VAGUE_NAMES and len(vague) > MAX_VAGUE_SHARE * len(tests):
             what = f"{len(vague)} of {len(tests)} tests have names such as {vague[0][1] or vague[0][2]}"

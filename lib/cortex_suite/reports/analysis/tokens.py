@@ -34,7 +34,7 @@ _INTRODUCES_AN_EXAMPLE = re.compile(
 )
 _IS_SETTINGS = re.compile(r"(?i)(?:^|[/.])(?:config|conf|settings)[/.]")
 _FOR_ONE_PLATFORM = re.compile(
-    r"(?i)(?:^|[/._-])(?:win(?:dows|32)?|posix|unix|linux|darwin|macos|\w*bsd|v\d+)[/._-]"
+    r"(?i)(?:^|[/._-])(?:win(?:dows|32)?|posix|unix|linux|darwin|macos|\w*bsd|v\d+|mysql|postgres|sqlite)[/._-]"
 )
 
 
@@ -63,8 +63,7 @@ def _is_dead_code(file: File, run: list[tuple[int, str]], mark: str) -> bool:
     if len(texts) - len(prose) < _CODE_SHARE * max(len(texts), MIN_COMMENTED_LINES):
         return False
     # Prose above code explains it.
-    is_introduced = texts[0] in prose and not texts[0].upper().startswith(("TODO", "FIXME"))
-    if is_introduced or any(map(_INTRODUCES_AN_EXAMPLE.search, prose)):
+    if texts[0] in prose or any(map(_INTRODUCES_AN_EXAMPLE.search, prose)):
         return False
     # A string's lines only look like comments.
     return any(node.start_point[0] + 1 == run[0][0] for node in file.nodes(["comment", "line_comment"]))
@@ -98,7 +97,9 @@ def _is_worth_sharing(project: Project, copies: list[Symbol]) -> bool:
     first = copies[0]
     if len({(each.file, each.qualified) for each in copies}) == 1:
         return False
-    if first.kind in TYPE_KINDS and len(copies) > MAX_COPIES_OF_A_TYPE:
+    if any("deprecated" in each.doc.lower() for each in copies):
+        return False  # kept for old callers
+    if first.kind in TYPE_KINDS and first.qualified.isidentifier() and len(copies) > MAX_COPIES_OF_A_TYPE:
         return len({each.name for each in copies}) == 1
     return first.kind in CALLABLE_KINDS | {"class"} and _code_lines(project, first) >= MIN_DUPLICATE_LINES
 
