@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from cortex_suite.watch.economy.pruning import prune
 from cortex_suite.watch.shrinking import LEAST_CHARS, may_shrink, shrink
 
 MARK = re.compile(r"… lines? (\d+)(?:-(\d+))?(?:: .*)?$")
@@ -269,3 +270,12 @@ def test_lines_are_numbered_rightly_beyond_what_the_readers_read():
     assert "\nKilled\n" in shrunk
     assert "\n".join(failure("test_berth")) in shrunk
     assert_accounts_for_every_line(shrunk, output)
+
+
+def test_rows_of_figures_are_the_answer_and_progress_is_not():
+    rows = "".join(f"customer {n} total {n * 7919 % 1000} refunds {n % 3}\n" for n in range(200))
+    progress = "".join(f"copied {n} of 200 in {n * 7919 % 1000} ms\n" for n in range(200))
+    assert shrink("python report.py", rows, 0) is None
+    assert len(shrink("python copy.py", progress, 0)) < 300
+    assert "customer 77 " in prune(rows, 200, "customer 77").text and prune(rows, 2000).kept > 40
+    assert prune("\n".join(map(str, range(9000))), 200).text.endswith("8998\n8999")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ...core import ranking, words
 from ...core.budget import clip
+from ..shrinking.likeness import is_table
 
 _LINE_CHARS = 1000
 _GAP_CHARS = len("… 1,000 lines\n")
@@ -14,7 +15,8 @@ _ON_TOPIC = 4.0
 _TRACE_LINES = 30
 # `0 errors` and `no failures` report none.
 _CRITICAL = re.compile(
-    r"(?i)(?<!\b0 )(?<!\bno )\b(?:errors?|failed|failures?|fatal|panic(?:ked)?|traceback|segmentation fault)\b"
+    r"(?i)(?<!\b0 )(?<!\bno )"
+    r"\b(?:errors?|failed|failures?|fatal|panic(?:ked)?|traceback|segmentation fault)\b"
     r"(?![:=] ?0\b)"
     r"|(?-i:(?:Error|Exception)\b|\bFAIL\b|\bERR!|^not ok\b|^E {3}|^(?:<{7}|={7}|>{7})(?: |$))"
 )
@@ -70,12 +72,13 @@ def _critical(lines: list[str]) -> dict[int, None]:
 
 
 def _by_worth(lines: list[str], critical: dict[int, None], query: str) -> list[int]:
-    """The best first. Of lines that differ only in their numbers, the last stands for all."""
+    """The best first. Of lines that differ only in their numbers, the last stands for all but data."""
+    asked = set(words.query_terms(query))
     terms = [
-        frozenset(t for t in words.terms(line[:_LINE_CHARS]) if not any(map(str.isdigit, t)))
+        frozenset(t for t in words.terms(line[:_LINE_CHARS]) if t in asked or not any(map(str.isdigit, t)))
         for line in lines
     ]
-    lines_with, asked = Counter(term for each in terms for term in each), set(words.query_terms(query))
+    lines_with = Counter(term for each in terms for term in each)
     last_alike = {each: number for number, each in enumerate(terms)}
 
     def worth(number: int) -> float:
@@ -86,11 +89,9 @@ def _by_worth(lines: list[str], critical: dict[int, None], query: str) -> list[i
         recency = _OLDEST_WEIGHT ** (1 - number / len(lines))
         return float(rarities / len(own) ** 0.5 * recency)
 
-    return sorted(
-        (number for each, number in last_alike.items() if each and number not in critical),
-        key=worth,
-        reverse=True,
-    )
+    best = sorted((number for each, number in last_alike.items() if each), key=worth, reverse=True)
+    rows = reversed(range(len(lines))) if not best or is_table(lines) else ()
+    return [number for number in dict.fromkeys([*best, *rows]) if number not in critical]
 
 
 def _joined(lines: list[str], kept: set[int]) -> str:

@@ -8,6 +8,7 @@ _QUOTED = r"""(?<!\w)(?:'[^']{0,120}'|"[^"]{0,120}"|`[^`]{0,120}`|\u2018[^\u2019
 _NAME = r"(?<![\w./\\-])(?=[\w./\\-]*?(?:[\d_/\\]|\w\.\w|[a-z][A-Z]))[\w./\\-]+(?::\d+)*"
 NUMBERS = re.compile(f"({_NUMBER})")
 NAMES_AND_NUMBERS = re.compile(f"({_QUOTED}|{_NAME})")
+UNIT = re.compile(r"(?i) ?(?:[mµun]?s|sec|[kmg]i?b|bytes|it/s)\b")
 WORD = re.compile(r"\w+")
 
 FEW_VALUES = 5  # in one position make it a status or a type, rather than a counter or a name
@@ -43,6 +44,21 @@ def novel(texts: dict[int, str], *, plainly: bool = False, few: int = 2) -> set[
         for column in zip(*alike.values(), strict=True):
             found.update(places[column.index(value)] for value in _telling(column))
     return found
+
+
+def is_table(lines: list[str]) -> bool:
+    """Whether most lines have one form, with numbers that are data: no counter, status, time or size."""
+    rows: dict[Form, list[list[str]]] = defaultdict(list)
+    for pieces in (NUMBERS.split(" ".join(line.split())) for line in lines):
+        rows[tuple(pieces[::2])].append(pieces[1::2])
+    form, alike = max(rows.items(), key=lambda each: len(each[1]), default=((), []))
+    return 2 * len(alike) > len(lines) and any(
+        len(set(column)) > FEW_VALUES
+        and all(number.replace(".", "").replace(",", "").isdecimal() for number in column)
+        and list(column) != sorted(column, key=lambda number: (len(number), number))
+        and not UNIT.match(after)
+        for column, after in zip(zip(*alike, strict=True), form[1:], strict=True)
+    )
 
 
 def _telling(column: Form) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from ..outputs import Reading
 from .excerpt import Excerpt
 from .finding import Finding
-from .likeness import novel
+from .likeness import is_table, novel
 from .page import LONGEST_WHOLE
 from .survey import Survey
 
@@ -38,6 +38,8 @@ def selected(command: str, output: str, reading: Reading, host_shows: int) -> st
     survey = Survey(command, output, reading)
     selection = Selection(survey)
     if not survey.is_understood:
+        if len(output) <= host_shows and not survey.is_log and is_table(output.splitlines()):
+            return output
         text = selection.without_repetition()
         if len(text) <= host_shows:
             return text
