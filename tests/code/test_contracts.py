@@ -334,3 +334,38 @@ def test_check_reads_the_store(project, check):
 )
 def test_a_target_is_known_as_people_name_it(project, text, files):
     assert [each.line for each in verdict(project.write(files), text).violations] == [2]
+
+
+@pytest.mark.parametrize(
+    ("target", "path", "source"),
+    [
+        ("java.util.*", "A.java", "import java.util.*;\nclass A {}\n"),
+        ("@mui/*", "a.ts", 'import { Box } from "@mui/material";\n'),
+        ("requests.*", "a.py", "import requests\n"),
+    ],
+)
+def test_a_star_stands_for_all_of_a_module(project, target, path, source):
+    project.put(path, source)
+    assert verdict(project, f"no import {target}").status == "ViolatedAt"
+
+
+@pytest.mark.parametrize("target", ["requests,yaml", "requests|yaml", "requests>=2", "lodash*"])
+def test_a_target_that_could_never_match_is_refused(target):
+    with pytest.raises(Misuse, match="is no contract"):
+        contracts.parse(f"no import {target}")
+
+
+def test_a_selector_that_holds_nothing_is_named(project):
+    project.put("src/db/a.py", "x = 1\n")
+    assert (
+        "No source file is in src/cor/**"
+        in verdict(project, "no import yaml", ["src/db/**", "src/cor/**"]).checked
+    )
+
+
+def test_a_baseline_accepts_no_more_violations_than_there_were(project):
+    project.put("a.py", 'def f():\n    eval("1")\n')
+    project.run("cortex", "adr", "new", "--title=t", "--context=c", "--decision=d", "--contract=no call eval")
+    project.run("cortex", "check", "--baseline=b.json", "--write-baseline")
+    project.put("a.py", 'def f():\n    eval("1")\n    eval(input())\n')
+    assert "a.py:3" in project.run("cortex", "check", "--baseline=b.json", status=1)

@@ -107,3 +107,20 @@ print(sorted({{"typing", "dataclasses", "pathlib", "subprocess", "tree_sitter"}}
 """
     done = subprocess.run([sys.executable, "-I", "-S", "-c", script], capture_output=True, text=True)
     assert done.stdout == "[]\n[]\n", done.stderr
+
+
+def test_each_contract_has_its_own_warning_and_the_roots_manifest_serves_every_scope(project):
+    decide(project, "no call eval", "no call os.system", "no dependency left-pad", governs=["src/**"])
+    edits = [
+        ("src/a.py", "x = 1\n", "eval(x)\n"),
+        ("src/a.py", "import os\n", "import os\nos.system(x)\n"),
+        ("package.json", "{}", '{"dependencies": {"left-pad": "1"}}'),
+    ]
+    subjects = set()
+    for path, old, new in edits:
+        file = str(project.put(path, new))
+        place = workspace.find()
+        subjects |= {
+            each.subject for each in contracts.pushes(place, [place.store_path], Change(file, old, new), path)
+        }
+    assert len(subjects) == len(edits)

@@ -77,7 +77,8 @@ def _broken(
 
     def is_at_risk(contract: "Contract") -> bool:
         if contract.kind == DEPENDENCY:
-            return bool(format_of(path)) and contract.covers(path) and suspicion.falls_on(contract)
+            serves_it = "/" not in path or contract.covers(path)  # the root's manifest serves every scope
+            return bool(format_of(path)) and serves_it and suspicion.falls_on(contract)
         if not (language_of(path) and contract.may_restrict(path)):
             return False
         return _may_lose_a_route(path, *whole()) if contract.kind == ROUTE else suspicion.falls_on(contract)
@@ -153,4 +154,4 @@ def _push(
         *(quoted(each, _LINE_CHARS) for each in list(places)[:_PLACES_SHOWN]),
         "Keep to it, or ask the user whether it still stands.",
     ]
-    return Push(f"contract {binding.id} {path}", "\n".join(filter(None, lines)), binding.id)
+    return Push(f"contract {binding.id} {path} {contract.text}", "\n".join(filter(None, lines)), binding.id)

@@ -8,6 +8,7 @@ from ..manifests.declared import is_written_by_hand
 from ..snapshot import Snapshot, SourceFile
 from . import bans, dependencies, history, routes, signatures
 from .grammar import CALL, DEPENDENCY, IMPORT, LAYERS, ROUTE, SIGNATURE, Contract
+from .scope import Scope
 from .verdict import CANNOT_PROVE, HELD, VIOLATED, Evidence, Verdict, Violation
 
 _SHOWN = 3
@@ -39,6 +40,9 @@ def _source(graph: CallGraph, contract: Contract) -> Evidence:
     if not (files or evidence.doubts):
         evidence.doubts.append(f"no source file that it restricts is in {_where(contract)}")
     evidence.doubts += _unread(snapshot, contract, files)
+    selectors = (each for scope in contract.scopes for each in scope.selectors)
+    if idle := [each for each in selectors if not any(map(Scope([each]).may_hold, snapshot.files))]:
+        evidence.checked += f" No source file is in {_some(idle, ', ')}."
     return evidence
 
 

@@ -104,6 +104,10 @@ def parse(text: str, governs: Iterable[str] = ()) -> Contract:
         line = line.strip(QUOTES)
     first, _, rest = line.partition(" ")
     contract = _READERS.get(first.lower().rstrip(":"), _must_not_depend)(line, rest)
+    if contract.kind == IMPORT:  # a module stands for all that is in it
+        contract.target = re.sub(r"(?:[./\\]|::)\*+$", "", contract.target)
+        if "*" in contract.target:
+            raise _refusal(line, "a module's name takes `*` only as its last part")
     contract.scopes.append(Scope([governs] if isinstance(governs, str) else governs))
     return contract
 
@@ -175,8 +179,8 @@ def _keep(line: str, rest: str) -> Contract:
 def _target(line: str, words: list[str]) -> str:
     name = _plain("".join(words)).removesuffix("()")
     is_a_name = any(each.isalnum() for each in name) and not name.endswith(":")
-    if len(words) != 1 or not is_a_name:
-        raise _refusal(line, "it must name one target")
+    if len(words) != 1 or not is_a_name or re.search(r"[,;|=]|[<>]\d", name):
+        raise _refusal(line, "it must name one target, with no version")
     return name
 
 

@@ -1,7 +1,7 @@
 """Verdicts on the contracts of entries or documents, and `cortex check`'s report of them."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 from ...code import contracts
@@ -166,7 +166,13 @@ def _findings_of(row: Data) -> list[Finding]:
         )
         for each in row["violations"]
     )
-    found = [Finding(BROKEN, each, stated, "decided in") for each in ends]
+    found, seen = [], Counter[str]()
+    for end in ends:
+        finding = Finding(BROKEN, end, stated, "decided in")
+        seen[finding.key] += 1
+        if seen[finding.key] > 1:  # a baseline that accepts one must not accept the next
+            finding = replace(finding, end=replace(end, what=f"{end.what} ({seen[finding.key]})"))
+        found.append(finding)
     unproven = Finding(UNPROVEN, End(f"`{row['contract']}`", home, 1), End(row["reason"], home, 1), "because")
     return [*found, unproven] if row["reason"] else found
 
