@@ -366,6 +366,12 @@ def test_a_category_counts_only_where_it_applies(shop):
     assert "database" not in text(shop)
     shop.put("schema.sql", "CREATE TABLE a (id int PRIMARY KEY);")
     assert "database 20/20" in text(shop)
+    shop.put("Main.kt", "fun main() {}")
+    shop.put("wide.py", "go()".encode("utf-16"))
+    assert [note.partition(":")[0] for note in report(shop)["notes"]] == [
+        "[not analysed] 1 file, such as wide.py",
+        "[not analysed] Files in other languages",
+    ]
 
 
 def test_the_text_leads_with_the_grade_and_the_gravest(shop):

@@ -153,7 +153,7 @@ def analyze(
     def answer(catalog: Catalog) -> Data:
         project = Project(catalog, context.index.all_paths(catalog.snapshot.roots))
         scope = Scope(categories, _chosen_paths(project, file, changed), Muting(project))
-        report, notes = survey(project, scope), [*scope.muting.notes, *catalog.blind_spots()]
+        report, notes = survey(project, scope), [*scope.muting.notes, *project.unread()]
         if diff:
             report["diff"] = records.compared(workspace, report, scope, is_whole=is_whole)
         if save_baseline:

@@ -14,6 +14,7 @@ from ...bridges.source import Source
 from ...code.catalog import Catalog
 from ...code.graph.files import FileGraph, file_graph
 from ...code.rows import read_source
+from ...core.budget import counted
 from ...languages.facts import Call, Unreadable
 from . import roles
 from .rules import Finding
@@ -112,6 +113,18 @@ class Project:
 
     def file(self, path: str) -> File:
         return File(self.catalog, path)
+
+    def unread(self) -> list[str]:
+        """Notes on the project's own source that the grade says nothing about."""
+        skipped, notes = self.snapshot.skipped, []
+        missed = [path for path in self.by_role[roles.OWN] if path in skipped]
+        if missed := [path for path in missed if not skipped[path].startswith("build output")]:
+            first = f"{missed[0]}: {skipped[missed[0]]}"
+            notes.append(f"[not analysed] {counted(len(missed), 'file')}, such as {first}.")
+        if others := self.snapshot.other_languages():
+            counts = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common())
+            notes.append(f"[not analysed] Files in other languages: {counts}.")
+        return notes
 
     @cached_property
     def graph(self) -> FileGraph:

@@ -9,6 +9,7 @@ from .muting import Muting
 from .project import Project
 from .rules import SEVERITIES, Finding
 
+_MAX_SQL_LINES = 2000  # a longer file is a dump of data, which must not thin out the findings
 _FILE_CHECKS = {
     "quality": quality.in_file,
     "database": database.in_file,
@@ -46,8 +47,10 @@ def survey(project: Project, scope: Scope) -> Data:
     found = [each for check in project_checks for each in check(project)]
     code_lines, has_database = 0, False
     for file in map(project.file, readable):
-        if file.indexed or tables.is_sql(file.path):
+        if file.indexed:
             code_lines += file.code_lines
+        elif tables.is_sql(file.path):
+            code_lines += min(file.code_lines, _MAX_SQL_LINES)
         has_database = has_database or database.is_used_by(file)
         found += [each for check in file_checks for each in check(file)]
 
