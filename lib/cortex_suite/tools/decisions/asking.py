@@ -6,24 +6,20 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from ...code import contracts, history
-from ...code.catalog import Catalog, Filter
 from ...core import switches
 from ...core.budget import fit, shares
-from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory.entries import Entry
-from ...memory.kinds import OVERHEARD
 from ...memory.knowledge import Knowledge
 from ...memory.search import Query
 from ...memory.store import Where
 from ...watch.decisions import commits
 from .. import describe
 from ..context import Context
-from ..memory import anchored
 from ..memory.serving import QUOTED, entry_line, entry_text, find, one_line, served
 from . import checking
+from .bearing import DECIDING_KINDS, binding_at, decisions_about, locate
 
-DECIDING_KINDS = ("decision", "rule")
 _DECISION = Param(
     "Its id, ADR-7, its document, words of it, or a name or file:line that it is about",
     required=True,
@@ -119,7 +115,7 @@ def _decisions_named(context: Context, knowledge: Knowledge, name: str) -> list[
     else:
         governed = knowledge.entries(Where(DECIDING_KINDS, statuses=(), sources=("govern",)))
         found = [each for each in governed if name in (each.content.key, each.content.fields.get("document"))]
-        found = found or _about(context, knowledge, _located(context, name)["places"])
+        found = found or decisions_about(context, knowledge, locate(context, name)["places"])
         found = found or [
             hit.entry for hit in find(context, knowledge, Query(name, Where(DECIDING_KINDS), 1)).hits
         ]
@@ -217,43 +213,8 @@ def get_arc(context: Context, decision_id: str) -> Data:
 # What bears on a piece of code
 
 
-def _located(context: Context, name: str) -> Data:
-    """The item or file, as `subject`; and as `places`, it and the items that it is inside of."""
-
-    def answer(catalog: Catalog) -> Data:
-        snapshot = catalog.snapshot
-        found = (
-            snapshot.with_id(int(name))
-            if name.isdecimal() and len(name) < 19
-            else catalog.find(name, Filter(), hidden_too=True)
-        )
-        if found:
-            item, steps = found[0], found[0].qualified.split(".")
-            subject = describe.item_data(item, catalog) | {"symbol_id": item.id, "line": item.first_line}
-            places = [(item.file.path, ".".join(steps[:end])) for end in range(len(steps), 0, -1)]
-            others = [
-                each.place
-                for each in found[1:]
-                if each.file is not item.file or each.qualified != item.qualified
-            ]
-            return {"subject": subject, "places": places, "others": others}
-        written, _, line = name.partition(":")
-        path = catalog.filter(path=written).path or ""
-        lines = len(snapshot.lines_at(path)) if written and not path.startswith("..") else 0
-        if not lines:
-            return {"subject": None, "places": [], "hints": catalog.why_not_found(name, Filter())}
-        span = (int(line),) * 2 if line.isdecimal() and 0 < int(line) <= lines else (1, lines)
-        return {
-            "subject": {"file": path, "qualified": "", "line": span[0], "end_line": span[1]},
-            "places": [(path, "")],
-            "others": [],
-        }
-
-    return context.from_code(answer)
-
-
 def _subject(context: Context, name: str) -> Data:
-    located = _located(context, name.strip())
+    located = locate(context, name.strip())
     if not located["subject"]:
         raise _CannotProve(
             " ".join([f"No item or file is called `{one_line(name, 60)}`.", *located["hints"]])
@@ -263,37 +224,6 @@ def _subject(context: Context, name: str) -> Data:
             f"It has namesakes, which file:line picks: {describe.some(located['others'], _FILES)}."
         )
     return located
-
-
-def _binding(knowledge: Knowledge, path: str, item: str) -> list[tuple[Entry, list[str]]]:
-    """Each decision with those of its contracts that bind this code; with none, if its own scope holds it."""
-    found = []
-    for entry in knowledge.entries(Where(DECIDING_KINDS)):
-        texts, governs = (checking.listed(entry, name) for name in ("contracts", "governs"))
-        try:
-            binding = [text for text in texts if contracts.parse(text, governs).binds(path, item)]
-            if binding or (governs and contracts.Scope(governs).holds(path, item)):
-                found.append((entry, binding))
-        except Misuse:  # `cortex check` names it
-            continue
-    return found
-
-
-def _about(context: Context, knowledge: Knowledge, places: list[tuple[str, str]]) -> list[Entry]:
-    if not places:
-        return []
-    path, item = places[0]
-    named = anchored.entries_at(context, knowledge, places)
-    if not item:
-        named += [each for store in knowledge.stores() for each in store.anchored_at([path])]
-    produced = [
-        each
-        for store in knowledge.stores("project")
-        for each in store.entries(Where(("decision",), sources=OVERHEARD))
-        if path in commits.edited_for(store, each)
-    ]
-    found = [*named, *(entry for entry, _ in _binding(knowledge, path, item)), *produced]
-    return list({each.id: each for each in found if each.content.kind in DECIDING_KINDS}.values())
 
 
 def _subject_line(subject: Data) -> str:
@@ -334,7 +264,9 @@ def why_is_this_here(context: Context, symbol_id: str) -> Data:
             for e in knowledge.entries(Where(("decision",), sources=("commit",)))
             if e.content.fields.get("commit") in hashes
         ]
-        decisions = {each.id: each for each in [*_about(context, knowledge, located["places"]), *stated]}
+        decisions = {
+            each.id: each for each in [*decisions_about(context, knowledge, located["places"]), *stated]
+        }
         if not (decisions or made_by):
             raise _CannotProve(f"No decision names {_subject_line(subject)}, and git has no history of it.")
         if made_by and history.is_shallow(root):
@@ -366,7 +298,7 @@ def governing_contracts(context: Context, symbol_id: str) -> Data:
 
     def answer(knowledge: Knowledge) -> Data:
         subject = _subject(context, symbol_id)["subject"]
-        found = _binding(knowledge, subject["file"], subject["qualified"])
+        found = binding_at(knowledge, subject["file"], subject["qualified"])
         if not found:
             raise _CannotProve(
                 f"No recorded contract binds {_subject_line(subject)}. There may be unwritten ones."
