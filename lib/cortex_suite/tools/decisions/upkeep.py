@@ -20,7 +20,7 @@ from ...watch.activity import Activity
 from ...watch.decisions import gate, recording
 from ..context import Context
 from . import checking
-from .asking import DECIDING_KINDS
+from .bearing import DECIDING_KINDS
 
 _ORIGINS = (*OVERHEARD, "govern", "marker", "team")
 
