@@ -6,7 +6,6 @@ scopes, the edit's text, and only then a parse of the edited file as it was and 
 
 import os
 import sqlite3
-from contextlib import suppress
 from functools import cache
 
 from ..code.manifests.formats import format_of
@@ -56,6 +55,8 @@ def pushes(
 
 
 def _contracts_of(known: list[Binding]) -> "dict[Contract, Binding]":
+    from contextlib import suppress
+
     from ..code.contracts import parse
 
     owners = {}
@@ -137,9 +138,10 @@ def _in_code(place: Workspace, contracts: "list[Contract]", path: str, old: str,
     from ..code.supposed import Version
     from ..languages.facts import Unreadable
 
-    with suppress(Unreadable):
+    try:
         return list(newly_broken(place, contracts, Version(path, old), Version(path, new)))
-    return []
+    except Unreadable:
+        return []
 
 
 def _push(
