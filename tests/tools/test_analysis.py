@@ -92,6 +92,8 @@ def test_swallowed_errors_escapes_and_debugging(shop):
         except Exception: pass
         breakpoint()
         note = "breakpoint()"
+        === debug_helper.php
+        <?php function dd($value) { var_dump($value); }
         === A.cs
         class A {
           async void Save(int id) { await Go(); }
@@ -201,35 +203,34 @@ def test_a_schema_is_judged_after_all_of_its_migrations(shop):
 
 
 SPLICED = {
-    "a.py": """def f(name): db.execute(f"SELECT id FROM users WHERE name = '{name}'")""",
-    "b.py": """def f(name): db.execute("SELECT id FROM users WHERE name = '%s'" % name)""",
-    "c.py": """def f(name): db.execute("DELETE FROM users WHERE id = {}".format(name))""",
-    "a.js": "function f(name) { db.query(`SELECT id FROM users WHERE name = '${name}'`) }",
-    "a.ts": "function f(id: string) { db.query('select id from users where id = ' + id) }",
-    "a.go": """package a; func f(n string) { db.Query(fmt.Sprintf("SELECT a FROM b WHERE c = '%s'", n)) }""",
-    "a.rs": """fn f(name: &str) { query(&format!("SELECT id FROM users WHERE name = '{name}'")); }""",
-    "A.java": """class A { void f(String n) { db.query("SELECT a FROM b WHERE c = '" + n + "'"); } }""",
-    "A.cs": """class A { void F(string n) { db.Query($"SELECT a FROM b WHERE c = '{n}'"); } }""",
-    "a.cpp": """void f(std::string n) { run("SELECT a FROM b WHERE c = '" + n + "'"); }""",
-    "a.rb": """def f(name) = User.where("name = '#{name}'")""",
-    "a.php": """<?php function f($name) { $db->query("SELECT id FROM users WHERE name = '$name'"); }""",
+    "a.py": """db.execute(f"SELECT a FROM b WHERE c = '{request.args['c']}'")""",
+    "b.py": """db.execute("SELECT a FROM b WHERE c = '%s'" % request.args["c"])""",
+    "c.py": """db.execute("DELETE FROM b WHERE c = {}".format(request.args["c"]))""",
+    "a.js": "db.query(`SELECT a FROM b WHERE c = '${req.query.c}'`)",
+    "a.ts": "db.query('select a from b where c = ' + req.query.c)",
+    "a.go": """package a; func f() { Query(fmt.Sprintf("SELECT a FROM b WHERE c = %s", c.Param("c"))) }""",
+    "a.rs": """fn f() { let c = req.query.c; query(&format!("SELECT a FROM b WHERE c = '{c}'")); }""",
+    "A.java": """class A { void f() { query("SELECT a FROM b WHERE c = " + r.getParameter("c")); } }""",
+    "A.cs": """class A { void F() { db.Query($"SELECT a FROM b WHERE c = '{Request.Query[c]}'"); } }""",
+    "a.cpp": """void f() { run("SELECT a FROM b WHERE c = '" + req.body + "'"); }""",
+    "a.rb": """User.where("name = '#{params[:name]}'")""",
+    "a.php": """<?php $db->query("SELECT a FROM b WHERE c = " . $_GET["c"]);""",
 }
 
 
-def test_values_spliced_into_sql_in_every_language(shop):
+def test_input_spliced_into_sql_in_every_language(shop):
     for path, source in SPLICED.items():
         shop.put(path, source)
     shop.write("""
         === safe.py
-        def f(name, table, limit: int):
-            db.execute("SELECT id FROM users WHERE name = %s", name)
-            db.execute(f"SELECT id FROM {table} WHERE age > {limit}")
-            db.execute(f"SELECT id FROM users WHERE id = {table}id")
-            print(f"Select a file from the list, where size = {name}")
+        def f(request, table):
+            db.execute("SELECT id FROM users WHERE name = %s", request.args["name"])
+            db.execute(f"SELECT id FROM {table}")
+            print(f"Select a file from the list, where size = {request.args['size']}")
         === safe.js
-        function f(id) { return sql`SELECT id FROM users WHERE id = ${id}` }
+        function f(req) { return sql`SELECT id FROM users WHERE id = ${req.query.id}` }
     """)
-    assert places(shop, "DB-007") == sorted(f"{path}:1" for path in SPLICED)
+    assert places(shop, "SEC-007") == sorted(f"{path}:1" for path in SPLICED)
 
 
 def test_input_that_reaches_sql_or_code(shop):
@@ -253,26 +254,72 @@ def test_input_that_reaches_sql_or_code(shop):
     assert places(shop, "SEC-006") == ["page.js:1", "views.py:6"]
 
 
-def test_queries_in_loops_and_stars_over_joins(shop):
+def test_stars_over_joins(shop):
     shop.write("""
         === a.py
-        def authors(posts):
-            for post in posts:
-                print(User.objects.get(id=post.author_id))
-            for user in User.objects.filter(active=True):
-                print(user)
-            db.execute("SELECT * FROM users JOIN posts USING (id)")
-            db.execute("SELECT * FROM users")
-        === a.rb
-        user_ids.each { |id| puts User.find(id) }
+        db.execute("SELECT * FROM users JOIN posts USING (id)")
+        db.execute("SELECT * FROM users")
     """)
-    assert (places(shop, "DB-006"), places(shop, "DB-005")) == (["a.py:3", "a.rb:1"], ["a.py:6"])
+    assert places(shop, "DB-005") == ["a.py:1"]
+
+
+def test_a_key_may_be_spliced_into_a_table(shop):
+    shop.write("""
+        === schema.py
+        db.execute(f"CREATE TABLE jobs (id {serial()}, post_id int)")
+        db.execute("CREATE TABLE likes (user_id int, post_id int)")
+    """)
+    assert places(shop, "DB-001") == ["schema.py:2"]
+
+
+def test_an_optional_pointer_and_the_last_editor_need_no_index(shop):
+    shop.write("""
+        === schema.sql
+        CREATE TABLE posts (
+          author_id int REFERENCES users ON DELETE CASCADE,
+          updated_by int REFERENCES users,
+          cover_id int REFERENCES images ON DELETE SET NULL
+        );
+    """)
+    assert places(shop, "DB-004") == ["schema.sql:2"]
+
+
+def test_keys_that_only_a_build_uses(shop):
+    for path in ("deploy/signing.key", "ci/signing.key"):
+        shop.put(path, "-----BEGIN " + f"PRIVATE KEY-----\n{KEY * 3}\n")
+    shop.put(".circleci/config.yml", f"SECRET_KEY: {KEY}\n")
+    assert (places(shop, "SEC-001"), places(shop, "SEC-002")) == ([], ["deploy/signing.key:1"])
+
+
+def test_certificates_may_go_unchecked_by_choice_or_on_this_machine(shop):
+    shop.put("named.py", "def get_without_verify(url):\n    return get(url, verify=False)\n")
+    shop.put("near.py", 'get("https://localhost", verify=False)\n')
+    shop.put("chosen.js", "connect(allowSelfSigned ? { rejectUnauthorized: false } : {});\n")
+    shop.put("far.py", "get(url, verify=False)\n")
+    assert places(shop, "SEC-003") == ["far.py:1"]
+
+
+def test_a_protocols_token_is_not_a_stored_password(shop):
+    shop.write("""
+        === a.py
+        def hash_password(password):
+            return md5(password)
+        def sign_in(password, nonce):
+            send(token=md5(password + nonce))
+    """)
+    assert places(shop, "SEC-003") == ["a.py:2"]
+
+
+def test_a_translated_label_is_no_secret(shop):
+    label = "Пароль".encode("unicode_escape").decode()
+    shop.put("messages.properties", f"login.password={label}\nmail.password={KEY}\n")
+    assert places(shop, "SEC-001") == ["messages.properties:2"]
 
 
 def test_weak_cryptography_and_open_cors(shop):
     shop.write("""
         === a.py
-        hashlib.md5(password.encode())
+        user.password = hashlib.md5(password.encode())
         hashlib.md5(content)  # not md5(password)
         requests.get(url, verify=False)
         if settings.skip_checks:
@@ -313,6 +360,15 @@ def test_dead_code_and_copies(shop):
     assert (copy["filePath"], copy["related"]) == ("a.py", ["b.py"])
 
 
+def test_classes_of_different_names_may_have_the_same_fields(shop):
+    fields = "".join(f"    field{number} = Column({number})\n" for number in range(25))
+    shop.put("a.py", f"class Buyer:\n{fields}class Seller:\n{fields}")
+    assert places(shop, "TOK-006") == []
+    shop.put("a.py", f"class Buyer:\n{fields}")
+    shop.put("b.py", f"class Buyer:\n{fields}")
+    assert places(shop, "TOK-006") == ["a.py:1"]
+
+
 def test_missing_tests_vague_names_and_the_readme(project):
     project.put("a.py", "go()\n" * 600)
     project.put("tests/test_a.py", "".join(f"def test_{number}(): ...\n" for number in range(3)))
@@ -320,6 +376,13 @@ def test_missing_tests_vague_names_and_the_readme(project):
     project.put("tests/test_a.py", "def test_totals_add_up():\n" + "    go()\n" * 50)
     project.put("README.md", README)
     assert (report(project)["findings"], report(project)["grade"]) == ([], "S")
+
+
+def test_tests_count_in_a_folder_that_is_hidden_from_language_statistics(shop):
+    shop.put("a.py", "go()\n" * 600)
+    shop.put("frontend/cypress/login.cy.js", "go();\n" * 50)
+    shop.put(".gitattributes", "frontend/** linguist-vendored\n")
+    assert report(shop)["findings"] == []
 
 
 # What is judged, and the score
@@ -346,6 +409,28 @@ def test_only_the_projects_own_code_is_judged(shop):
     data = report(shop)
     assert [each["filePath"] for each in data["findings"]] == ["own.py", "src/main/java/com/example/A.java"]
     assert data["setAside"] == {"example": 1, "generated": 2, "test": 1, "vendored": 3}
+
+
+def test_copied_files_and_makers_of_dummy_data_are_not_judged_for_style(shop):
+    origin = "# Taken from https://example.org/sort\n"
+    shop.put("whole.py", origin + SWALLOWS)
+    shop.put("part.py", "import os\n" + origin + SWALLOWS)
+    shop.put("commands/dummy_data_orders.py", SWALLOWS)
+    assert places(shop, "QUAL-006") == ["part.py:6"]
+
+
+@pytest.mark.parametrize(
+    ("licence", "judged"), [("GNU General Public License", []), ("Permission is hereby granted", ["a.py:5"])]
+)
+def test_a_file_under_another_licence_is_somebody_elses(shop, licence, judged):
+    shop.put("LICENSE", licence)
+    shop.put("a.py", "# Permission is hereby granted, free of charge\n" + SWALLOWS)
+    for path in ("b.py", "c.py"):
+        shop.put(path, "go()")
+    assert places(shop, "QUAL-006") == judged
+    for path in ("b.py", "c.py"):
+        shop.put(path, "# Permission is hereby granted, free of charge\ngo()")
+    assert places(shop, "QUAL-006") == ["a.py:5"]
 
 
 def test_size_alone_costs_nothing(shop):

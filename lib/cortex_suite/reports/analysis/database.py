@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from . import loops, queries, tables
+from . import queries, tables
 from .project import File, Project, line_of
 from .roles import is_migration
 from .rules import Finding
@@ -29,8 +29,8 @@ _MIGRATIONS_FOLDER = re.compile(r"(?i).*migrat\w+/")
 
 
 def is_used_by(file: File) -> bool:
-    """The category counts towards the score only where there is a database."""
-    patterns = (queries.MENTIONS_SQL, tables.MENTIONS_DDL, loops.ORM_READ)
+    """The category counts towards the score only where there is SQL or a schema to judge."""
+    patterns = (queries.MENTIONS_SQL, tables.MENTIONS_DDL)
     is_schema = tables.is_sql(file.path) or file.path.endswith("schema.rb")
     return is_schema or bool(file.indexed and any(pattern.search(file.text) for pattern in patterns))
 
@@ -45,8 +45,6 @@ def in_file(file: File) -> Iterator[Finding]:
         for line, sql in in_strings:
             if _STAR_OVER_JOIN.match(sql):
                 yield file.finding("DB-005", line, "takes every column of several tables")
-        yield from (each for each in queries.spliced(file) if each.rule_id == "DB-007")
-        yield from loops.reads_in(file)
 
 
 def in_project(project: Project) -> Iterator[Finding]:

@@ -132,15 +132,17 @@ def _debugging(file: File) -> Iterator[Finding]:
     debugger = _DEBUGGERS.get(file.family)
     if debugger and debugger.search(file.text):
         for node in file.nodes(_DEBUGGER_NODES):
-            if debugger.match(syntax.text(node)) and not re.search(
-                r"(?i)debug|dump", file.holder(line_of(node))
-            ):
+            if debugger.match(syntax.text(node)) and not _is_for_debugging(file, line_of(node)):
                 yield file.finding("QUAL-009", line_of(node), "a debugger or a dump is called")
     if file.path.endswith(_COMPONENT_SUFFIXES) and file.text.count("console.log(") > MAX_CONSOLE_LOGS:
         logs = [node for node, _ in file.calls() if _is_console_log(node)]
         if len(logs) > MAX_CONSOLE_LOGS:
             what = f"{len(logs)} calls of console.log in a component"
             yield Finding("QUAL-009", file.path, line_of(logs[0]), "", what, len(logs) / MAX_CONSOLE_LOGS)
+
+
+def _is_for_debugging(file: File, line: int) -> bool:
+    return bool(re.search(r"(?i)debug|dump", f"{file.path} {file.holder(line)}"))
 
 
 def _is_console_log(call: Node) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from ...bridges import syntax
-from ...bridges.halves import HOLE
 from . import strings
 from .project import File, line_of
 from .roles import is_migration
@@ -24,13 +23,6 @@ _STATEMENT = re.compile(
 )
 _TAKES_A_CONDITION = re.compile(r"where|whereRaw|andWhere|orWhere|having")
 _BINDS_BY_ITSELF = re.compile(r"Interpolated|\b(?:FromSql|ExecuteSql|SqlQuery)(?:Async)?\b")
-_COMPARES = re.compile(r"(?i)(?:[=<>]|\slike)\s*(?:N?'%?)?$")
-_OPENS_A_LISTED_TEXT = re.compile(r"[(,]\s*N?'$")
-_CONTINUES_A_NAME = re.compile(r"[\w.]")
-_NUMERIC = re.compile(
-    r"(?i)\b(?:u?int\d*|integer|long|[iu](?:32|64|size)|number|float\d*|bool(?:ean)?|guid|uuid)\b"
-)
-_FIRST_NAME = re.compile(r"^(?:str\(|[&$])?(\w+)")
 
 
 def queries_in(file: File) -> list[Built]:
@@ -50,34 +42,10 @@ def _taker(file: File, built: Built) -> str:
     return call.name if call and arguments and syntax.contains(arguments[0], built.node) else ""
 
 
-def spliced(file: File) -> Iterator[Finding]:
-    """SEC-007 where a client's input reaches the SQL, else DB-007 where a value should have been bound."""
+def injections(file: File) -> Iterator[Finding]:
     for query in [] if is_migration(file.path) else queries_in(file):
         is_tagged = query.node.parent and query.node.parent.type == "call_expression"  # sql`… ${id}`
         if is_tagged or _BINDS_BY_ITSELF.search(_taker(file, query)):
             continue
-        sources = [strings.origins(file, value, query.node) for value in query.values]
-        pieces = query.text.split(HOLE)
-        if any(map(strings.is_input, sources)):
+        if any(strings.is_input(strings.origins(file, value, query.node)) for value in query.values):
             yield file.finding("SEC-007", line_of(query.node), "a request's value becomes part of the SQL")
-            continue
-        for before, after, origins in zip(pieces, pieces[1:], sources, strict=False):
-            if _stands_for_a_value(before, after, query.text) and _comes_from_a_caller(origins, query):
-                yield file.finding("DB-007", line_of(query.node), "an argument is written into the SQL")
-                break
-
-
-def _stands_for_a_value(before: str, after: str, sql: str) -> bool:
-    """The name of a table or a column cannot be bound."""
-    is_inserted = "values" in sql.lower() and _OPENS_A_LISTED_TEXT.search(before)
-    return bool(is_inserted or _COMPARES.search(before)) and not _CONTINUES_A_NAME.match(after)
-
-
-def _comes_from_a_caller(origins: list[str], query: Built) -> bool:
-    """What a function computes for itself is under its control, and a number can hold no SQL."""
-    function = strings.function_around(query.node)
-    if function is None or any(map(strings.MADE_SAFE.search, origins)):
-        return False
-    texts = (each for each in syntax.parameters(function) if not _NUMERIC.search(syntax.text(each)))
-    names = {name for each in texts for name in syntax.declared_names(each)}
-    return not names.isdisjoint(_FIRST_NAME.findall(origins[-1]))

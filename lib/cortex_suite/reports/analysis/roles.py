@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
 from ...code.ignore import glob_matcher
 from ...code.snapshot import Snapshot, is_test_path
@@ -39,7 +40,8 @@ _BY_PATH = {
     ),
 }
 _MIGRATION = re.compile(
-    r"(?i)(?:^|/)(?:\w*migrat\w+|alembic|revisions/(?:\w+/)?versions|seed\w*|fake_?data|populate|upgrades?)[/.]"
+    r"(?i)(?:^|/)(?:\w*migrat\w+|alembic|revisions/(?:\w+/)?versions|upgrades?"
+    r"|seed\w*|populate|(?:fake|dummy)[_-]?(?:data|generator)[\w-]*)[/.]"
 )
 _JAVA_PACKAGE = re.compile(r"(?<=/java/).*/")  # com/example/ holds no examples
 _LINGUIST = re.compile(r"(\S+)\s.*(?<![-!])\blinguist-(vendored|generated)(?:=true)?(?:\s|$)")
@@ -52,6 +54,10 @@ _BANNERS = (
     (re.compile(r"\.(?:c|h|[ch]pp)$"), re.compile(r"(?i) - v\d+\.\d+|amalgamation|single[ -]header")),
 )
 _BANNER_LINES = 12
+_NAMES_ITS_ORIGIN = re.compile(r"(?i)(?://|#|/?\*+)\s*(?:taken|copied|vendored) from:? <?https?://")
+_GRANTS = ("Permission is hereby granted", "Redistribution and use in source")  # MIT and BSD
+_NEARLY_ALL = 0.8  # a header on this share of the files is the project's own
+_OPENING_LINE = re.compile(r"\s*(?://|#|/?\*|<\?php\s*$|$)")
 _LICENCE = re.compile(r"(?:^|/)(?:[A-Z-]*LICEN[SC]E[A-Z-]*|COPYING)(?:\.md$|\.txt$|/|$)")
 _MANIFEST = re.compile(
     r"(?:^|/)(?:(?:package|composer)\.json|go\.mod|(?:Cargo|pyproject)\.toml|setup\.py|pom\.xml"
@@ -63,6 +69,7 @@ class Roles:
     def __init__(self, snapshot: Snapshot, paths: list[str]) -> None:
         self._snapshot = snapshot
         self._copied_in = _folders_copied_in(paths, list(snapshot.files))
+        self._borrowed = _files_copied_in(snapshot, paths)
         self._declared: list[tuple[str, Callable[[str], bool], str]] = []  # folder, glob and role
         for path in (each for each in paths if posixpath.basename(each) == ".gitattributes"):
             for marked in filter(None, map(_LINGUIST.match, snapshot.lines_at(path))):
@@ -86,7 +93,19 @@ class Roles:
         for place, banner in _BANNERS:
             if place.search(path) and any(map(banner.search, self._snapshot.lines_at(path)[:_BANNER_LINES])):
                 return VENDORED
-        return OWN
+        return VENDORED if path in self._borrowed else OWN
+
+
+def _files_copied_in(snapshot: Snapshot, paths: list[str]) -> set[str]:
+    """Their opening comment names where they are from, or grants a licence other than the project's."""
+    own_terms = " ".join(line for path in paths if _LICENCE.match(path) for line in snapshot.lines_at(path))
+    foreign = [grant for grant in _GRANTS if own_terms and grant not in " ".join(own_terms.split())]
+    found = set()
+    for path in snapshot.files:
+        opening = "\n".join(takewhile(_OPENING_LINE.match, snapshot.lines_at(path)))
+        if _NAMES_ITS_ORIGIN.search(opening) or any(grant in opening for grant in foreign):
+            found.add(path)
+    return found if len(found) < _NEARLY_ALL * len(snapshot.files) else set()
 
 
 def _folders_copied_in(paths: list[str], sources: list[str]) -> tuple[str, ...]:
@@ -101,6 +120,10 @@ def _folders_copied_in(paths: list[str], sources: list[str]) -> tuple[str, ...]:
 
 def package_folders(paths: list[str]) -> set[str]:
     return {posixpath.dirname(path) for path in paths if _MANIFEST.search(path)}
+
+
+def is_named_as_a_test(path: str) -> bool:
+    return bool(_BY_PATH[TEST].search(path)) or is_test_path(path)
 
 
 def is_migration(path: str) -> bool:

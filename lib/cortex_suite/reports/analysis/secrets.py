@@ -33,6 +33,7 @@ _NOT_A_SECRET = any_of(
     r"example|sample|dummy|fake|test|change|your|xxxx|insecure|placeholder|1234|abcd",
     r"^[$<{%]|\$\{|\{\{",  # filled in later
     r"^/|://",  # where to find it
+    r"\\u[0-9a-f]{4}|&#x?[0-9a-f]+;|[^\x00-\x7f]",  # words of another language, escaped or not
     ignore_case=True,
 )
 _MEANT_TO_BE_SEEN = re.compile(
@@ -43,7 +44,8 @@ _NEARBY = 120  # characters
 _DETECTS_TOKENS = re.compile(r"(?:AKIA|gh[pousr]_|glpat-|xox[abprs]-|sk_live_)\[")
 _MADE_UP = re.compile(r"(?i)example|xxxx")
 _FOR_DEVELOPMENT = re.compile(
-    r"(?i)(?:^|[/._-])(?:dev|development|devcontainer|local|test|testing|ci|workflows)(?:[/._-]|$)"
+    r"(?i)(?:^|[/._-])(?:dev|development|devcontainer|local|test|testing"
+    r"|ci|workflows|circleci|travis|buildkite|drone|appveyor)(?:[/._-]|$)"
 )
 _DEVELOPMENT_SECTION = re.compile(r"(?m)^(?:development|test):.*(?:\n+[ \t].*)*")
 _SETTINGS = any_of(
@@ -63,8 +65,10 @@ def is_settings(path: str) -> bool:
 def in_file(file: File) -> Iterator[Finding]:
     if not (file.indexed or is_settings(file.path)):
         return
-    # Of several for one line, the last says most.
-    name, found = posixpath.basename(file.path), dict([*_named_secrets(file), *_known_shapes(file)])
+    name = posixpath.basename(file.path)
+    if _KEY_FILE.fullmatch(name) and _FOR_DEVELOPMENT.search(posixpath.dirname(file.path)):
+        return  # made for the purpose, and trusted by nothing
+    found = dict([*_named_secrets(file), *_known_shapes(file)])  # of several for one line, the last says most
     if found and (_ENVIRONMENT.fullmatch(name) or _KEY_FILE.fullmatch(name)):
         line = min(found)
         yield Finding("SEC-002", file.path, line, "", f"holds {found[line]}, and git does not ignore it")

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from ...bridges.syntax import Node
 
 _WEAK_HASH = r"""\b(?:md5|sha1)(?:hex|\.sum|\.hexdigest|\.hashdata|::compute|["']\)\.update)?"""
+_PASSWORD = re.compile(r"(?i)passw(?:or)?d")
+_HASHED_PASSWORD = re.compile(rf"(?i){_WEAK_HASH}\([^;:\n)]{{0,40}}passw(?:or)?d")
 _WEAK = {
-    "a password is hashed with MD5 or SHA-1": re.compile(rf"(?i){_WEAK_HASH}\([^;:\n)]{{0,40}}passw(?:or)?d"),
+    "a password is hashed with MD5 or SHA-1": _HASHED_PASSWORD,
     "DES, RC4 or ECB mode": any_of(
         r'Cipher\.getInstance\("(?:DES|RC4|AES"|AES/ECB)',
         r"\b(?:des|rc4)\.NewCipher\(",
@@ -37,7 +39,8 @@ _UNVERIFIED = any_of(
     r"verify_mode = OpenSSL::SSL::VERIFY_NONE",
     r"CURLOPT_SSL_VERIFYPEER(?:,| =>) (?:false|0)",
 )
-_ASKED_FOR = re.compile(r"(?i)insecure|unsafe|unverified|health")
+_ASKED_FOR = re.compile(r"(?i)insecure|unsafe|unverified|(?:no|skip|without)_?verif|health")
+_LOOPBACK = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b")
 _SET_TO = r"""["']?\s*[=:(,]\s*"""
 _OPENS_A_LIST = r"(?:\[\]string\{|\[|\w+\.(?:of|asList)\()"
 _ANY_ORIGIN = any_of(
@@ -60,7 +63,7 @@ def in_file(file: File) -> Iterator[Finding]:
         yield from _weak_cryptography(file)
         yield from _open_cors(file)
         yield from _input_as_code(file)
-        yield from (each for each in queries.spliced(file) if each.rule_id == "SEC-007")
+        yield from queries.injections(file)
 
 
 def _in_code(file: File, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], Node]]:
@@ -76,17 +79,28 @@ def _in_code(file: File, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[st
 
 def _weak_cryptography(file: File) -> Iterator[Finding]:
     for what, pattern in _WEAK.items():
-        for _, node in _in_code(file, pattern):
+        for found, node in _in_code(file, pattern):
             line = line_of(node)
+            if pattern is _HASHED_PASSWORD and not _stands_for_the_password(file, found, line):
+                continue
             if not any(map(_DICTATED.search, file.lines[max(0, line - 2) : line])):
                 yield file.finding("SEC-003", line, what)
     for _, node in _in_code(file, _UNVERIFIED):
-        if not (_is_a_choice(node) or _ASKED_FOR.search(f"{file.path} {file.holder(line_of(node))}")):
-            yield file.finding("SEC-003", line_of(node), "certificates are never checked")
+        line = line_of(node)
+        is_local = any(map(_LOOPBACK.search, file.lines[max(0, line - 3) : line + 2]))
+        if not (is_local or _is_a_choice(node) or _ASKED_FOR.search(f"{file.path} {file.holder(line)}")):
+            yield file.finding("SEC-003", line, "certificates are never checked")
+
+
+def _stands_for_the_password(file: File, hashing: re.Match[str], line: int) -> bool:
+    """A digest that is neither kept as the password nor compared with it is some protocol's token."""
+    before = file.text[file.text.rfind("\n", 0, hashing.start()) + 1 : hashing.start()]
+    return bool(_PASSWORD.search(before) or _PASSWORD.search(file.holder(line)))
 
 
 def _is_a_choice(setting: Node) -> bool:
-    return any(each.type in IFS or "case" in each.type for each in syntax.ancestors(setting))
+    branches = IFS | syntax.CONDITIONALS
+    return any(each.type in branches or "case" in each.type for each in syntax.ancestors(setting))
 
 
 def _open_cors(file: File) -> Iterator[Finding]:

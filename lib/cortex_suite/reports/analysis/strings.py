@@ -34,7 +34,7 @@ _INPUT = any_of(
     r"c\.(?:Query|Param)\(",
     r"(?:window\.)?location\.(?:hash|search)\b",
 )
-MADE_SAFE = any_of(
+_MADE_SAFE = any_of(
     r"escape|quote|saniti[sz]e|purify|placeholder",
     r"\b(?:int|intval|float|number|parseInt|Atoi|Itoa|len)\s*[()]|\.to_i\b",
     ignore_case=True,
@@ -121,12 +121,12 @@ def _format_arguments(string: Node) -> list[str] | None:
 
 def origins(file: File, value: str, at: Node) -> list[str]:
     """A value's source, then that of what its variable was last given in the same function, and so on."""
-    found, scope = [value], function_around(at)
+    found, scope = [value], _function_around(at)
     while file.source and len(found) <= _MAX_BINDINGS_FOLLOWED:
         earlier = [
             each
             for each in file.source.bindings.get(found[-1].lstrip("$"), ())
-            if each.statement.end_byte <= at.start_byte and function_around(each.statement) == scope
+            if each.statement.end_byte <= at.start_byte and _function_around(each.statement) == scope
         ]
         if not earlier:
             break
@@ -134,10 +134,10 @@ def origins(file: File, value: str, at: Node) -> list[str]:
     return found
 
 
-def function_around(node: Node) -> Node | None:
+def _function_around(node: Node) -> Node | None:
     return next((each for each in syntax.ancestors(node) if each.type in FUNCTIONS), None)
 
 
 def is_input(sources: list[str]) -> bool:
     """Whether a value of these origins is what a client sent, as it was sent."""
-    return bool(_INPUT.match(sources[-1])) and not any(map(MADE_SAFE.search, sources))
+    return bool(_INPUT.match(sources[-1])) and not any(map(_MADE_SAFE.search, sources))

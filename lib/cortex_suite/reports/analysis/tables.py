@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ...bridges.halves import HOLE
 from . import strings
 from .patterns import blanked
 from .project import File, line_of
@@ -22,6 +23,8 @@ _KEY = re.compile(
     rf"""(?i)(?:^|\s)(primary\s+key|unique|^(?:key|index)(?!\s+n?(?:var)?char))\b[\w\s"`]*{_COLUMN}"""
 )
 _FOREIGN_KEY = re.compile(rf"(?i)\bforeign\s+key[\w\s]*{_COLUMN}")
+_OPTIONAL = re.compile(r"(?i)on\s+delete\s+set\s+null|on_delete: :nullify")
+_LAST_EDITOR = re.compile(r"(?:modified|updated|edited|changed|deleted)_?by")
 _DEFINITION = re.compile(rf"(?i)(?:add\s+)?(?:column\s+)?(?:if\s+not\s+exists\s+)?{_NAME}")
 _ID_COLUMN = re.compile(r"(?i:^id|_id)$|[a-z]I[dD]$")
 _RENAME = re.compile(rf"(?i)rename\s+to\s+{_NAME}")
@@ -40,7 +43,7 @@ _INDEXES_FOREIGN_KEYS = re.compile(r"(?i)mysql|mariadb|hsqldb|\bh2\b|auto_increm
 
 _RAILS_TABLE = re.compile(r'(?ms)^  create_table "(\w+)"([^\n]*)(.*?)^  end')
 _RAILS_INDEX = re.compile(r't\.index \["(\w+)"([^\n]*)')
-_RAILS_FOREIGN_KEY = re.compile(r'add_foreign_key "(\w+)", "(\w+)"(?:, column: "(\w+)")?')
+_RAILS_FOREIGN_KEY = re.compile(r'add_foreign_key "(\w+)", "(\w+)"(?:, column: "(\w+)")?.*')
 
 
 @dataclass
@@ -51,6 +54,11 @@ class Table:
     has_ids: bool = False  # its rows are things, or links between them
     indexed: set[str] = field(default_factory=set)  # the columns that an index starts with
     foreign_keys: dict[str, tuple[str, int]] = field(default_factory=dict)  # column -> path and line
+
+    def refer(self, column: str, definition: str, place: tuple[str, int]) -> None:
+        """A pointer to an avatar or to the last editor is followed from its row, and seldom searched by."""
+        if not (_OPTIONAL.search(definition) or _LAST_EDITOR.search(column)):
+            self.foreign_keys[column] = place
 
 
 class Schema:
@@ -73,7 +81,8 @@ class Schema:
 
     def _apply(self, statement: str, path: str, line: int) -> None:
         if created := _CREATE.match(statement):
-            has_key = bool(_IN_A_WAREHOUSE.search(statement))
+            # What a program splices in may be the key.
+            has_key = HOLE in statement or bool(_IN_A_WAREHOUSE.search(statement))
             self.tables.setdefault(created[1].lower(), Table(path, line, has_key))
         if head := created or _ALTER.match(statement):
             for start, clause in _clauses(statement, head.end()):
@@ -93,7 +102,7 @@ class Schema:
         elif gone := _COLUMN_GONE.match(clause):
             table.foreign_keys.pop(gone[1].lower(), None)
         elif foreign := _FOREIGN_KEY.search(clause):
-            table.foreign_keys[foreign[1].lower()] = place
+            table.refer(foreign[1].lower(), clause, place)
         elif "references" not in words and (key := _KEY.search(clause)):
             table.has_key |= key[1].lower() not in ("key", "index")
             table.indexed.add(key[2].lower())
@@ -103,7 +112,7 @@ class Schema:
                 table.has_key = True
                 table.indexed.add(column[1].lower())
             if "references" in words:
-                table.foreign_keys[column[1].lower()] = place
+                table.refer(column[1].lower(), clause, place)
 
     def _read_rails(self, file: File) -> None:
         for found in _RAILS_TABLE.finditer(file.text):
@@ -118,7 +127,7 @@ class Schema:
         for found in _RAILS_FOREIGN_KEY.finditer(file.text):
             column = found[3] or re.sub(r"ies$", "y", found[2]).removesuffix("s") + "_id"
             if found[1] in self.tables and f'"{column}"' in file.text:
-                self.tables[found[1]].foreign_keys[column] = (file.path, file.line_at(found.start()))
+                self.tables[found[1]].refer(column, found[0], (file.path, file.line_at(found.start())))
 
 
 def sql_in(file: File) -> Iterator[tuple[int, str]]:

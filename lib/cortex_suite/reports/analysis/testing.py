@@ -32,7 +32,9 @@ def in_project(project: Project) -> Iterator[Finding]:
 def _too_few_tests(project: Project) -> Iterator[Finding]:
     """A library is often tested from another language, so all tests count for any code."""
     code = sum(project.code_lines.values())
-    tests = sum(file.code_lines for file in map(project.file, project.by_role[roles.TEST]) if file.indexed)
+    # Projects also mark their own folders as vendored, to keep them out of GitHub's language statistics.
+    paths = [*project.by_role[roles.TEST], *filter(roles.is_named_as_a_test, project.by_role[roles.VENDORED])]
+    tests = sum(file.code_lines for file in map(project.file, paths) if file.indexed)
     for path, indexed in project.maintained.items():
         if indexed.family == "rust":
             tests += count_code(project.snapshot.lines_of(indexed)) - project.code_lines[path]

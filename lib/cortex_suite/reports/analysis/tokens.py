@@ -101,7 +101,10 @@ def _is_worth_sharing(project: Project, copies: list[Symbol]) -> bool:
         return False  # kept for old callers
     if first.kind in TYPE_KINDS and first.qualified.isidentifier() and len(copies) > MAX_COPIES_OF_A_TYPE:
         return len({each.name for each in copies}) == 1
-    return first.kind in CALLABLE_KINDS | {"class"} and _code_lines(project, first) >= MIN_DUPLICATE_LINES
+    is_one_class = first.kind == "class" and len({each.name for each in copies}) == 1
+    return (first.kind in CALLABLE_KINDS or is_one_class) and _code_lines(
+        project, first
+    ) >= MIN_DUPLICATE_LINES
 
 
 def _code_lines(project: Project, symbol: Symbol) -> int:
