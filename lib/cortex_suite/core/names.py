@@ -25,6 +25,11 @@ def plain(name: str) -> str:
     return name.replace("_", "").lower()
 
 
+def folded(name: str) -> str:
+    """As `plain`, and with no hyphens: packages and binding generators respell names with those too."""
+    return plain(name).replace("-", "")
+
+
 def is_name(token: str) -> bool:
     return len(token) > 1 and (token[0].isalpha() or token[0] == "_")
 

@@ -3,13 +3,14 @@
 import sys
 from collections import Counter
 
-from ..bridges.ffi.halves import Export, Import, folded
+from ..bridges.ffi.halves import Export, Import
 from ..bridges.halves import CATCH_ALL, PARAMETER, Place, Route
 from ..bridges.join import Joined
 from ..code.graph.calls import CallGraph
 from ..core.budget import counted, fit
 from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
+from ..core.names import folded
 from ..core.operations import Data, Param, operation, to_json, to_text
 from ..reports.findings import End, Finding, Rule, annotations, read_baseline, sarif, write_baseline
 from .context import Context

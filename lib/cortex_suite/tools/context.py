@@ -133,6 +133,11 @@ class Context:
             return None
         return cast(_Answer, data["answer"])
 
+    def at_the_root(self) -> "Context":
+        """Before the first write, a command that is run in a subfolder sees only the code in that."""
+        root = workspace.find_or_new(self.workspace.root).root
+        return self if root == self.workspace.root else Context(workspace.find(root))
+
     def pinned(self, contract: str) -> str:
         """With today's signature filled in, if it is one to keep a signature."""
         from ..code import contracts

@@ -44,11 +44,6 @@ class Import:
     is_certain: bool = True  # if not, it may be no foreign name at all, and counts only if it is exported
 
 
-def folded(name: str) -> str:
-    """Binding generators respell names, so `add_one` and `addOne` are one."""
-    return name.lower().replace("_", "").replace("-", "")
-
-
 def once_per_file(imports: Iterable[Import]) -> list[Import]:
     """Each name where a file first spells it, with all of that file's uses."""
     first: dict[tuple[str, ...], Import] = {}

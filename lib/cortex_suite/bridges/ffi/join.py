@@ -5,9 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+from ...core.names import folded
 from ..halves import Unread
 from . import c_exports, c_imports, modules, rust
-from .halves import JNI, SUSPECTED, C, Export, Import, NativeProject, folded, once_per_file
+from .halves import JNI, SUSPECTED, C, Export, Import, NativeProject, once_per_file
 
 # A function of ours may share its name with one of theirs.
 _SYSTEM_LIBRARY = re.compile(

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from ...core.names import folded
 from ...languages import facts
 from ..callers import callers_of
 from ..expressions import Expr, calls_in
 from ..halves import Place
 from ..source import Project, Source
 from ..strings import literals
-from .halves import NAPI, PYO3, TAURI, WASM, Import, folded
+from .halves import NAPI, PYO3, TAURI, WASM, Import
 from .rust import Crate
 
 # What the generated JavaScript has of its own, and what follows a dynamic `import()`.

@@ -1,8 +1,9 @@
 """A target that is a library's or the language's, and the names that mean it."""
 
+from ...core.names import folded
 from ...languages.facts import CALL, Chain
 from ..manifests.names import plain, spellings
-from .scope import folded, has_run
+from .scope import has_run
 from .tracing import Traced, module_steps
 
 

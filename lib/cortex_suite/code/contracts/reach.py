@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from ...core.names import folded
 from ...languages.facts import CALL, CALLABLE_KINDS, TYPE_KINDS, Chain, Import
 from ..catalog import Catalog
 from ..graph.files import by_path
 from ..links.values import Module, Named, Scope, Value, Want
 from ..snapshot import SourceFile, Symbol
 from .library import Library
-from .scope import folded
 from .tracing import Traced, Tracer
 from .written import Written, needs_no_import
 

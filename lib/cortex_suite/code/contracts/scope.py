@@ -24,11 +24,6 @@ def steps_of(name: str) -> tuple[str, ...]:
     return tuple(filter(None, name.split(".")))
 
 
-def folded(name: str) -> str:
-    """A package and its namespace differ in case and separators: `active_record` is ActiveRecord."""
-    return name.lower().replace("_", "").replace("-", "")
-
-
 def has_run(steps: tuple[str, ...], run: tuple[str, ...]) -> bool:
     return any(steps[start : start + len(run)] == run for start in range(len(steps)))
 

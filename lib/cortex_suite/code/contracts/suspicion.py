@@ -8,11 +8,12 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cached_property
 
+from ...core.names import folded
 from ...core.workspace import Workspace
 from ...languages import language_of
 from ..location import FILE_SHIFT
 from .grammar import BETWEEN_OVERLOADS, DEPENDENCY, IMPORT, LAYERS, SIGNATURE, Contract, squeezed
-from .scope import folded, steps_of
+from .scope import steps_of
 
 _COMMENT_MARKS = ("//", "/*", "* ", "# ")
 _IMPORTING = {"import", "from", "use", "using", "require", "include", "extern", "autoload", "load"}

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...code import contracts
 from ...code.contracts.verdict import CANNOT_PROVE, HELD, VIOLATED, Verdict
-from ...core import workspace
-from ...core.budget import clip, counted, fit
+from ...core.budget import counted, fit
 from ...core.errors import Misuse
 from ...core.operations import Data
 from ...memory.contract_lookup import texts_in
@@ -17,6 +16,7 @@ from ...memory.knowledge import Knowledge
 from ...memory.store import Where
 from ...reports.findings import End, Finding, Rule, read_baseline
 from ..context import Context
+from ..memory.serving import one_line
 
 if TYPE_CHECKING:
     from ...code.catalog import Catalog
@@ -79,8 +79,8 @@ def of_documents(context: Context, paths: list[str]) -> Data:
     """No store is opened, so this works in a fresh clone."""
     from ...memory.governance import documents
 
-    root = workspace.find_or_new(context.workspace.root).root  # scopes start there, even in a subfolder
-    found = documents.read_all(root, paths)
+    context = context.at_the_root()  # scopes start there, even in a subfolder
+    found = documents.read_all(context.workspace.root, paths)
     if refused := next((each for each in found if each.refusal), None):
         raise Misuse(f"{refused.path}: {refused.refusal}")
     stated = [
@@ -91,7 +91,7 @@ def of_documents(context: Context, paths: list[str]) -> Data:
             f"No contract is in force in {counted(len(found), 'document')}: an accepted one lists them under "
             "`contracts:` in its front matter. A folder gives only the files that git tracks."
         )
-    return _report(context if root == context.workspace.root else Context(workspace.find(root)), stated)
+    return _report(context, stated)
 
 
 def _stated_by(entries: list[Entry]) -> list[_Stated]:
@@ -143,7 +143,7 @@ def _violation_line(violation: Data) -> str:
 
 
 def _one_line(text: str) -> str:
-    return clip(" ".join(text.split()), _LINE_CHARS)
+    return one_line(text, _LINE_CHARS)
 
 
 def findings_in(data: Data) -> list[Finding]:

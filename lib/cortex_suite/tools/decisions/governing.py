@@ -15,10 +15,11 @@ from ...core.operations import Data, Param, operation
 from ...memory.governance import documents, finding, following, inventory
 from ...memory.governance.classes import NOT_GOVERNANCE, TYPES
 from ...memory.governance.documents import Document
-from ...memory.governance.inventory import MISSING, Assertion, Inventory, Pin
+from ...memory.governance.inventory import MISSING, Assertion, Inventory
 from ...memory.governance.status import WITHDRAWN
 from ...memory.knowledge import Knowledge
 from ..context import Context
+from ..describe import some
 from ..memory.serving import one_line
 
 _TITLE_CHARS = 70
@@ -31,12 +32,6 @@ ASSERTION = {
     "ban": Param("It is a hard constraint", "boolean"),
     "contracts": Param("Such as: no import moment", "array"),
 }
-
-
-def _pinning(context: Context) -> Pin:
-    """Before the first write, a command that is run in a subfolder sees only the code in that."""
-    root = _root(context)
-    return (context if root == context.workspace.root else Context(workspace.find(root))).pinned
 
 
 def _root(context: Context) -> str:
@@ -89,11 +84,6 @@ def _block(row: Data, *, marks_new: bool = False) -> str:
     return "\n".join(lines)
 
 
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more
-
-
 def _render_sweep(data: Data, room: int) -> str:
     rows = [row for row in data["documents"] if row["type"] != NOT_GOVERNANCE or row["refusal"]]
     marks_new = not data["accepted"] and any(row["is_governed"] for row in rows)
@@ -102,10 +92,10 @@ def _render_sweep(data: Data, room: int) -> str:
     for row in data["documents"]:
         if row["type"] == NOT_GOVERNANCE and not row["refusal"]:
             others.setdefault(row["reason"], []).append(row["path"])
-    blocks += [f"Not governance ({reason}): {_some(paths)}" for reason, paths in others.items()]
+    blocks += [f"Not governance ({reason}): {some(paths, _NAMED)}" for reason, paths in others.items()]
     if data["untracked"]:
         blocks.append(
-            f"Left out, as git does not track them; name them to take them: {_some(data['untracked'])}"
+            f"Left out, as git does not track them; name them to take them: {some(data['untracked'], _NAMED)}"
         )
     return fit([_outcome(data), *blocks], room, "documents")
 
@@ -210,7 +200,7 @@ def _as_governed(root: str, paths: list[str], listed: Inventory) -> list[Documen
 def _amend(context: Context, change: Callable[[Inventory], None], shown: Sequence[str] = ()) -> Data:
     def answer(knowledge: Knowledge) -> Data:
         outdated = inventory.notes_on(inventory.load(knowledge))
-        listed = following.follow(knowledge, _pinning(context), change)
+        listed = following.follow(knowledge, context.at_the_root().pinned, change)
         context.notes = [note for note in context.notes if note not in outdated]
         return {"documents": _entry_rows(knowledge, list(shown), listed)}
 
@@ -230,7 +220,7 @@ def _entry_rows(knowledge: Knowledge, paths: list[str], listed: Inventory) -> li
 def _render_listed(data: Data, room: int) -> str:
     blocks = [_block(row) for row in data["documents"]]
     for name in ("missing", "removed"):
-        blocks += [f"{name.capitalize()}: {_some(data[name])}"] if data.get(name) else []
+        blocks += [f"{name.capitalize()}: {some(data[name], _NAMED)}"] if data.get(name) else []
     return fit(blocks, room, "documents") or "Nothing is governed. `cortex govern` shows what could be."
 
 
@@ -258,7 +248,9 @@ def _assert(context: Context, name: str, given: Data, *, replaces: bool) -> Data
     found = _readable(root, path, assertions | {row: assertion})
     if row and all(each.row != row for each in found):
         raise Misuse(f"{path} has no record `{row}`: `cortex govern {shlex.quote(path)}` names its records.")
-    pins = following.pins_for(found, known.pins if known and not replaces else {}, _pinning(context))
+    pins = following.pins_for(
+        found, known.pins if known and not replaces else {}, context.at_the_root().pinned
+    )
 
     def change(listed: Inventory) -> None:
         listing = following.enlist(listed, path)

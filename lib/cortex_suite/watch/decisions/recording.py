@@ -31,11 +31,7 @@ def record(store: Store, found: Iterable[tuple[Candidate, Mapping[str, object]]]
             continue
         said: dict[str, object] = {"kind": "decision", "decision": candidate.text, "gate": candidate.score}
         said["status"] = "archived" if candidate.is_noise else "active"
-        said["is_ban"] = (
-            "cue:ban" in gate.features(candidate.text)
-            or "word:never" in gate.features(candidate.text)
-            or None
-        )
+        said["is_ban"] = bool({"cue:ban", "word:never"} & gate.features(candidate.text)) or None
         said |= origin
         at = str(said.pop("at"))
         revision = Revision(Content.of(said), change=change, source=source, reason=GATE, written_at=at)
