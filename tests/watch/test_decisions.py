@@ -196,3 +196,14 @@ def test_a_decision_is_verified_by_its_document_or_number_and_held_hides_no_viol
     assert "accepts it: docs/adr/0008-web.md" in shop.run("cortex", "check", status=1)
     shop.put("docs/adr/0001-dates.md", record.format("", "Dates"))
     assert "0001-dates.md" in shop.run("cortex", "check", status=2)
+
+
+def test_commits_of_one_second_are_in_their_order_for_an_edited_file(project, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-01-01T00:00:00Z")
+    source = "def settle():\n"
+    for step in "abcdef":
+        project.put("pay.py", source := f"{source}    {step}()\n")
+        project.commit(step)
+    project.put("pay.py", f"\n{source}")
+    commits = project.data("why_is_this_here", symbol_id="settle")["commits"]
+    assert [each["subject"] for each in commits] == list("fedcba")

@@ -42,7 +42,12 @@ def of_lines(root: str, path: str, first: int, last: int, limit: int) -> list[Co
         git.run(root, "blame", "-s", "-l", "--root", "--no-textconv", f"-L{first},{last}", "--", path) or b""
     ).decode(errors="replace")
     hashes = {line.split()[0].lstrip("^") for line in blamed.splitlines() if line.split()[0].strip("0")}
-    return _log(root, "--no-walk", *sorted(hashes), "--", with_files=False)[:limit] if hashes else []
+    if not hashes:
+        return []
+    # Their dates alone would not order commits of the same second, as a rebase makes them.
+    ancestry = (git.run(root, "rev-list", "--date-order", *sorted(hashes), "--") or b"").decode().split()
+    newest = [each for each in ancestry if each in hashes][:limit]
+    return _log(root, "--no-walk=unsorted", *newest, "--", with_files=False) if newest else []
 
 
 def is_shallow(root: str) -> bool:
