@@ -1,0 +1,1 @@
+"""The optional daemon, and the dashboard that it serves."""
