@@ -81,6 +81,10 @@ class Activity:
             WHERE {" AND ".join(tests)} ORDER BY rowid"""
         return [Happening(*row) for row in self._run(query, *tests.values())]
 
+    def pulse(self) -> object:
+        """A value that differs once something more has happened."""
+        return self._run("SELECT max(rowid) FROM happenings")
+
     def drop(self, happening: Happening) -> None:
         self._run("DELETE FROM happenings WHERE rowid = ?", happening.number)
 
