@@ -28,6 +28,13 @@ def integer(name: str, default: int, minimum: int = 1, maximum: int = 2**53) -> 
     return int(given)
 
 
+def number(name: str, default: float, minimum: float, maximum: float) -> float:
+    given = text(name, str(default))
+    if not (re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,18}", given) and minimum <= float(given) <= maximum):
+        raise Failure(f"{name} must be a number from {minimum:g} to {maximum:g}, not {given!r}.")
+    return float(given)
+
+
 def size(name: str, default: str) -> int:
     """In bytes, from a value such as 6mb."""
     given = text(name, default)

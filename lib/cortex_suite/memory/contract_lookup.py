@@ -4,6 +4,7 @@ import json
 import sqlite3
 
 from . import lookup
+from .compaction.bodies import text_of
 
 # The inner condition is that of the index `revisions_with_contracts`. An older store is scanned instead.
 _QUERY = """
@@ -18,12 +19,12 @@ _GIVING_THE_REASON = ("guidance", "reasoning", "context", "decision")
 class Binding:
     """A decision or a rule. One that was only overheard binds nobody, and is never among them."""
 
-    def __init__(self, entry_id: int, kind: str, heading: str, body: str, fields: str) -> None:
+    def __init__(self, entry_id: int, kind: str, heading: str, body: str | bytes, fields: str) -> None:
         own = json.loads(fields)
         self.id = entry_id
         self.kind = kind
         self.title = heading
-        reasons = (str(each) for each in (*map(own.get, _GIVING_THE_REASON), body) if each)
+        reasons = (str(each) for each in (*map(own.get, _GIVING_THE_REASON), text_of(body)) if each)
         self.reason = next((each for each in reasons if each != heading), "")
         self.contracts = texts_in(own.get("contracts"))
         self.governs = texts_in(own.get("governs"))

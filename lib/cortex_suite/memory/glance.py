@@ -5,6 +5,7 @@ import sqlite3
 
 from ..core import words
 from . import lookup
+from .compaction.bodies import text_of
 
 DISMISSED_FAILURES = "dismissed_failures"  # a key of `state`
 _CANDIDATES = 40
@@ -17,7 +18,7 @@ _ANCHORS = "(SELECT json_group_array(json_array(path, item)) FROM anchors WHERE 
 
 class Glance:
     def __init__(
-        self, number: int, kind: str, heading: str, body: str, fields: str, source: str, anchors: str
+        self, number: int, kind: str, heading: str, body: str | bytes, fields: str, source: str, anchors: str
     ) -> None:
         own = json.loads(fields)
         self.id = number
@@ -25,7 +26,7 @@ class Glance:
         self.heading = heading
         self.source = source
         self.wrong = str(own.get("wrong", ""))
-        self.remedy = str(own.get("correct") or own.get("fix") or own.get("decision") or body)
+        self.remedy = str(own.get("correct") or own.get("fix") or own.get("decision") or text_of(body))
         self.anchors: list[tuple[str, str]] = json.loads(anchors)
 
 

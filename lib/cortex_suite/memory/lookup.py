@@ -6,6 +6,7 @@ import sqlite3
 
 from ..core import database, words
 from . import overlay, schema
+from .compaction.bodies import text_of
 
 TYPE_CHECKING = False  # importing `typing` for it would slow every hook
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Trap:
         self.source: str = row["source"]
         self.description: str = own.get("description") or own.get("reason") or row["heading"]
         self.wrong: str = own.get("wrong") or own.get("attempted", "")
-        self.correct: str = own.get("correct") or own.get("fix") or row["body"]
+        self.correct: str = own.get("correct") or own.get("fix") or text_of(row["body"])
         self.tags: list[str] = json.loads(row["tags"])
         self.anchors: list[tuple[str, str]] = json.loads(row["anchors"])  # (path, item); a file's has no item
 

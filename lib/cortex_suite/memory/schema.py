@@ -84,7 +84,10 @@ _SECOND_FORMAT = (
     f"INSERT OR REPLACE INTO state VALUES ('{SEARCH_IS_OUTDATED}', 'true')",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT, _SECOND_FORMAT]
+# A revision's body may now be a blob (see `compaction.bodies`), which earlier releases would misread.
+_THIRD_FORMAT = ("CREATE INDEX revisions_packed ON revisions (id) WHERE typeof(body) = 'blob'",)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT, _SECOND_FORMAT, _THIRD_FORMAT]
 
 
 def refuse_if_tracked(path: str) -> None:

@@ -8,7 +8,10 @@ from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 from ..core.database import BUSY_SECONDS, Writing
+from ..core.errors import Misuse
 from . import overlay, schema
+from .compaction import bodies
+from .compaction.policy import Policy
 from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
 from .indexing import search_fields
 from .secrets import masked
@@ -72,6 +75,7 @@ class Store:
         self.path = path
         self.is_personal = is_personal
         self.db = db or schema.open_store(path, is_personal=is_personal, wait=wait)
+        self.db.create_function("text_of", 1, bodies.text_of, deterministic=True)
         self.branch = overlay.current_branch(self.db)
         overlay.look_from(self.db, self.branch)
         if self.state(schema.SEARCH_IS_OUTDATED):
@@ -196,7 +200,12 @@ class Store:
         content = revision.content
         values = (
             *(entry_id, content.kind, content.project, content.key, content.status, content.title),
-            *(content.body, _json(content.fields), _json(content.tags), content.session),
+            *(
+                self._stored_body(entry_id, content),
+                _json(content.fields),
+                _json(content.tags),
+                content.session,
+            ),
             *(revision.uid, _json(revision.parents), revision.change, revision.branch),
             *masked([revision.author, revision.source, revision.reason]),
             *(revision.written_at, revision.recorded_at),
@@ -205,6 +214,21 @@ class Store:
         insert = f"INSERT INTO revisions (entry, {', '.join(_REVISION_COLUMNS)}) VALUES ({_marks(values)})"
         self.db.execute(insert, values)
         self.anchor(revision.uid, revision.anchors)
+
+    def _stored_body(self, entry_id: int, content: Content) -> str | bytes:
+        """What was read of a damaged body is never stored as if it were the text. A turn may quote it."""
+        if bodies.DAMAGED in content.body and content.kind != "turn":
+            query = "SELECT body FROM revisions WHERE entry = ? AND typeof(body) = 'blob'"
+            damaged = [blob for (blob,) in self.db.execute(query, (entry_id,)) if bodies.flaw_of(blob)]
+            for blob in damaged:
+                if bodies.text_of(blob) == content.body:
+                    return blob  # only its filing changes, and it stays one that can be repaired
+            if damaged or bodies.is_damaged(content.body):
+                raise Misuse(
+                    "This is only the start of a damaged text, so it was not saved: "
+                    "run `cortex heal` first, or give the whole text."
+                )
+        return Policy.configured().stored(content.body)
 
     def _index(self, head_id: int | None, content: Content) -> None:
         insert = "INSERT INTO search (rowid, title, body, code, tags) VALUES (?, ?, ?, ?, ?)"
@@ -363,9 +387,8 @@ class Store:
 
     def _revision(self, revision_id: int, *row: Any) -> Revision:
         kind, project, key, status, title, body, fields, tags, session, uid, parents, *rest = row
-        content = Content(
-            kind, project, key, status, title, body, json.loads(fields), json.loads(tags), session
-        )
+        body, fields, tags = bodies.text_of(body), json.loads(fields), json.loads(tags)
+        content = Content(kind, project, key, status, title, body, fields, tags, session)
         query = "SELECT path, item, hash, signature FROM anchors WHERE revision = ?"
         anchors = [Anchor(*each) for each in self.db.execute(query, (revision_id,))]
         return replace(Revision(content, uid, json.loads(parents), *rest), anchors=anchors)

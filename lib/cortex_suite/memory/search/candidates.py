@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core import words
+from ..compaction.bodies import TEXT_SQL
 from ..entries import now
 from ..indexing import FIELDS
 from ..store import Store, Where
@@ -46,8 +47,8 @@ def terms_extending(store: Store, stem: str, letters: int) -> list[str]:
 
 def read(store: Store, where: Where, entry_ids: Iterable[int]) -> list[Candidate]:
     condition, values = where.sql()
-    query = f"""SELECT h.entry, h.kind, h.session, h.written_at, r.fields, instr(r.body, '?') > 0, {_TEXTS}
-        FROM json_each(?) wanted CROSS JOIN seen h ON h.entry = wanted.value
+    query = f"""SELECT h.entry, h.kind, h.session, h.written_at, r.fields, instr({TEXT_SQL}, '?') > 0,
+        {_TEXTS} FROM json_each(?) wanted CROSS JOIN seen h ON h.entry = wanted.value
         CROSS JOIN revisions r ON r.id = h.revision CROSS JOIN search ON search.rowid = h.id
         WHERE {condition}"""
     return [_candidate(*row) for row in store.db.execute(query, (_list(entry_ids), *values))]
@@ -87,7 +88,7 @@ def containing(store: Store, where: Where, text: str, limit: int) -> list[int]:
     condition, values = where.sql()
     own_fields = "(SELECT coalesce(group_concat(value, ' '), '') FROM json_each(r.fields))"
     query = f"""SELECT h.entry FROM seen h JOIN revisions r ON r.id = h.revision
-        WHERE {condition} AND instr(r.title || ' ' || r.body || ' ' || {own_fields}, ?)
+        WHERE {condition} AND instr(r.title || ' ' || {TEXT_SQL} || ' ' || {own_fields}, ?)
         ORDER BY h.kind = 'turn', h.entry DESC LIMIT ?"""
     return _column(store, query, *values, text, limit)
 
