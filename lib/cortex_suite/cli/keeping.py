@@ -2,6 +2,7 @@
 
 from ..core.commands import Arguments, Program
 from ..tools import toolboxes
+from ..tools.cxlink import healing
 from ..tools.learning import maintenance, proof, settling, skills
 from ..tools.memory import history, recall, record, session, shelves, task, upkeep
 from ..tools.observations import edges, finding, saving
@@ -86,4 +87,5 @@ def store_commands(program: Program) -> None:
     exporting.flag("--turns", "conversation turns too")
     offer(program, "backup file", upkeep.backup)
     offer(program, "restore file", upkeep.restore_backup)
+    offer(program, "heal", healing.cortexa_self_heal_trigger)
     offer(program, "embed", upkeep.embed)

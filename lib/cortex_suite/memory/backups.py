@@ -5,11 +5,13 @@ import os
 import sqlite3
 import time
 import zlib
+from functools import partial
 from pathlib import Path
 
 from ..core import database, workspace
 from ..core.errors import Failure
 from . import schema
+from .compaction import damage
 from .entries import derived_uid, now
 from .store import Store
 
@@ -27,6 +29,12 @@ def folder_for(store_path: str) -> Path:
 def copies_of(store_path: str) -> list[Path]:
     """The newest last."""
     return sorted(folder_for(store_path).glob("*.db"), key=lambda copy: (copy.stat().st_mtime, copy))
+
+
+def sources_for(store_path: str) -> list[Path]:
+    """Every copy that may hold an entry's words, the newest first: those made before a migration too."""
+    before_migrations = Path(store_path).parent.glob(f"{Path(store_path).name}.format-*.bak")
+    return [*reversed(copies_of(store_path)), *before_migrations]
 
 
 def of_a_lost_store(store_path: str, store: Store | None) -> list[Path]:
@@ -56,14 +64,34 @@ def _ending(store: Store) -> str:
 
 
 def keep_daily(store: Store) -> None:
-    folder, today = folder_for(store.path), folder_for(store.path) / f"{now()[:10]}{_ending(store)}"
-    # The entry itself is safe, and a home folder that cannot be written must not deny that.
-    with contextlib.suppress(OSError, sqlite3.Error):
-        if not today.exists() or today.stat().st_size < _COPIED_AT_EVERY_WRITE:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            schema.copy(store.db, str(today))
-            for old in sorted(folder.glob(f"????-??-??{_ending(store)}"))[:-KEPT_DAYS]:
-                old.unlink(missing_ok=True)
+    """After a write. The entry itself is safe, and a copy that cannot be made must not deny that."""
+    with contextlib.suppress(OSError, sqlite3.Error, Failure):
+        if not _todays(store).exists() or _todays(store).stat().st_size < _COPIED_AT_EVERY_WRITE:
+            make_daily(store)
+
+
+def make_daily(store: Store) -> Path:
+    today = _todays(store)
+    today.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    schema.copy(store.db, str(today), partial(_make_sound, store.path))
+    others = [each for each in sorted(today.parent.glob(f"????-??-??{_ending(store)}")) if each != today]
+    for old in others[: 1 - KEPT_DAYS]:
+        old.unlink(missing_ok=True)
+    return today
+
+
+def _todays(store: Store) -> Path:
+    return folder_for(store.path) / f"{now()[:10]}{_ending(store)}"
+
+
+def _make_sound(store_path: str, copy: sqlite3.Connection) -> None:
+    """A new copy displaces older ones, so it must hold all that they held undamaged."""
+    (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        raise Failure(f"{store_path} is damaged ({verdict}), so it was not copied: run `cortex doctor`.")
+    if damaged := damage.found_in(copy):
+        with database.Writing(copy):
+            damage.put_back(copy, damaged, damage.originals(damaged, copy, sources_for(store_path)))
 
 
 def make(store: Store, destination: str | None = None, label: str = "by-hand") -> Path:

@@ -2,7 +2,6 @@
 
 import contextlib
 import sqlite3
-from pathlib import Path
 
 from ..core import database
 from . import backups, sharing
@@ -33,8 +32,7 @@ def erase(knowledge: Knowledge, entry_id: int) -> list[str]:
                 f"Its words stay in {each.path}-wal until the programs that are reading it close it."
             )
     forget(store.path, revisions)
-    before_migrations = Path(store.path).parent.glob(f"{Path(store.path).name}.format-*.bak")
-    for copy in (*backups.copies_of(store.path), *before_migrations):
+    for copy in backups.sources_for(store.path):
         try:
             with contextlib.closing(sqlite3.connect(copy, isolation_level=None)) as db:
                 _erase_from(db, entry.uid)

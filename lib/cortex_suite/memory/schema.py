@@ -6,6 +6,10 @@ import sqlite3
 from ..core import database, git
 from ..core.errors import Failure
 
+TYPE_CHECKING = False  # importing `typing` for it would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 FIRST_PERSONAL_ID = 10**9
 # Keys of `state`.
 IDENTITY = "identity"  # tells a store from one that was started anew in its place
@@ -140,12 +144,20 @@ def _start(db: sqlite3.Connection, *, is_personal: bool) -> None:
         db.execute("INSERT INTO sqlite_sequence VALUES ('entries', ?)", (FIRST_PERSONAL_ID - 1,))
 
 
-def copy(db: sqlite3.Connection, destination: str) -> None:
-    """Write a consistent copy that appears whole or not at all."""
-    partial = f"{destination}.{os.getpid()}.tmp"
-    target = sqlite3.connect(partial)
+def copy(
+    db: sqlite3.Connection, destination: str, finish: "Callable[[sqlite3.Connection], None] | None" = None
+) -> None:
+    """Write a consistent copy that appears whole or not at all. `finish` may change it, or refuse it."""
+    partial = f"{destination}.{os.urandom(4).hex()}.tmp"
     try:
-        db.backup(target)
+        target = sqlite3.connect(partial, isolation_level=None)
+        try:
+            db.backup(target)
+            if finish:
+                finish(target)
+        finally:
+            target.close()
+        os.replace(partial, destination)
     finally:
-        target.close()
-    os.replace(partial, destination)
+        if os.path.exists(partial):
+            os.remove(partial)

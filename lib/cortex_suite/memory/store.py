@@ -230,6 +230,16 @@ class Store:
                 )
         return Policy.configured().stored(content.body)
 
+    def index_again(self, entry_ids: Iterable[int]) -> None:
+        """For entries whose bodies were repaired."""
+        query = f"""SELECT h.id, {_REVISION} FROM heads h JOIN revisions r ON r.id = h.revision
+            WHERE h.entry IN (SELECT value FROM json_each(?))"""
+        for head_id, *row in self.db.execute(query, (_json(list(entry_ids)),)).fetchall():
+            content = self._revision(*row).content
+            self.db.execute("UPDATE heads SET heading = ? WHERE id = ?", (content.heading, head_id))
+            self.db.execute("DELETE FROM search WHERE rowid = ?", (head_id,))
+            self._index(head_id, content)
+
     def _index(self, head_id: int | None, content: Content) -> None:
         insert = "INSERT INTO search (rowid, title, body, code, tags) VALUES (?, ?, ?, ?, ?)"
         self.db.execute(insert, (head_id, *search_fields(content)))

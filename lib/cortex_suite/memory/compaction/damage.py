@@ -1,0 +1,65 @@
+"""Finding damaged bodies in a store or a copy of one, and their true texts in other copies."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core import database
+from . import bodies
+
+
+@dataclass(frozen=True)
+class Damaged:
+    entry_id: int
+    entry_uid: str
+    revision_uid: str
+    kind: str
+    project: str
+    blob: bytes
+
+
+def found_in(db: sqlite3.Connection) -> list[Damaged]:
+    query = """SELECT e.id, e.uid, r.uid, r.kind, r.project, r.body
+        FROM revisions r CROSS JOIN entries e ON e.id = r.entry WHERE typeof(r.body) = 'blob'"""
+    return [Damaged(*row) for row in db.execute(query) if bodies.flaw_of(row[-1])]
+
+
+def originals(
+    damaged: list[Damaged], db: sqlite3.Connection, copies: Iterable[Path]
+) -> dict[bytes, str | bytes]:
+    """For each damaged blob the body that it was, if another revision or one of these copies has it."""
+    found = _originals_in(db, damaged)
+    for copy in copies:
+        if wanted := [each for each in damaged if each.blob not in found]:
+            with (
+                contextlib.suppress(sqlite3.Error),  # an older copy may be sound
+                contextlib.closing(database.connect_read_only(str(copy), wait=0, ignore_locks=True)) as other,
+            ):
+                found |= _originals_in(other, wanted)
+    return found
+
+
+def put_back(db: sqlite3.Connection, damaged: list[Damaged], found: dict[bytes, str | bytes]) -> None:
+    """Inside a write."""
+    mended = [(found[each.blob], each.revision_uid, each.blob) for each in damaged if each.blob in found]
+    db.executemany("UPDATE revisions SET body = ? WHERE uid = ? AND body = ?", mended)
+
+
+def _originals_in(db: sqlite3.Connection, damaged: list[Damaged]) -> dict[bytes, str | bytes]:
+    query = "SELECT uid, body FROM revisions WHERE entry = (SELECT id FROM entries WHERE uid = ?)"
+    return {
+        each.blob: body
+        for each in damaged
+        for revision_uid, body in db.execute(query, (each.entry_uid,))
+        if _is_original(each, revision_uid, body)
+    }
+
+
+def _is_original(damaged: Damaged, revision_uid: str, body: str | bytes) -> bool:
+    if bodies.flaw_of(body):
+        return False
+    # Our checksum may be what was hit. A packed copy of the very same revision has passed its own.
+    is_its_copy = revision_uid == damaged.revision_uid and isinstance(body, bytes)
+    return is_its_copy or bodies.was_packed_from(damaged.blob, bodies.verified(body))
