@@ -1,11 +1,11 @@
-"""The tree-sitter parsers, loaded on first use and held to a deadline."""
+"""Parsing with tree-sitter, held to a deadline. A grammar is loaded on first use."""
 
 import time
 from collections.abc import Iterator
 from functools import cache
 from typing import cast
 
-from tree_sitter import Node, Parser
+from tree_sitter import Language, Node, Parser
 from tree_sitter_language_pack import SupportedLanguage, get_language
 
 from .facts import Unreadable
@@ -16,13 +16,13 @@ _CHUNK_BYTES = 512  # `Node.text` reads through the same callback, and pays for 
 
 
 @cache
-def _parser(grammar: str) -> Parser:
-    return Parser(get_language(cast(SupportedLanguage, grammar)))
+def _language(grammar: str) -> Language:
+    return get_language(cast(SupportedLanguage, grammar))
 
 
 def parse(grammar: str, source: bytes) -> Node:
     """The root of the syntax tree. Broken source gives a tree with ERROR nodes, not an exception."""
-    parser = _parser(grammar)
+    parser = Parser(_language(grammar))  # never shared, since threads can switch in its callbacks
     earliest, deadline = time.monotonic() + PARSE_SECONDS, time.thread_time() + PARSE_SECONDS
 
     def is_overdue(_offset: int, _failing: bool) -> bool:
@@ -35,7 +35,6 @@ def parse(grammar: str, source: bytes) -> Node:
             progress_callback=is_overdue,
         )
     except ValueError:
-        parser.reset()  # or the next parse would resume this one
         raise Unreadable(f"the parser stalled for {PARSE_SECONDS:g} s") from None
     return tree.root_node
 
