@@ -30,6 +30,7 @@ class Stored:
     skipped: str | None
     error_line: int | None
     generated: bool
+    size: int  # in bytes; 0 if it was skipped
 
 
 def stored_files(db: sqlite3.Connection) -> dict[str, Stored]:
@@ -81,7 +82,8 @@ class Refresh:
         return changed
 
     def note_project_files(self, paths: set[str]) -> None:
-        if new := paths - {path for (path,) in self._db.execute("SELECT path FROM project_files")}:
+        query = "SELECT 1 FROM project_files WHERE path = ?"
+        if new := [path for path in paths if not self._db.execute(query, (path,)).fetchone()]:
             with Writing(self._db):
                 self._db.executemany("INSERT OR IGNORE INTO project_files VALUES (?)", zip(new))
 
@@ -113,11 +115,12 @@ class Refresh:
             self._journal(parsed.path, current, parsed.rows)
         if current:
             self._delete_facts(current.id)
-        values = (parsed.path, parsed.language, stamp, parsed.hash, parsed.skipped, parsed.error_line)
-        insert = "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        file_id = self._db.execute(insert, (current and current.id, *values, parsed.generated)).lastrowid
+        identity = (parsed.path, parsed.language, stamp, parsed.hash)
+        values = (*identity, parsed.skipped, parsed.error_line, parsed.generated, parsed.size)
+        insert = "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        file_id = self._db.execute(insert, (current and current.id, *values)).lastrowid
         assert file_id is not None
-        self._stored[parsed.path] = Stored(file_id, *values, parsed.generated)
+        self._stored[parsed.path] = Stored(file_id, *values)
         return file_id
 
     def _insert_facts(self, files: list[tuple[int | None, Parsed]]) -> None:

@@ -67,7 +67,9 @@ def parse_file(root: str, path: str) -> Parsed:
     except Exception as error:  # one file that trips a rule of ours must not fail every answer
         return _skipped(path, f"a bug in our reader ({error!r}): please report it", content_hash)
     is_generated = bool(_GENERATED.search(content, 0, 500))
-    return Parsed(path, content_hash, facts.language, None, facts.error_line, is_generated, rows)
+    return Parsed(
+        path, content_hash, facts.language, None, facts.error_line, is_generated, len(content), rows
+    )
 
 
 def fact_rows(facts: Facts) -> dict[str, list[Row]]:

@@ -17,7 +17,13 @@ TOP_LEVEL = NUMBER_MASK  # the number of the search row for a file's code outsid
 
 _SCHEMA = (
     """CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, language TEXT NOT NULL,
-        stamp INTEGER NOT NULL, hash BLOB NOT NULL, skipped TEXT, error_line INTEGER, generated INTEGER)""",
+        stamp INTEGER NOT NULL, hash BLOB NOT NULL, skipped TEXT, error_line INTEGER, generated INTEGER,
+        size INTEGER NOT NULL)""",
+    # The last files whose facts were written, so that a server catches up without reading all of `files`.
+    "CREATE TABLE writes (id INTEGER PRIMARY KEY, path TEXT NOT NULL)",
+    "CREATE TRIGGER file_put AFTER INSERT ON files BEGIN INSERT INTO writes VALUES (NULL, new.path); END",
+    "CREATE TRIGGER file_gone AFTER DELETE ON files BEGIN INSERT INTO writes VALUES (NULL, old.path); END",
+    "CREATE TRIGGER trim AFTER INSERT ON writes BEGIN DELETE FROM writes WHERE id <= new.id - 1000; END",
     """CREATE TABLE items (id INTEGER PRIMARY KEY, parent, name TEXT COLLATE NOCASE, kind, owner, namespace,
         line, first_line, last_line, signature, doc, visibility, type, generics, bases, traits, parameters,
         value, digest, extends, alias_of)""",
@@ -64,6 +70,7 @@ class Parsed:
     skipped: str | None = None
     error_line: int | None = None
     generated: bool = False
+    size: int = 0
     rows: dict[str, list[Row]] = field(default_factory=dict)
 
 
