@@ -53,17 +53,19 @@ def session_of(path: str) -> str:
 def of_workspace(root: str) -> list[str]:
     """Those of conversations that began in the workspace, in a folder of it, or in a worktree of it."""
     ours = workspace.find(root)
-    verdicts = {"": False}
+    verdicts: dict[str, bool] = {}
     found = []
     for folder, paths in _on_this_machine():
         if folder not in verdicts:
-            verdicts[folder] = os.path.isabs(folder) and _is_in(folder, ours)
+            verdicts[folder] = is_in(folder, ours)
         if verdicts[folder]:
             found += paths
     return found
 
 
-def _is_in(folder: str, ours: workspace.Workspace) -> bool:
+def is_in(folder: str, ours: workspace.Workspace) -> bool:
+    if not os.path.isabs(folder):
+        return False
     try:
         theirs = workspace.find(folder)
     except (Failure, ValueError):
@@ -76,21 +78,27 @@ def _is_in(folder: str, ours: workspace.Workspace) -> bool:
 def _on_this_machine() -> Iterator[tuple[str, list[str]]]:
     """Transcripts, with the folder that their host recorded. A folder's name alone fits several projects."""
     for path in _matches(folders.claude_code(), "projects/*/*.jsonl"):
-        yield _recorded_folder(path), [path, *claude_code.subagent_transcripts(path)]
+        yield recorded_folder(path), [path, *claude_code.subagent_transcripts(path)]
     for path in _matches(folders.codex(), "*sessions/**/rollout-*.jsonl"):
-        yield _recorded_folder(path), [path]
+        yield recorded_folder(path), [path]
     for path in _matches(folders.copilot_cli(), "session-state/*/events.jsonl"):
-        yield _recorded_folder(path), [path]
+        yield recorded_folder(path), [path]
     for note in _matches(folders.gemini(), "tmp/*/.project_root"):
         yield _content(note).strip(), _matches(os.path.dirname(note), "chats/**/*.jsonl")
     for user_data in folders.vscode():
         for note in _matches(user_data, "workspaceStorage/*/workspace.json"):
             paths = _matches(os.path.dirname(note), "GitHub.copilot-chat/transcripts/*.jsonl")
-            folder = _path_of(text(decoded(_content(note)), "folder")) if paths else ""
-            yield from ((_recorded_folder(path) or folder, [path]) for path in paths)
+            folder = window_folder(os.path.dirname(note)) if paths else ""
+            yield from ((recorded_folder(path) or folder, [path]) for path in paths)
 
 
-def _recorded_folder(path: str) -> str:
+def window_folder(storage: str) -> str:
+    """The folder that a window of VS Code had open, by its `workspaceStorage`. Empty if it had several."""
+    notes = _matches(storage, "workspace.json")
+    return _path_of(text(decoded(_content(notes[0])), "folder")) if notes else ""
+
+
+def recorded_folder(path: str) -> str:
     for _, line in islice(_lines(path), _LINES_BEFORE_THE_FOLDER):
         for holder in (line, line.get("payload"), member(line, "data", "context")):
             if folder := text(holder, "cwd"):
@@ -107,12 +115,11 @@ def _lines(path: str, offset: int = 0) -> Iterator[tuple[int, Payload]]:
             if not line.endswith(b"\n"):
                 return
             offset += len(line)
-            yield offset, _parsed(line)
+            is_worth_parsing = len(line) <= _HUGE_LINE or any(sign in line for sign in _SIGNS_OF_A_ROW)
+            yield offset, parsed(line) if is_worth_parsing else {}
 
 
-def _parsed(line: bytes) -> Payload:
-    if len(line) > _HUGE_LINE and not any(sign in line for sign in _SIGNS_OF_A_ROW):
-        return {}
+def parsed(line: bytes) -> Payload:
     try:
         value = json.loads(line.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):

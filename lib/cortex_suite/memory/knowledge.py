@@ -275,9 +275,9 @@ def restate(store: Store, entry: Entry, source: str, reason: str, change: str = 
     return store.revise(entry.uid, replace(revision, anchors=entry.head.anchors))
 
 
-def supersede(store: Store, old: Entry, new: Entry, source: str, reason: str = "") -> Entry:
+def supersede(store: Store, old: Entry, new: Entry, source: str, reason: str = "", change: str = "") -> Entry:
     if old.content.status != "superseded":
-        old = restate(store, old, source, reason, status="superseded")
+        old = restate(store, old, source, reason, change, status="superseded")
     store.link(
         Link(derived_uid(new.uid, old.head.uid), new.uid, old.uid, "supersedes", {"change": old.head.change})
     )

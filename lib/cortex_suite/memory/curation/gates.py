@@ -67,7 +67,11 @@ def commit(store: Store, offer: Offer, change: str) -> Outcome:
     if earlier:
         kept = earlier.content
         merged = replace(
-            content, key=kept.key, fields=kept.fields | content.fields, tags=content.tags or kept.tags
+            content,
+            project=kept.project,
+            key=kept.key,
+            fields=kept.fields | content.fields,
+            tags=content.tags or kept.tags,
         )
         restated = replace(revision, content=merged, reason="restated")
         return Outcome("restated", content.heading, store.revise(earlier.uid, restated))
@@ -90,16 +94,19 @@ def _content_of(offer: Offer) -> Content:
 
 def _earlier(store: Store, content: Content) -> Entry | None:
     """The entry that it says again. One that was withdrawn counts, or a marker would bring it back."""
-    if namesakes := store.with_heading(content, STATUSES):
+
+    def is_in_reach(entry: Entry) -> bool:
+        return content.project.lower() in ("", entry.content.project.lower())
+
+    if namesakes := list(filter(is_in_reach, store.with_heading(content, STATUSES))):
         return max(namesakes, key=lambda each: (each.content.status == "active", each.id))
     for cosine, entry in likeness.nearest(store, content):
         starts_alike = (
             content.kind == "preference"
             and content.body[:_NOTE_PREFIX_CHARS] == entry.content.body[:_NOTE_PREFIX_CHARS]
         )
-        if (starts_alike or cosine >= RESTATEMENT_COSINE) and likeness.names_the_same_things(
-            content, entry.content
-        ):
+        is_alike = is_in_reach(entry) and (starts_alike or cosine >= RESTATEMENT_COSINE)
+        if is_alike and likeness.names_the_same_things(content, entry.content):
             return entry
     return None
 
