@@ -4,7 +4,7 @@ from ..core.commands import Arguments, Program
 from ..tools import toolboxes
 from ..tools.cxlink import healing
 from ..tools.learning import maintenance, proof, settling, skills
-from ..tools.memory import history, recall, record, session, shelves, task, upkeep
+from ..tools.memory import history, recall, record, session, shelves, upkeep
 from ..tools.observations import edges, finding, saving
 from .shared import context_of, offer, takes_json
 
@@ -27,8 +27,6 @@ def reading_commands(program: Program) -> None:
     recalling.option("topic", nargs="+")
     recalling.takes_params({name: param for name, param in recall.recall.params.items() if name != "topic"})
     takes_json(recalling)
-    packing = offer(program, "context hint", task.get_context, '"refund an order"')
-    packing.option("--prefs", metavar="FILE", help="instead of .cortex/prefs.toml")
     offer(program, "show id", recall.expand_memory, "12")
     offer(program, "history id", history.history, "12")
     offer(program, "timeline observation_id", finding.timeline, "12")

@@ -33,7 +33,9 @@ def serving_commands(program: Program) -> None:
     serving = program.command(
         "serve", "run the MCP server on standard input and output", "cortex serve", serve
     )
-    serving.takes_toolsets("suite, observations, economy, decisions, history, code, graph", default=None)
+    serving.takes_toolsets(
+        "suite, observations, economy, decisions, cxlink, history, code, graph", default=None
+    )
     serving.option("--prefs", metavar="FILE", help="instead of .cortex/prefs.toml")
     takes_roots(serving)
     serving.parser.set_defaults(server="cortex")

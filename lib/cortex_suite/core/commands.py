@@ -117,7 +117,7 @@ class Program:
         for name, param in params.items():
             if name in positional:
                 continue
-            flags = [*filter(None, [(short or {}).get(name)]), "--" + name.replace("_", "-")]
+            flags = [*filter(None, [(short or {}).get(name)]), _flag_for(name)]
             if param.type == "boolean":
                 self.option(*flags, dest=name, action="store_true", default=None, help=_about(param))
             else:
@@ -168,6 +168,11 @@ def tool_arguments(arguments: Arguments) -> dict[str, object]:
     if not isinstance(given, dict):
         raise Misuse("""The arguments must be a JSON object, such as '{"name": "value"}'.""")
     return given | ({"format": "json"} if arguments.json else {})
+
+
+def _flag_for(name: str) -> str:
+    """In kebab case, from snake or camel case."""
+    return "--" + re.sub(r"_|(?=[A-Z])", "-", name).lower()
 
 
 def _about(param: Param) -> str:

@@ -20,6 +20,7 @@ from . import (
     views,
 )
 from .context import Context
+from .cxlink import toolset as cxlink
 from .decisions import asking
 from .economy import debt, plans, tokens
 from .learning import closing, hook_tools, proof, settling
@@ -113,6 +114,7 @@ _MEMORY_SETS = {
         *("get_walls", "record_wall", "update_wall", "flush_knowledge_markers", "closeout_session"),
         *(each.name for each in _DISPUTE_TOOLS),
     ),
+    "cxlink": tuple(each.name for each in cxlink.TOOLS),
     "economy": (
         *("cortex_optimize", "cortex_stats", "cortex_search", "cortex_consolidate"),
         *(each.name for each in _ECONOMY_TOOLS if each is not tokens.optimize),
@@ -131,7 +133,7 @@ def cortex(context: Context) -> Toolbox:
     """It answers about code too, from the same index, but leaves the listing of those tools to quartz-ctx."""
     # Of two namesakes the later stays: those add what was learned to the answer about the code.
     tools = [*_MEMORY_TOOLS, *_CODE_TOOLS, *operations_in([anchored]), *_OBSERVATION_TOOLS, *_ECONOMY_TOOLS]
-    return Toolbox(context, tools, _MEMORY_SETS | _CODE_SETS)
+    return Toolbox(context, [*tools, *cxlink.TOOLS], _MEMORY_SETS | _CODE_SETS)
 
 
 def serve(name: str, context: Context, toolsets: str) -> NoReturn:

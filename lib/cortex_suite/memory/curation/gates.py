@@ -16,7 +16,8 @@ AUTO_COMMIT_IS_OFF = "auto-commit is off"
 RESTATEMENT_COSINE = 0.9
 _NOTE_PREFIX_CHARS = 60
 _RESTATED_KINDS = ("trap", "pattern")
-_AGENTS = ("agent", *audit.AUTOMATIC_SOURCES)  # whose words a later marker may replace
+EVOLVED = "evolve"  # the source of a text that was offered outright
+_AGENTS = ("agent", EVOLVED, *audit.AUTOMATIC_SOURCES)  # whose words a later marker may replace
 
 
 @dataclass(frozen=True)

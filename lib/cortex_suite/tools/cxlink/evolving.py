@@ -23,13 +23,13 @@ from ..describe import some
 from ..memory.serving import one_line
 from . import protocol
 
-SOURCE = "evolve"
 _STAGES = ("propose", "review", "consolidate", "archivist", "persist")
 _LEAST_TERMS = 2
 _TITLE_CHARS = 120
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _KEPT_IN_FILES = (TEAM, "prefs.toml", "govern")  # the sources of entries that are edited elsewhere
 _DRY_RUN = Param("Only say what would happen", "boolean")
+_BRANCH = replace(protocol.BRANCH, listed=False)
 _CONTEXT = Param("When it applies")
 
 
@@ -134,7 +134,7 @@ def _progress(knowledge: Knowledge, marker: Marker, project: str, *, dry_run: bo
     # The same words for another project or branch are another offer.
     filed = replace(marker, attributes=marker.attributes | {"project": label.lower(), "branch": store.branch})
     with store.trying() if dry_run else knowledge.writing(store):
-        if not _consolidate(progression, store, gates.Offer(filed, SOURCE, extra={"project": label})):
+        if not _consolidate(progression, store, gates.Offer(filed, gates.EVOLVED, extra={"project": label})):
             return progression
         _archive(progression, store, anchors)
     assert progression.entry
@@ -171,10 +171,16 @@ def _render(data: Data, _room: int) -> str:
     text=Param(required=True),
     context=_CONTEXT,
     dryRun=_DRY_RUN,
+    branch=_BRANCH,
     projectId=protocol.PROJECT,
 )
 def cortexa_evolve(
-    workspace: Context, text: str, context: str = "", dryRun: bool = False, projectId: str = ""
+    workspace: Context,
+    text: str,
+    context: str = "",
+    dryRun: bool = False,
+    branch: str = "",
+    projectId: str = "",
 ) -> Data:
     """Record a lesson, unless it repeats one: propose, review, consolidate, file and persist it."""
     marker = _proposed(masked(text), masked(context))
@@ -191,7 +197,7 @@ def cortexa_evolve(
             "progression": {"stages": done.stages},
         }
 
-    return workspace.from_knowledge(answer)
+    return workspace.from_knowledge(answer, branch=branch)
 
 
 @operation(
@@ -200,6 +206,7 @@ def cortexa_evolve(
     text=Param("Without it, entries with the same title are merged"),
     context=_CONTEXT,
     dryRun=_DRY_RUN,
+    branch=_BRANCH,
     limit=Param("How many of the newest entries to compare (500)", "integer"),
     projectId=protocol.PROJECT,
 )
@@ -209,11 +216,12 @@ def evolve(
     context: str = "",
     dryRun: bool = False,
     limit: int = 500,
+    branch: str = "",
     projectId: str = "",
 ) -> Data:
     """Record a lesson through five stages, or merge entries that have one title."""
     if text:
-        return cortexa_evolve.run(workspace, text, context, dryRun, projectId)
+        return cortexa_evolve.run(workspace, text, context, dryRun, branch, projectId)
 
     def answer(knowledge: Knowledge) -> Data:
         entries, merges = [], []
@@ -231,7 +239,7 @@ def evolve(
             "merges": merges,
         }
 
-    return workspace.from_knowledge(answer)
+    return workspace.from_knowledge(answer, branch=branch)
 
 
 def _merge_namesakes(context: Context, store: Store, newest_first: list[Entry]) -> list[Data]:

@@ -1,7 +1,7 @@
 """Which operation answers each of CX-LINK's HTTP paths. Compaction and healing name their own."""
 
 from ...core.operations import Operation
-from . import asking, branching, evolving, ingesting
+from . import agents, asking, branching, evolving, ingesting
 
 ROUTES: dict[str, Operation] = {
     "/ingest": ingesting.cortexa_ingest,
@@ -13,6 +13,8 @@ ROUTES: dict[str, Operation] = {
     "/cxlink/context": asking.cortexa_context,
     "/cxlink/query": asking.cortexa_query,
     "/cxlink/plan": asking.cortexa_plan,
+    "/cxlink/agent/list": agents.cortexa_agent_list,
+    "/cxlink/agent/run": agents.cortexa_agent_run,
     "/cxlink/branch/list": branching.cortexa_branch_list,
     "/cxlink/branch/create": branching.cortexa_branch_create,
     "/cxlink/branch/merge": branching.cortexa_branch_merge,
