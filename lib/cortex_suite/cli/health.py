@@ -1,0 +1,38 @@
+"""The report on the store's compaction, which `dashboard` and `memory dashboard` both give."""
+
+import json
+import sys
+from pathlib import Path
+
+from ..core.commands import Arguments, Program
+from ..core.operations import to_text
+from ..tools.cxlink.compaction import cortexa_compaction_dashboard as _REPORT
+from .shared import context_of, show, takes_json
+
+
+def takes_report_options(command: Program) -> None:
+    command.takes_params(_REPORT.params)
+    command.option("--no-persist-snapshot", dest="persistSnapshot", action="store_false", default=None)
+    command.option("--out-json", metavar="FILE", type=Path, help="write the report there, as JSON")
+    command.option("--out-human", metavar="FILE", type=Path, help="write the report there, as text")
+    takes_json(command)
+
+
+def wants_report(arguments: Arguments) -> bool:
+    options = (*_REPORT.params, "out_json", "out_human")
+    return arguments.format == "json" or any(getattr(arguments, name) is not None for name in options)
+
+
+def report(arguments: Arguments) -> None:
+    given = _REPORT.checked({name: getattr(arguments, name) for name in _REPORT.params})
+    data = _REPORT.run(context_of(arguments), **given)
+    whole = data["dashboard"] | {"notes": data["notes"]}
+    texts = [
+        (arguments.out_json, json.dumps(whole, indent=2, ensure_ascii=False)),
+        (arguments.out_human, to_text(_REPORT.render, data, sys.maxsize)),
+    ]
+    for path, text in texts:
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text + "\n", "utf-8")
+    show(arguments, whole, lambda _, room: _REPORT.render(data, room))
