@@ -1,17 +1,17 @@
 """The user grades a sample of what was committed unasked. Too many bad grades, and that stops."""
 
-import random
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 
 from ...core.errors import Misuse
-from ..entries import Entry, new_uid, now, timestamp
+from ..entries import Entry, derived_uid, new_uid, now, timestamp
 from ..kinds import LESSONS
 from ..knowledge import restate
 from ..secrets import masked
 from ..store import Store, Where
 
 AUTOMATIC_SOURCES = ("marker", "backfill")
+_AUTOMATIC = Where(LESSONS, sources=AUTOMATIC_SOURCES)  # served on nobody's word but an agent's marker
 GRADES = ("right", "wrong", "useless")
 WEEKLY_SAMPLE = 5
 WINDOW, MOST_BAD_GRADES = 20, 3
@@ -40,18 +40,13 @@ def grades(store: Store) -> list[Grade]:
     return [Grade(**each) for each in store.state(_GRADES, [])]
 
 
-def automatic(store: Store) -> list[Entry]:
-    """What is served on nobody's word but an agent's marker."""
-    return store.entries(Where(LESSONS, sources=AUTOMATIC_SOURCES))
-
-
 def sample(store: Store) -> list[Entry]:
     """What is left to grade this week. Asking again gives the same ones."""
     given, week_ago = grades(store), timestamp((datetime.now(UTC) - timedelta(days=7)).isoformat())
     graded, week = {each.entry for each in given}, str(datetime.now(UTC).isocalendar()[:2])
-    ungraded = [entry for entry in automatic(store) if entry.id not in graded]
-    ungraded.sort(key=lambda entry: random.Random(week + entry.uid).random())
-    return ungraded[: max(0, WEEKLY_SAMPLE - sum(each.at > week_ago for each in given))]
+    ungraded = [each.id for each in store.headings(_AUTOMATIC) if each.id not in graded]
+    ungraded.sort(key=lambda number: derived_uid(week, number))
+    return store.entries_by_id(ungraded[: max(0, WEEKLY_SAMPLE - sum(each.at > week_ago for each in given))])
 
 
 def grade(store: Store, entry: Entry, verdict: str, note: str) -> bool:

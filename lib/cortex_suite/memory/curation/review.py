@@ -11,6 +11,7 @@ from . import disputes, pairs, skills
 
 @dataclass(frozen=True)
 class Matter:
+    topic: str  # proposal, skill, dispute, contested, pair or wall
     entry: Entry
     why: str
     command: str
@@ -32,30 +33,32 @@ def open_questions(store: Store) -> list[Entry]:
 def _in(store: Store) -> list[Matter]:
     matters = [_proposal(each) for each in store.entries(Where(statuses=("staged",)))]
     matters += [
-        Matter(e, "on trial", f"cortex skill-approve {e.id}, or skill-reject {e.id}")
+        Matter("skill", e, "on trial", f"cortex skill-approve {e.id}, or skill-reject {e.id}")
         for e in skills.on_trial(store)
     ]
     for entry, link in disputes.open_disputes(store):
         why = f"disputed, as {link.fields.get('reason', 'it was before its import')}"
-        matters.append(Matter(entry, why, f"cortex settle-dispute {entry.id} holds|wrong --fact …"))
+        matters.append(
+            Matter("dispute", entry, why, f"cortex settle-dispute {entry.id} holds|wrong --fact …")
+        )
     for link in store.open_links(CONCURRENT):
         if (
             link.source == link.target
             and (edited := store.with_uid(link.source))
             and is_contested(store, edited)
         ):
-            matters.append(Matter(edited, "edited twice", f"cortex history {edited.id}"))
+            matters.append(Matter("contested", edited, "edited twice", f"cortex history {edited.id}"))
     for pair in pairs.open_pairs(store):
         command = f"cortex resolve-pair {pair.new.id} {pair.old.id} {'|'.join(pairs.VERDICTS)}"
-        matters.append(Matter(pair.new, f"much like #{pair.old.id}", command, pair.old))
+        matters.append(Matter("pair", pair.new, f"much like #{pair.old.id}", command, pair.old))
     due = (wall for wall in store.entries(Where(("wall",))) if walls.is_due(wall.content))
-    return matters + [Matter(wall, "due for a revisit", f"cortex walls show {wall.id}") for wall in due]
+    return matters + [Matter("wall", e, "due for a revisit", f"cortex walls show {e.id}") for e in due]
 
 
 def _proposal(entry: Entry) -> Matter:
     number, content = entry.id, entry.content
     why = f"staged, as {entry.head.reason}" if entry.head.reason else "proposed"
     if content.kind == "skill":
-        return Matter(entry, why, f"cortex skill-approve {number}, or skill-reject {number}")
+        return Matter("skill", entry, why, f"cortex skill-approve {number}, or skill-reject {number}")
     lacking = " --correct …" if content.kind == "trap" and "correct" not in content.fields else ""
-    return Matter(entry, why, f"cortex crystallize {number}{lacking}, or dismiss {number}")
+    return Matter("proposal", entry, why, f"cortex crystallize {number}{lacking}, or dismiss {number}")

@@ -1,0 +1,115 @@
+// The frame: which view is shown, the theme, and keeping up with the stream.
+
+import { call, daemon, listen, signIn } from "./api.js";
+import { fill, h, icon } from "./dom.js";
+import { kinds } from "./entry.js";
+import { compact, label } from "./format.js";
+import { onKey, showKeys } from "./keys.js";
+import { refreshAll, Region } from "./region.js";
+import { here, link } from "./route.js";
+import boundaries from "./views/boundaries.js";
+import decisions from "./views/decisions.js";
+import graph from "./views/graph.js";
+import health from "./views/health.js";
+import knowledge from "./views/knowledge.js";
+import modules from "./views/modules.js";
+import review from "./views/review.js";
+import scoreboard from "./views/scoreboard.js";
+import { empty, notice } from "./widgets.js";
+
+// A view fills the element that it is given, and returns what to call whenever the address changes.
+const VIEWS = { knowledge, review, decisions, graph, modules, boundaries, scoreboard, health };
+const GROUPS = { knowledge: "Memory", modules: "Code", scoreboard: "Upkeep" }; // by the first of each
+// The least time between refreshes. A working agent's hooks are never quiet, and requests are limited.
+const PAUSES_MS = { knowledgeChanged: 2000, activityChanged: 10000 };
+const THEME = "cortex.theme";
+
+const byId = (id) => document.getElementById(id);
+const main = document.querySelector("main");
+const navigation = new Region(".views", drawNavigation);
+let shown = { name: null, update: null };
+
+function drawNavigation({ workspace, branch, waiting }) {
+  document.title = `${label(shown.name)} · ${workspace} · Cortex`;
+  fill(byId("workspace"), workspace);
+  fill(byId("branch"), branch && branch !== "main" ? `Memory branch ${branch}` : "Cortex Suite");
+  return Object.keys(VIEWS).map((name, position) => {
+    const attributes = {
+      href: link(name),
+      "data-key": name,
+      "aria-current": name === shown.name && "page",
+      "aria-keyshortcuts": position + 1,
+    };
+    const count = name === "review" && waiting > 0 && h("span.count", compact(waiting));
+    return [name in GROUPS && h("small", GROUPS[name]), h("a", attributes, icon(name), label(name), count)];
+  });
+}
+
+function follow() {
+  if (location.hash.startsWith("#ticket=")) return location.reload();
+  const route = here();
+  const name = Object.hasOwn(VIEWS, route.view) ? route.view : "knowledge";
+  if (name !== route.view) history.replaceState(null, "", link(name));
+  if (name !== shown.name) {
+    const root = h(`.view.${name}`);
+    fill(main, root);
+    shown = { name, update: VIEWS[name](root) };
+  }
+  main.classList.toggle("has-entry", here().id !== null);
+  shown.update(here());
+  navigation.show("view_summary");
+}
+
+function refreshOn(event, pauseMs) {
+  let [timer, last] = [null, 0];
+  daemon.addEventListener(event, () => {
+    const refresh = async () => {
+      [timer, last] = [null, Date.now()];
+      if (!document.hidden) await refreshAll();
+    };
+    timer ??= setTimeout(refresh, last + pauseMs - Date.now());
+  });
+}
+
+function showSignedOut() {
+  const advice = "This page has no valid token. Run this in your workspace, and it opens with one.";
+  fill(main, empty("health", "Not signed in", advice, "cortex dashboard"));
+  navigation.clear();
+  shown = { name: null, update: null };
+}
+
+/** A choice that is the system's own is not kept, so the page follows the system again. */
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  if (localStorage.getItem(THEME)) localStorage.removeItem(THEME);
+  else localStorage.setItem(THEME, system === "dark" ? "light" : "dark");
+  applyTheme();
+}
+
+function applyTheme() {
+  document.documentElement.style.colorScheme = localStorage.getItem(THEME) ?? "";
+}
+
+async function start() {
+  applyTheme();
+  byId("theme").onclick = switchTheme;
+  byId("help").onclick = showKeys;
+  byId("views").append(navigation.element);
+  daemon.addEventListener("signedout", showSignedOut);
+  daemon.addEventListener("stream", ({ detail }) => {
+    byId("stream").className = detail;
+    fill(byId("stream"), detail === "live" ? "Live" : "Reconnecting…");
+  });
+  addEventListener("hashchange", () => shown.name ?? location.reload());
+  if (!(await signIn())) return showSignedOut();
+
+  Object.assign(kinds, (await call("view_kinds")).kinds);
+  addEventListener("hashchange", follow);
+  addEventListener("keydown", onKey);
+  document.addEventListener("visibilitychange", () => document.hidden || refreshAll());
+  for (const [event, pauseMs] of Object.entries(PAUSES_MS)) refreshOn(event, pauseMs);
+  follow();
+  listen();
+}
+
+start().catch((error) => main.querySelector(".empty") ?? fill(main, notice("bad", error.message)));
