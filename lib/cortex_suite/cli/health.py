@@ -26,7 +26,7 @@ def wants_report(arguments: Arguments) -> bool:
 def report(arguments: Arguments) -> None:
     given = _REPORT.checked({name: getattr(arguments, name) for name in _REPORT.params})
     data = _REPORT.run(context_of(arguments), **given)
-    whole = data["dashboard"] | {"notes": data["notes"]}
+    whole = data["dashboard"] | {"notes": data.get("notes", [])}
     texts = [
         (arguments.out_json, json.dumps(whole, indent=2, ensure_ascii=False)),
         (arguments.out_human, to_text(_REPORT.render, data, sys.maxsize)),

@@ -28,8 +28,8 @@ class Daemon:
         self.notes: list[str] = []
         self._rate = config.rate_limit and admission.RateLimit(config.rate_limit, config.rate_window_seconds)
         workers = Workers(new_context)
-        self._services = Services(new_context().workspace, config, self.keys, workers)
-        self._routes = self._services.routes()
+        self.services = Services(new_context().workspace, config, self.keys, workers)
+        self._routes = self.services.routes()
         with ExitStack() as running:
             running.callback(workers.close)
             port = self._listen(config.port, running)
@@ -37,10 +37,10 @@ class Daemon:
             self.stream_url = (
                 f"ws://{_address(config.host)}:{self._stream_port(running) or port}{STREAM_PATH}"
             )
-            running.callback(self._services.stream.close)
-            threading.Thread(target=self._services.stream.watch, daemon=True).start()
-            running.callback(self._services.scheduler.stop)
-            self._services.scheduler.start()
+            running.callback(self.services.stream.close)
+            threading.Thread(target=self.services.stream.watch, daemon=True).start()
+            running.callback(self.services.scheduler.stop)
+            self.services.scheduler.start()
             self._running = running.pop_all()
 
     def close(self) -> None:
@@ -68,7 +68,7 @@ class Daemon:
         began = time.monotonic()
         path = STREAM_PATH if request.wants_websocket else request.path.rstrip("/") or "/"
         route = self._routes.get(path)
-        self._services.metrics.request_began()
+        self.services.metrics.request_began()
         try:
             reply = self._admitted(request, route).answer(request)
         except Refusal as refusal:
@@ -78,7 +78,7 @@ class Daemon:
             message = f"{type(fault).__name__}: {fault}. The daemon's log has the traceback."
             reply = Refusal(HTTPStatus.INTERNAL_SERVER_ERROR, message).reply
         seconds, label = time.monotonic() - began, path if route else "unknown"
-        self._services.metrics.request_ended(request.method, label, reply.status.value, seconds)
+        self.services.metrics.request_ended(request.method, label, reply.status.value, seconds)
         logs.write(
             _level_of(reply, route),
             "request",
