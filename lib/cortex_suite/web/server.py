@@ -70,8 +70,9 @@ class Server(socketserver.ThreadingTCPServer):
             super().process_request(request, client_address)
             return
         message = f"{self.config.connections} connections are open already: close some, and try again."
+        refusal = Refusal(HTTPStatus.TOO_MANY_REQUESTS, message, "rate_limit_exceeded")
         with suppress(OSError):
-            request.sendall(_encoded(Refusal(HTTPStatus.TOO_MANY_REQUESTS, message).reply, is_last=True))
+            request.sendall(_encoded(refusal.reply, is_last=True))
         self.shutdown_request(request)
 
     def process_request_thread(self, request: Any, client_address: Any) -> None:
