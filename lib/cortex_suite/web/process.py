@@ -101,7 +101,7 @@ def run(
                 "logFile": str(files.log) if detached and config.log_level else None,
             }
             _write_privately(files.record, json.dumps(record | {"key": daemon.keys.run_key}))
-            logs.write("info", "daemon.started", **record)
+            logs.write("info", "daemon.started", pid=os.getpid(), url=daemon.url, workspace=files.root)
             announce({"running": True, **record, "notes": notes + daemon.notes})
             if detached:
                 _let_go_of_streams()
