@@ -5,10 +5,11 @@ import os
 import sqlite3
 import time
 import zlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..core import database, workspace
+from ..core import database, git, workspace
 from ..core.errors import Failure
 from . import schema
 from .compaction import damage
@@ -18,23 +19,53 @@ from .store import Store
 KEPT_DAYS = 7
 _SETTLED = "settled_copies"  # a key of `state`: the endings that there were at the last restore
 _REPLACED = "replaced"  # in the name of the copy that a restore makes first
+_LONGEST_COPY_SECONDS = 3600
 _COPIED_AT_EVERY_WRITE = 8 << 20  # bytes; a larger store is copied at its first write of the day
 
 
 def folder_for(store_path: str) -> Path:
+    """It is named after the store's path, so the copies of a workspace that was moved are brought to it."""
+    with contextlib.suppress(OSError):
+        _follow_move(store_path)
+    return _folder_named_after(store_path)
+
+
+def _folder_named_after(store_path: str) -> Path:
     name = f"{Path(store_path).parent.parent.name}-{zlib.crc32(os.fsencode(store_path)):08x}"
     return Path(workspace.user_folder(), "backups", name)
 
 
+def _follow_move(store_path: str) -> None:
+    """A file beside the store says where it last was. That outlives damage to the store itself."""
+    note, folder = Path(f"{store_path}.path"), _folder_named_after(store_path)
+    was = os.fsdecode(note.read_bytes()) if note.is_file() else ""
+    if was == store_path or not (was or os.path.exists(store_path)):
+        return
+    if note.is_symlink() or git.tracks(str(note)):
+        return
+    if was and not os.path.exists(Path(was).parent.parent):  # else this is a second workspace, copied from it
+        for copy in _folder_named_after(was).glob("*.db"):
+            folder.mkdir(mode=0o700, exist_ok=True)
+            copy.replace(folder / copy.name)
+    note.write_bytes(os.fsencode(store_path))
+
+
 def copies_of(store_path: str) -> list[Path]:
     """The newest last."""
-    return sorted(folder_for(store_path).glob("*.db"), key=lambda copy: (copy.stat().st_mtime, copy))
+    made_at = {}
+    for copy in folder_for(store_path).glob("*.db"):
+        with contextlib.suppress(FileNotFoundError):  # another writer has just pruned it
+            made_at[copy] = copy.stat().st_mtime_ns
+    return sorted(made_at, key=lambda copy: (made_at[copy], copy))
 
 
 def sources_for(store_path: str) -> list[Path]:
     """Every copy that may hold an entry's words, the newest first: those made before a migration too."""
     before_migrations = Path(store_path).parent.glob(f"{Path(store_path).name}.format-*.bak")
-    return [*reversed(copies_of(store_path)), *before_migrations]
+    return [
+        *reversed(copies_of(store_path)),
+        *(each for each in before_migrations if not git.tracks(str(each))),
+    ]
 
 
 def of_a_lost_store(store_path: str, store: Store | None) -> list[Path]:
@@ -58,6 +89,22 @@ def summary_of(copy: Path) -> tuple[int, str] | None:
     return count, last
 
 
+def flaw_in(db: sqlite3.Connection) -> str:
+    """What SQLite finds wrong with a file's pages, if anything."""
+    try:
+        (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        if not database.is_corrupt(error):
+            raise
+        return str(error)
+    return "" if verdict == "ok" else str(verdict).splitlines()[-1]
+
+
+def _is_sound(path: str | Path) -> bool:
+    with contextlib.closing(schema.reader_of(str(path), database.BUSY_SECONDS)) as db:
+        return os.path.getsize(path) > 0 and not flaw_in(db)
+
+
 def _ending(store: Store) -> str:
     """A store that was started anew has another, so it never displaces the lost one's copies."""
     return f"-{store.state(schema.IDENTITY) or derived_uid(store.first_uid())[:8]}.db"
@@ -66,29 +113,46 @@ def _ending(store: Store) -> str:
 def keep_daily(store: Store) -> None:
     """After a write. The entry itself is safe, and a copy that cannot be made must not deny that."""
     with contextlib.suppress(OSError, sqlite3.Error, Failure):
-        if not _todays(store).exists() or _todays(store).stat().st_size < _COPIED_AT_EVERY_WRITE:
+        today = _todays(store)
+        if not today.exists() or today.stat().st_size < _COPIED_AT_EVERY_WRITE:
             make_daily(store)
 
 
 def make_daily(store: Store) -> Path:
     today = _todays(store)
-    today.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    schema.copy(store.db, str(today), partial(_make_sound, store.path))
-    others = [each for each in sorted(today.parent.glob(f"????-??-??{_ending(store)}")) if each != today]
-    for old in others[: 1 - KEPT_DAYS]:
+    _copy(store, today, partial(_make_sound, store.path))
+    daily = [each for each in copies_of(store.path) if each.match(f"????-??-??{_ending(store)}")]
+    for old in daily[:-KEPT_DAYS]:
         old.unlink(missing_ok=True)
+    remove_unfinished(store.path)
     return today
+
+
+def remove_unfinished(store_path: str, older_than: float = _LONGEST_COPY_SECONDS) -> None:
+    """The copies that were being made when their process was killed."""
+    beside = Path(store_path).parent.glob(f"{Path(store_path).name}.*.tmp*")
+    for leftover in (*folder_for(store_path).glob("*.tmp*"), *beside):
+        with contextlib.suppress(OSError):
+            if abs(time.time() - leftover.stat().st_mtime) >= older_than:
+                leftover.unlink()
 
 
 def _todays(store: Store) -> Path:
     return folder_for(store.path) / f"{now()[:10]}{_ending(store)}"
 
 
+def _copy(store: Store, target: Path, finish: Callable[[sqlite3.Connection], None] | None = None) -> None:
+    newest = max((each.stat().st_mtime for each in copies_of(store.path)[-1:]), default=0)
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    schema.copy(store.db, str(target), finish)
+    if target.stat().st_mtime < newest:  # the clock was set back, and this must still count as the newest
+        os.utime(target, (newest + 1, newest + 1))
+
+
 def _make_sound(store_path: str, copy: sqlite3.Connection) -> None:
     """A new copy displaces older ones, so it must hold all that they held undamaged."""
-    (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
-    if verdict != "ok":
-        raise Failure(f"{store_path} is damaged ({verdict}), so it was not copied: run `cortex doctor`.")
+    if flaw := flaw_in(copy):
+        raise Failure(f"{store_path} is damaged ({flaw}), so it was not copied: run `cortex doctor`.")
     if damaged := damage.found_in(copy):
         with database.Writing(copy):
             damage.put_back(copy, damaged, damage.originals(damaged, copy, sources_for(store_path)))
@@ -100,42 +164,32 @@ def make(store: Store, destination: str | None = None, label: str = "by-hand") -
     target = Path(destination) if destination else folder_for(store.path) / f"{stamp}-{label}{_ending(store)}"
     if os.path.lexists(target):
         raise Failure(f"{target} exists: name a new file.")
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    schema.copy(store.db, str(target))
+    _copy(store, target)
     return target
 
 
 def likeliest(store_path: str, *, is_personal: bool) -> Path:
-    """For someone who names none: the copy of a store that was lost, else the newest that differs."""
+    """For someone who names none, the newest sound copy: of a store that was lost, else one that differs."""
     copies = [each for each in copies_of(store_path) if _REPLACED not in each.name]
-    if copies and os.path.exists(store_path):
-        with (
-            contextlib.suppress(sqlite3.DatabaseError),
-            contextlib.closing((store := Store(store_path, is_personal=is_personal)).db),
-        ):
+    if copies and os.path.exists(store_path) and _is_sound(store_path):
+        with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
             (last,) = store.db.execute("SELECT uid FROM revisions ORDER BY id DESC").fetchone() or ("",)
             differing = [each for each in copies if (summary := summary_of(each)) and summary[1] != last]
             copies = of_a_lost_store(store_path, store) or differing
-    if not copies:
-        raise Failure(f"{folder_for(store_path)} has no copy that differs from the store: name a file.")
-    return copies[-1]
+    for copy in filter(_is_sound, reversed(copies)):
+        return copy
+    raise Failure(f"{folder_for(store_path)} has no sound copy that differs from the store: name a file.")
 
 
 def restore(source: str, store_path: str, *, is_personal: bool) -> Path | None:
     """Make the store what the copy is. Returns where what it replaced is kept, if anything was."""
     with contextlib.closing(_sound_copy(source, is_personal=is_personal)) as copy:
-        kept = None
-        try:
-            had_one = os.path.exists(store_path)
-            with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
-                kept = make(store, label=_REPLACED) if had_one and store.first_uid() else None
-                # Written through SQLite, so that a program which has the store open sees the change.
-                _overwrite(store.db, copy)
-        except sqlite3.DatabaseError as error:
-            if not database.is_corrupt(error):
-                raise
-            kept = _set_aside(store_path)
-            schema.copy(copy, store_path)
+        kept = _set_aside(store_path) if os.path.exists(store_path) and not _is_sound(store_path) else None
+        with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
+            if store.first_uid():
+                kept = make(store, label=_REPLACED)
+            # Written through SQLite, so that a program which has the store open sees the change.
+            _overwrite(store.db, copy)
     with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db), store.writing():
         store.set_state(
             _SETTLED, sorted({each.name[-len(_ending(store)) :] for each in copies_of(store_path)})
@@ -148,7 +202,7 @@ def _sound_copy(source: str, *, is_personal: bool) -> sqlite3.Connection:
         raise Failure(f"{source} is not a file: `cortex backup --list` shows the copies that there are.")
     db = database.connect_read_only(source, wait=database.BUSY_SECONDS)
     try:
-        if not schema.refuse_if_foreign(db, source) or db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+        if not schema.refuse_if_foreign(db, source) or flaw_in(db):
             raise Failure(f"{source} is empty or damaged, so nothing was restored: try an older copy.")
         if (_last_id(db) >= schema.FIRST_PERSONAL_ID - 1) != is_personal:
             whose = "a project's: leave out --personal" if is_personal else "personal: add --personal"
@@ -179,7 +233,7 @@ def _last_id(db: sqlite3.Connection) -> int:
 
 
 def _set_aside(store_path: str) -> Path:
-    aside = Path(f"{store_path}.damaged-{now()[:19].replace(':', '')}")
+    aside = Path(f"{store_path}.damaged-{now().replace(':', '').removesuffix('Z')}")
     for suffix in ("", "-wal", "-shm"):
         with contextlib.suppress(FileNotFoundError):
             os.replace(store_path + suffix, f"{aside}{suffix}")

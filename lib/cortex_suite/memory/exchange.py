@@ -9,6 +9,7 @@ from typing import Any
 
 from ..core.errors import Failure, Misuse
 from . import branches, walls
+from .compaction import bodies, damage
 from .entries import Anchor, Content, Link, Revision, derived_uid, new_uid, now, timestamp
 from .knowledge import Knowledge
 from .overlay import MAIN_BRANCH
@@ -19,14 +20,14 @@ _TIMES = ("written_at", "recorded_at", "valid_from", "valid_until")
 
 
 def export(store: Store, *, turns: bool) -> Iterator[dict[str, Any]]:
-    """Each entry as main has it, with its revisions on every branch."""
+    """Each entry as main has it, with its revisions on every branch. What is damaged is left out."""
     with store.on(MAIN_BRANCH):
         for uid, created_at, deleted_at in store.uids():
             if deleted_at:
                 continue
             revisions, entry = store.revisions(uid), store.with_uid(uid)
             head = entry.head if entry else revisions[-1]  # main does not see one that a branch added
-            if head.content.kind == "turn" and not turns:
+            if (head.content.kind == "turn" and not turns) or bodies.is_damaged(head.content.body):
                 continue
             line = {name: value for name, value in head.content.record().items() if value not in (None, "")}
             if store.is_personal:
@@ -41,7 +42,9 @@ def export(store: Store, *, turns: bool) -> Iterator[dict[str, Any]]:
                 "uid": uid,
                 "anchors": [asdict(anchor) for anchor in head.anchors],
                 "links": [asdict(link) for link in links],
-                "revisions": [asdict(each) | {"content": each.content.record()} for each in revisions],
+                "revisions": [
+                    asdict(each) | {"content": each.content.record()} for each in damage.shareable(revisions)
+                ],
             }
 
 

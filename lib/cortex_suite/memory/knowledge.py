@@ -75,7 +75,7 @@ class Knowledge:
             self.workspace = workspace.find_or_new(self.workspace.root)
         path = self.path(personal=personal)
         if not os.path.exists(path):
-            _prepare_folder(Path(path).parent)
+            prepare_folder(Path(path).parent)
         return path
 
     def read_from(self, store: Store) -> None:
@@ -321,7 +321,8 @@ def _refuse_taken_key(store: Store, entry: Entry, content: Content) -> None:
         raise Misuse(f"Entry {other.id} has the key `{content.key}`: update that one, or choose another key.")
 
 
-def _prepare_folder(folder: Path) -> None:
+def prepare_folder(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    if not os.path.lexists(folder / ".gitignore"):
-        (folder / ".gitignore").write_text(GITIGNORE, "utf-8")
+    ignored = folder / ".gitignore"
+    if not (os.path.lexists(ignored) and ignored.lstat().st_size):  # a kill or a full disk leaves it empty
+        ignored.write_text(GITIGNORE, "utf-8")

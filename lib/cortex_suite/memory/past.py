@@ -9,11 +9,19 @@ from ..core.budget import clip
 from ..core.errors import Misuse
 from ..core.ranking import did_you_mean
 from ..core.times import seconds_of
-from .entries import Entry, now, timestamp
+from .entries import Entry, Revision, now, timestamp
 from .secrets import masked
 from .store import Store
 
 _SNAPSHOT = "snapshot:"  # and its name, as a key of `state`
+# The revisions after a moment. An ancestor of an earlier one only seems so: the clock was set back.
+_LATER = """WITH RECURSIVE
+    seeming AS (SELECT id, uid, entry FROM revisions WHERE coalesce(id > :last_revision, recorded_at > :at)),
+    earlier (uid) AS (
+        SELECT uid FROM revisions WHERE entry IN (SELECT entry FROM seeming)
+            AND id NOT IN (SELECT id FROM seeming)
+        UNION SELECT parent.value FROM earlier JOIN revisions USING (uid), json_each(parents) parent)
+    SELECT id FROM seeming WHERE uid NOT IN earlier"""
 
 
 @dataclass(frozen=True)
@@ -81,6 +89,14 @@ def snapshots(store: Store) -> list[Snapshot]:
     return [Snapshot(moment=Moment(**record.pop("moment")), **record) for record in records]
 
 
+def in_order(revisions: list[Revision]) -> list[Revision]:
+    """By time, except that none comes before its parents, whatever the clock said."""
+    times: dict[str, str] = {}
+    for each in revisions:  # as they arrived
+        times[each.uid] = max([each.recorded_at, *(times.get(parent, "") for parent in each.parents)])
+    return sorted(revisions, key=lambda each: times[each.uid])
+
+
 def rewound(store: Store, moment: Moment) -> Store:
     """A private copy without all that came later. Every read, search included, works on it unchanged."""
     db = sqlite3.connect("", isolation_level=None)  # a temporary file, gone when it is closed
@@ -88,13 +104,13 @@ def rewound(store: Store, moment: Moment) -> Store:
     past = Store(store.path, is_personal=store.is_personal, db=db)
     past.look_from(store.branch)
     limits = asdict(Moment(moment.at) if store.is_personal else moment)  # a snapshot's ids are the project's
-    is_later = "recorded_at > :at OR id > :last_revision"
     with past.writing():
-        db.execute(f"CREATE TEMP TABLE changed AS SELECT entry FROM revisions WHERE {is_later}", limits)
+        db.execute(f"CREATE TEMP TABLE later AS {_LATER}", limits)
+        db.execute("CREATE TEMP TABLE changed AS SELECT entry FROM revisions WHERE id IN later")
         db.execute("DELETE FROM search WHERE rowid IN (SELECT id FROM heads WHERE entry IN changed)")
         db.execute("DELETE FROM heads WHERE entry IN changed")
-        db.execute(f"DELETE FROM revisions WHERE {is_later}", limits)
-        db.execute("DELETE FROM links WHERE valid_from > :at OR id > :last_link", limits)
+        db.execute("DELETE FROM revisions WHERE id IN later")
+        db.execute("DELETE FROM links WHERE coalesce(id > :last_link, valid_from > :at)", limits)
         db.execute("UPDATE links SET valid_until = NULL WHERE valid_until > :at", limits)
         left = """SELECT DISTINCT e.id, e.uid, branch FROM revisions JOIN entries e ON e.id = entry
             WHERE entry IN changed"""

@@ -113,17 +113,43 @@ def refuse_if_foreign(db: sqlite3.Connection, path: str) -> int:
     return int(version)
 
 
+def reader_of(path: str, wait: float) -> sqlite3.Connection:
+    """Even on a full disk or in a read-only folder, where SQLite cannot make the files that readers share."""
+    db = database.connect_read_only(path, wait=wait)
+    try:
+        database.version_of(db)
+    except sqlite3.DatabaseError as error:
+        if database.is_corrupt(error):
+            return db  # whose every use will say so
+        db.close()
+        has_later_writes = os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal")
+        if database.is_busy(error) or has_later_writes:
+            raise
+        return database.connect_read_only(path, wait=wait, ignore_locks=True)
+    return db
+
+
 def open_store(path: str, *, is_personal: bool, wait: float) -> sqlite3.Connection:
-    """Open a store, creating it or bringing it up to date."""
+    """Open a store, creating it or bringing it up to date. One that cannot be written can still be read."""
     refuse_if_tracked(path)
+    version = 0
     if os.path.exists(path):  # look before `connect` changes anything
-        reader = database.connect_read_only(path, wait=wait)
+        reader = reader_of(path, wait)
         try:
             version = refuse_if_foreign(reader, path)
             if 0 < version < len(MIGRATIONS):
                 copy(reader, f"{path}.format-{version}.bak")
         finally:
             reader.close()
+    try:
+        return _open_for_writing(path, is_personal=is_personal, wait=wait)
+    except sqlite3.OperationalError as error:
+        if database.is_busy(error) or version < len(MIGRATIONS):
+            raise
+        return reader_of(path, wait)
+
+
+def _open_for_writing(path: str, *, is_personal: bool, wait: float) -> sqlite3.Connection:
     db = database.connect(path, wait=wait)
     db.execute("PRAGMA foreign_keys = ON")
     while (version := database.version_of(db)) < len(MIGRATIONS):
@@ -159,5 +185,5 @@ def copy(
             target.close()
         os.replace(partial, destination)
     finally:
-        if os.path.exists(partial):
-            os.remove(partial)
+        for leftover in filter(os.path.exists, (partial + end for end in ("", "-journal", "-wal", "-shm"))):
+            os.remove(leftover)

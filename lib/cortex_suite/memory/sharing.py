@@ -10,7 +10,8 @@ from ..core.budget import clip
 from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
 from . import reconciling, shared_files, walls
-from .entries import MAX_ENTRY_CHARS, Link, Revision, derived_uid
+from .compaction import damage
+from .entries import MAX_ENTRY_CHARS, Link, Revision, derived_uid, new_uid
 from .kinds import LESSONS, OVERHEARD
 from .knowledge import Knowledge
 from .overlay import MAIN_BRANCH, SET_ASIDE
@@ -25,6 +26,7 @@ _MAINLINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _MAX_FILE_BYTES = 8 * MAX_ENTRY_CHARS
 _REPORTED_FILES = 3
 _HASH_CHARS = 16
+_UNFINISHED = ".tmp"
 
 # What the store remembers of each file: by a hash of its name, which has words that a hard delete must not
 # leave behind, a hash of its status and the revision that it held.
@@ -157,6 +159,7 @@ def sync(knowledge: Knowledge, *, dry_run: bool = False) -> Synced:
             result.written.append(name)
             if not dry_run:
                 _write(folder / name, text)
+    result.notes += damage.left_out_notes(store.db)
     if result.written and git.run(place.root, "check-ignore", str(folder / result.written[0])):
         result.notes.append(f"git ignores {result.folder}, so nobody will get it: change the ignore rule.")
     return result
@@ -167,6 +170,8 @@ def withdraw(knowledge: Knowledge, entry_uid: str) -> list[str]:
     place = knowledge.workspace
     files, _ = _read(place, list(_stamps(place)))
     names = [name for name, shared in files.items() if entry_uid in _entries_in(shared)]
+    for leftover in _folder(place).glob(f"*{shared_files.SUFFIX}.*{_UNFINISHED}"):  # of a killed sync
+        leftover.unlink(missing_ok=True)
     if not names:
         return []
     for name in names:
@@ -188,10 +193,10 @@ def _unwritten(store: Store, files: list[Shared], author: str) -> Iterator[Share
         is_wanted = entry.content.status == "active" or public
         if not is_wanted or entry.uid in deleted or entry.head.source in _UNSHARED_SOURCES:
             continue
-        latest = tips(revisions)
-        for each in revisions:
+        latest = {each.uid for each in tips(revisions)}
+        for each in damage.shareable(revisions):
             # What was edited out or withdrawn before anyone else saw the entry is nobody's business.
-            is_due = each in latest or public & reconciling.ancestors(revisions, each)
+            is_due = each.uid in latest or public & reconciling.ancestors(revisions, each)
             if is_due and each.uid not in public and each.content.kind in LESSONS:
                 in_files.add(entry.uid)
                 signed = (
@@ -259,7 +264,10 @@ def _read(place: Workspace, names: list[str]) -> tuple[dict[str, Shared], dict[s
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    with partial.open("xb") as file:
-        file.write(text.encode())
-    partial.replace(path)
+    partial = path.with_name(f"{path.name}.{new_uid()[:8]}{_UNFINISHED}")
+    try:
+        with partial.open("xb") as file:
+            file.write(text.encode())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -78,7 +78,7 @@ class Store:
         self.db.create_function("text_of", 1, bodies.text_of, deterministic=True)
         self.branch = overlay.current_branch(self.db)
         overlay.look_from(self.db, self.branch)
-        if self.state(schema.SEARCH_IS_OUTDATED):
+        if not db and self.state(schema.SEARCH_IS_OUTDATED):
             self._rebuild_search()
 
     def writing(self) -> Writing:
@@ -216,19 +216,22 @@ class Store:
         self.anchor(revision.uid, revision.anchors)
 
     def _stored_body(self, entry_id: int, content: Content) -> str | bytes:
-        """What was read of a damaged body is never stored as if it were the text. A turn may quote it."""
-        if bodies.DAMAGED in content.body and content.kind != "turn":
+        """What was read of a damaged body is never stored as if it were the text."""
+        text = content.body
+        if bodies.DAMAGED in text:
             query = "SELECT body FROM revisions WHERE entry = ? AND typeof(body) = 'blob'"
             damaged = [blob for (blob,) in self.db.execute(query, (entry_id,)) if bodies.flaw_of(blob)]
             for blob in damaged:
-                if bodies.text_of(blob) == content.body:
+                if bodies.text_of(blob) == text:
                     return blob  # only its filing changes, and it stays one that can be repaired
-            if damaged or bodies.is_damaged(content.body):
+            if content.kind == "turn" and not damaged:
+                text = text.replace(bodies.DAMAGED, bodies.QUOTED)  # a conversation may quote anything
+            elif damaged or bodies.is_damaged(text):
                 raise Misuse(
                     "This is only the start of a damaged text, so it was not saved: "
                     "run `cortex heal` first, or give the whole text."
                 )
-        return Policy.configured().stored(content.body)
+        return Policy.configured().stored(text)
 
     def index_again(self, entry_ids: Iterable[int]) -> None:
         """For entries whose bodies were repaired."""

@@ -4,6 +4,7 @@ A blob is the text's checksum, its first characters as they are, a separator, an
 """
 
 DAMAGED = "[damaged: the rest of this text cannot be read. Run `cortex heal`.]"
+QUOTED = "[damaged]"
 DECODE_ERROR, INVALID_CHECKSUM = "decode_error", "invalid_checksum"
 # The text of the revision `r`, on a connection that has `text_of`.
 TEXT_SQL = "iif(typeof(r.body) = 'blob', text_of(r.body), r.body)"
@@ -26,7 +27,7 @@ def text_of(stored: str | bytes) -> str:
 
 
 def is_damaged(text: str) -> bool:
-    """Of what `text_of` gave."""
+    """Whether it is what `text_of` gives for a damaged body."""
     return text.endswith(DAMAGED)
 
 
@@ -36,10 +37,13 @@ def verified(stored: str | bytes) -> str:
     import zlib
 
     preview, _, payload = stored[_CHECKSUM_BYTES:].partition(_SEPARATOR)
+    decompressor = zlib.decompressobj(zdict=preview)
     try:
-        text = (preview + zlib.decompressobj(zdict=preview).decompress(payload)).decode()
+        text = (preview + decompressor.decompress(payload)).decode()
     except (zlib.error, UnicodeDecodeError):
         raise Damage(DECODE_ERROR) from None
+    if not decompressor.eof:
+        raise Damage(DECODE_ERROR)
     if not was_packed_from(stored, text):
         raise Damage(INVALID_CHECKSUM)
     return text

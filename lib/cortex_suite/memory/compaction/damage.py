@@ -3,10 +3,11 @@
 import contextlib
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core import database
+from ..entries import Revision
 from . import bodies
 
 
@@ -24,6 +25,24 @@ def found_in(db: sqlite3.Connection) -> list[Damaged]:
     query = """SELECT e.id, e.uid, r.uid, r.kind, r.project, r.body
         FROM revisions r CROSS JOIN entries e ON e.id = r.entry WHERE typeof(r.body) = 'blob'"""
     return [Damaged(*row) for row in db.execute(query) if bodies.flaw_of(row[-1])]
+
+
+def left_out_notes(db: sqlite3.Connection) -> list[str]:
+    """For whatever passed on only what is `shareable`."""
+    ids = ", ".join(f"#{number}" for number in sorted({each.entry_id for each in found_in(db)}))
+    return [f"What is damaged of {ids} was left out: run `cortex heal`."] if ids else []
+
+
+def shareable(revisions: list[Revision]) -> list[Revision]:
+    """Without the damaged ones. Their children gain their parents, so the line of descent stays whole."""
+    for gone in [each.uid for each in revisions if bodies.is_damaged(each.content.body)]:
+        parents = next(each.parents for each in revisions if each.uid == gone)
+        revisions = [
+            replace(each, parents=[*each.parents, *parents]) if gone in each.parents else each
+            for each in revisions
+            if each.uid != gone
+        ]
+    return revisions
 
 
 def originals(

@@ -112,11 +112,16 @@ def _earlier(store: Store, content: Content) -> Entry | None:
     return None
 
 
+def _is_later(offer: Offer, earlier: Entry) -> bool:
+    """A time that is still to come says only that the clock has been set back since."""
+    return not offer.written_at <= earlier.head.written_at <= now()
+
+
 def _is_news(content: Content, offer: Offer, earlier: Entry) -> bool:
     def words(said: Content) -> set[str]:
         return set(re.findall(r"\w+", " ".join([said.heading, *said.texts().values()]).casefold()))
 
-    is_later = offer.written_at > earlier.head.written_at
+    is_later = _is_later(offer, earlier)
     return earlier.content.status == "active" and is_later and not words(content) <= words(earlier.content)
 
 
@@ -124,5 +129,5 @@ def _replaces(content: Content, offer: Offer, earlier: Entry) -> bool:
     old = earlier.content
     is_replaceable = old.kind in _RESTATED_KINDS and old.status == "active" and earlier.head.source in _AGENTS
     is_shrunk = 2 * len(content.body) < len(old.body)
-    is_later = offer.written_at > earlier.head.written_at
+    is_later = _is_later(offer, earlier)
     return is_replaceable and is_later and not is_shrunk and content.texts() != old.texts()

@@ -8,8 +8,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...core import git
+from ...core.budget import counted
 from ...core.errors import Failure
 from .. import exchange, prefs, schema
+from ..compaction import damage
 from ..entries import Entry, derived_uid
 from ..knowledge import Knowledge
 from ..store import Store
@@ -131,6 +133,10 @@ def _our_arrivals(database: foreign.Database, path: str) -> list[exchange.Arriva
     (personal_entries,) = database.db.execute(query, (schema.FIRST_PERSONAL_ID,)).fetchone()
     store = Store(database.copy, is_personal=personal_entries > 0)
     with contextlib.closing(store.db):
+        if damaged := damage.found_in(store.db):
+            database.notes.append(
+                f"{counted(len(damaged), 'damaged revision')} in {path} had to be left out."
+            )
         return [exchange.arrival_of(line, Counter()) for line in exchange.export(store, turns=True)]
 
 

@@ -126,7 +126,8 @@ def _render_report(data: Data, _room: int) -> str:
         lines.append(f"{'Would repair' if report['dryRunOnly'] else 'Repaired'} {_ids(found)}.")
     if lost:
         lines.append(
-            f"No backup has the text of {_ids(lost)}: give each a new one with `cortex update ID --content`."
+            f"No backup has the text of {_ids(lost)}. "
+            "Record what you know of it anew; then `cortex delete ID --hard-delete`."
         )
     if "applyBackfill" in report:
         lines.append(compaction.backfill_line(report["applyBackfill"]))

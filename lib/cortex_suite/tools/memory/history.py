@@ -52,7 +52,7 @@ def history(context: Context, id: int, limit: int = 20) -> Data:
 
     def answer(knowledge: Knowledge) -> Data:
         store, entry = knowledge.entry(id)
-        revisions = sorted(store.revisions(entry.uid), key=lambda each: each.recorded_at)
+        revisions = past.in_order(store.revisions(entry.uid))
         concurrent = tips([each for each in revisions if each.branch == entry.head.branch])
 
         def revision_data(revision: Revision) -> Data:

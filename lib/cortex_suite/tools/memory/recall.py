@@ -159,9 +159,10 @@ def _stamp(hint: str) -> str:
 
 def _time_of_stamp(since: str) -> str:
     try:
-        return time_of(since)
+        stamped = time_of(since)
     except Misuse:
         raise Misuse("`since` must be the stamp after `as of` at the end of an earlier answer.") from None
+    return stamped if stamped <= now() else ""  # once the clock is set back, anything may be news
 
 
 def _withdrawn(knowledge: Knowledge, kinds: tuple[str, ...], after: str) -> list[int]:

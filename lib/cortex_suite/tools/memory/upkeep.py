@@ -9,6 +9,7 @@ from ...core.budget import counted
 from ...core.errors import Failure
 from ...core.operations import Data, Param, operation, to_json
 from ...memory import backups, exchange, importers, sharing
+from ...memory.compaction import damage
 from ...memory.knowledge import Knowledge
 from ...memory.search import embedder_of, fill
 from ..context import Context
@@ -43,8 +44,11 @@ def import_(context: Context, file: str, project: list[str] | None = None) -> Da
 
 def export(context: Context, *, personal: bool, turns: bool) -> None:
     def write(knowledge: Knowledge) -> Data:
-        for store in knowledge.stores(None if personal else "project"):
+        stores = knowledge.stores(None if personal else "project")
+        for store in stores:
             sys.stdout.writelines(to_json(line) + "\n" for line in exchange.export(store, turns=turns))
+        if notes := [note for store in stores for note in damage.left_out_notes(store.db)]:
+            raise Failure(" ".join(notes))
         return {}
 
     context.from_knowledge(write)
