@@ -8,6 +8,7 @@ from ..core.commands import Arguments, Program
 from ..core.operations import Data, Operation
 from ..tools.cxlink import agents, asking, branching, compaction, evolving, ingesting, memories
 from ..tools.memory import task
+from . import health
 from .shared import context_of, offer, show, takes_json
 
 # The parameters of `context` that ask for a compiled text. It had the others already.
@@ -108,8 +109,11 @@ def _memory_commands(memory: Program) -> None:
     offer(memory, "stats", compaction.cortexa_compaction_stats)
     offer(memory, "audit", compaction.cortexa_compaction_audit)
     _takes_apply(offer(memory, "backfill", compaction.cortexa_compaction_backfill, "--apply"))
-    dashboard = offer(memory, "dashboard", compaction.cortexa_compaction_dashboard)
-    _takes_no(dashboard, "--no-persist-snapshot", "persistSnapshot")
+    health.takes_report_options(
+        memory.command(
+            "dashboard", "the store's health and its trend", "cortex memory dashboard", health.report
+        )
+    )
 
     branches = memory.command("branch", "keep knowledge on trial apart", "cortex memory branch list")
     offer(branches, "list", branching.cortexa_branch_list)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..core import workspace
@@ -12,33 +12,30 @@ from .payload import Payload
 from .rows import rows_of
 
 _SUFFIXES = (".json", ".jsonl")
-_SESSIONS = "chatSessions"
+_WINDOW_NOTE = "workspace.json"
+_SESSIONS, _TRANSCRIPTS = "chatSessions", "GitHub.copilot-chat/transcripts"
 _LARGEST_DOCUMENT = 256 << 20  # one that is not in lines has to be parsed whole
 
 
 def host_folders() -> list[str]:
-    named = (
-        folders.claude_code(),
-        folders.codex(),
-        folders.copilot_cli(),
-        folders.gemini(),
-        folders.cursor(),
-    )
-    return [os.path.realpath(each) for each in (*named, *folders.vscode())]
+    hosts = (folders.claude_code, folders.codex, folders.copilot_cli, folders.gemini, folders.cursor)
+    return [os.path.realpath(each) for each in (*(folder() for folder in hosts), *folders.vscode())]
 
 
-def of_workspace(root: str) -> list[str]:
-    """Its transcripts, and the chats that VS Code kept for its windows."""
+def of_workspace(root: str, seen_by_hooks: Iterable[str]) -> list[str]:
+    """Its transcripts, and the chats that VS Code kept for its windows.
+
+    Cursor's do not say whose they are, so only those that reached this workspace's hooks count.
+    """
     ours, found = workspace.find(root), transcripts.of_workspace(root)
+    found += [
+        each for each in seen_by_hooks if os.path.isfile(each) and not transcripts.recorded_folder(each)
+    ]
     for user_data in folders.vscode():
         for storage in Path(user_data).glob("workspaceStorage/*"):
             if transcripts.is_in(transcripts.window_folder(str(storage)), ours):
-                found += _files(storage / _SESSIONS)
-                found += [
-                    each
-                    for each in _files(storage / "GitHub.copilot-chat/transcripts")
-                    if each.endswith(".json")
-                ]
+                documents = (each for each in _files(storage / _TRANSCRIPTS) if each.endswith(".json"))
+                found += [*_files(storage / _SESSIONS), *documents]
     return found
 
 
@@ -47,7 +44,7 @@ def under(folder: str, root: str) -> list[str]:
     ours, hosts = workspace.find(root), host_folders()
 
     def is_ours(path: str) -> bool:
-        window = next((each for each in Path(path).parents if (each / "workspace.json").is_file()), None)
+        window = next((each for each in Path(path).parents if (each / _WINDOW_NOTE).is_file()), None)
         if recorded := transcripts.recorded_folder(path):
             return transcripts.is_in(recorded, ours)
         if window and not workspace.is_within(ours.root, str(window)):
@@ -55,7 +52,7 @@ def under(folder: str, root: str) -> list[str]:
         # A host's folder holds every project's, so there one that does not say whose it is may be anyone's.
         return not any(workspace.is_within(path, each) for each in hosts)
 
-    return [path for path in _files(Path(folder)) if is_ours(path)]
+    return [path for path in _files(Path(folder)) if Path(path).name != _WINDOW_NOTE and is_ours(path)]
 
 
 def _files(folder: Path) -> Iterator[str]:
@@ -82,7 +79,7 @@ def turns_in(path: str) -> list[Row]:
     rows: dict[object, Row] = {}
     others = []
     for record in _records(path):
-        if "requests" in record or "v" in record or "k" in record:
+        if "requests" in record or "v" in record or "k" in record:  # VS Code's session, or a patch of it
             others.append(record)
         for row in rows_of(record):
             if row.kind in (ASKED, SAID):
@@ -98,6 +95,5 @@ def _records(path: str) -> Iterator[Payload]:
         if os.fstat(file.fileno()).st_size > _LARGEST_DOCUMENT:
             raise ValueError(f"it is over {_LARGEST_DOCUMENT >> 20} MiB")
         document = json.load(file)
-    yield from (
-        each for each in (document if isinstance(document, list) else [document]) if isinstance(each, dict)
-    )
+    records = document if isinstance(document, list) else [document]
+    yield from (each for each in records if isinstance(each, dict))

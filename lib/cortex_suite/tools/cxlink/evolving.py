@@ -75,7 +75,8 @@ def _review(progression: _Progression, marker: Marker) -> bool:
         progression.reject(str(error))
         return False
     said = " ".join(content.texts().values())
-    if len(set(words.query_terms(said.replace(MASK, "")))) < _LEAST_TERMS:
+    telling = (word for word in words.words(said.replace(MASK, "")) if word.lower() not in words.STOP_WORDS)
+    if len(set(words.terms(" ".join(telling)))) < _LEAST_TERMS:
         progression.reject("It says too little to be found again: write a whole sentence.")
         return False
     progression.note(f"A valid {content.kind}{', with a secret masked' if MASK in said else ''}.")

@@ -2,32 +2,29 @@
 
 import os
 import time
-from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass, field
 
 from ...code.catalog import Catalog
 from ...code.refresh import is_under
-from ...core import workspace
+from ...code.snapshot import Snapshot, SourceFile
+from ...core import environment, workspace
 from ...core.budget import clip, counted
-from ...core.errors import Misuse
+from ...core.errors import Failure, Misuse
 from ...core.operations import Data, Param, operation
 from ...hosts import chats
-from ...hosts.event import ASKED, Row
-from ...memory.entries import Content, Revision, derived_uid, new_uid, time_or_now
-from ...memory.knowledge import Knowledge, restate
+from ...memory.knowledge import Knowledge
 from ...memory.secrets import masked
-from ...memory.store import Store, Where
 from ...watch import stop
 from ...watch.activity import Activity
 from ..context import Context
 from . import protocol
+from .turns import ChatIntake
 
-SOURCE = "ingest"
 _INGESTED = "ingested:"  # and a project's label, as a key of `state`: when each of its folders last was
-_CHAT = "chat:"  # and a digest, as a key of `state`: the sizes and times of a session's files when read
-_TURN_CHARS = 32_000  # a longer one is a pasted log
 _WHOLE = "."
+_SIZE_SETTING = "CORTEXA_INGEST_MAX_FILE_BYTES"
+_NO_CODE = {"filesScanned": 0, "filesParsed": 0, "codeChunks": 0, "removed": 0}
 
 
 def folders_of(knowledge: Knowledge, project: str) -> list[str]:
@@ -38,130 +35,61 @@ def folders_of(knowledge: Knowledge, project: str) -> list[str]:
     return [folder for store in knowledge.stores("project") for folder in store.state(_INGESTED + label, {})]
 
 
-def _resolved(context: Context, name: str, given: str) -> str:
+def oversized(snapshot: Snapshot, files: Iterable[SourceFile]) -> set[SourceFile]:
+    """The index has them, but they give no results here."""
+    limit = environment.integer(_SIZE_SETTING, 768 << 10)
+    paths = {file: os.path.join(snapshot.workspace.root, file.path) for file in files}
+    return {file for file, path in paths.items() if os.path.isfile(path) and os.path.getsize(path) > limit}
+
+
+def _within(context: Context, name: str, given: str, folders: list[str] | None, advice: str) -> str:
+    """The real path. That it exists is checked last, so a refusal tells nothing of what is outside."""
     path = os.path.realpath(os.path.join(context.workspace.root, given.replace("\0", "\ufffd")))
-    root = workspace.find_or_new(context.workspace.root).root
-    if name == "path" and not workspace.is_within(path, root):
-        raise Misuse(
-            f"`path` is outside the workspace {root}. For another project, run `cortex ingest` in it."
-        )
-    # Only a person at the command line may name any folder: a server's client may be a web page or a model.
-    is_trusted = context.source == "user" and not context.session
-    if not is_trusted and not any(workspace.is_within(path, each) for each in (root, *chats.host_folders())):
-        raise Misuse(
-            f"`{name}` must be in the workspace or in an agent's own folder. "
-            "For any other, the user can run `cortex ingest --chat-root FOLDER`."
-        )
+    if folders is not None and not any(workspace.is_within(path, each) for each in folders):
+        raise Misuse(f"`{name}` is outside the workspace. {advice}")
     if not os.path.exists(path):
         raise Misuse(f"`{name}` names {clip(given, 200)!r}, which does not exist.")
     return path
 
 
+def _checked_paths(context: Context, path: str, chat_root: str) -> tuple[str, str]:
+    root = workspace.find_or_new(context.workspace.root).root
+    path = _within(context, "path", path, [root], f"This one is {root}: run `cortex ingest` in the other.")
+    # Only a person at the command line may name any folder: a server's client may be a web page or a model.
+    allowed = None if context.source == "user" and not context.session else [root, *chats.host_folders()]
+    advice = "Name an agent's own folder, or have the user run `cortex ingest --chat-root FOLDER`."
+    return path, chat_root and _within(context, "chatRoot", chat_root, allowed, advice)
+
+
 def _code(context: Context, folder: str, since: float | None) -> Data:
     def counts(catalog: Catalog) -> Data:
         snapshot = catalog.snapshot
-        files = [file for path, file in snapshot.files.items() if is_under(path, folder)]
+        files = {file for path, file in snapshot.files.items() if is_under(path, folder)}
+        too_large = oversized(snapshot, files)
+        skipped = snapshot.skipped | {file.path: f"larger than {_SIZE_SETTING}" for file in too_large}
         changes = snapshot.changes_since(since) if since else []
         return {
             "filesScanned": len(files),
             "filesParsed": sum(is_under(path, folder) for path in context.index.parsed),
-            "codeChunks": sum(len(snapshot.items_in(file)) for file in files),
+            "codeChunks": sum(len(snapshot.items_in(file)) for file in files - too_large),
             "removed": sum(each.after is None and is_under(each.path, folder) for each in changes),
-            "errors": [f"{path}: {why}" for path, why in snapshot.skipped.items() if is_under(path, folder)],
+            "errors": [f"{path}: {why}" for path, why in sorted(skipped.items()) if is_under(path, folder)],
         }
 
-    return context.from_code(counts)
+    try:
+        return context.from_code(counts)
+    except Failure as error:  # the chats need no parser
+        return _NO_CODE | {"errors": [f"the code: {error}"], "notes": []}
 
 
 def _chat_files(context: Context, chat_root: str) -> list[str]:
     root = context.workspace.root
     with closing(Activity(context.workspace)) as activity:
-        # Cursor's do not say whose they are, but those that reached our hooks are ours.
-        ours = [*filter(os.path.isfile, activity.marks(stop.CURSOR)), *chats.of_workspace(root)]
+        ours = chats.of_workspace(root, activity.marks(stop.CURSOR))
     if not chat_root:
         return ours
     within = [path for path in map(os.path.realpath, ours) if workspace.is_within(path, chat_root)]
     return within + chats.under(chat_root, root)
-
-
-@dataclass
-class _Intake:
-    """Of one run's chats, as one change. Each session is a transaction, so nobody waits long."""
-
-    knowledge: Knowledge
-    label: str
-    change: str = field(default_factory=new_uid)
-    counts: Counter[str] = field(default_factory=Counter)
-    errors: list[str] = field(default_factory=list)
-
-    def take(self, files: list[str], limit: int, *, skip_unchanged: bool) -> list[str]:
-        """The newest `limit` of those that need reading. Returns notes."""
-        store = self.knowledge.store()
-        sessions = chats.by_session(files)
-        stamps = {session: list(map(_stamp, paths)) for session, paths in sessions.items()}
-        keys = {each: _CHAT + derived_uid(self.label.lower(), store.branch, each) for each in sessions}
-        due = [each for each in sessions if not skip_unchanged or store.state(keys[each]) != stamps[each]]
-        due.sort(key=lambda session: max(stamps[session]))
-        self.counts["files"] = sum(map(len, sessions.values()))
-        for session in due[-limit:]:
-            try:
-                turns = self._turns(session, sessions[session])
-            except (OSError, ValueError, RecursionError) as error:
-                self.errors.append(f"{sessions[session][0]}: it could not be read ({clip(str(error), 120)})")
-                continue
-            with self.knowledge.writing(store):
-                self._write(store, session, turns)
-                store.set_state(keys[session], stamps[session])
-        waiting = len(due) - limit
-        return (
-            [f"{counted(waiting, 'older chat')} left for the next run (maxChatFiles)."] if waiting > 0 else []
-        )
-
-    def _turns(self, session: str, paths: list[str]) -> dict[str, Revision]:
-        """By the uid that each has whenever it is read."""
-        turns, repeats = {}, Counter[str]()
-        for path in paths:
-            for row in chats.turns_in(path):
-                if content := self._content(row, session, path):
-                    # A resumed conversation copies its earlier rows into a new session.
-                    place = [row.id, row.at] if row.id and row.at else session
-                    said = derived_uid(self.label.lower(), place, row.kind, content.body)
-                    repeats[said] += 1
-                    turns[derived_uid(said, repeats[said])] = Revision(
-                        content, change=self.change, source=SOURCE, written_at=time_or_now(row.at)
-                    )
-        return turns
-
-    def _content(self, row: Row, session: str, path: str) -> Content | None:
-        body = row.text.strip()
-        if len(body) > _TURN_CHARS:
-            body = clip(masked(body), _TURN_CHARS)  # in that order, or half a secret could stay
-        record = {"kind": "turn", "project": self.label, "session": session, "body": body}
-        speaker = "user" if row.kind == ASKED else "assistant"
-        return (
-            Content.of(record | {"speaker": speaker, "transcript": os.path.basename(path)}) if body else None
-        )
-
-    def _write(self, store: Store, session: str, turns: dict[str, Revision]) -> None:
-        new = {uid: each for uid, each in turns.items() if not (store.with_uid(uid) or store.is_deleted(uid))}
-        earlier = Where(("turn",), (self.label,), sessions=(session,), sources=(SOURCE,))
-        for entry in store.entries(earlier) if new else ():
-            if entry.uid not in turns and any(
-                e.content.body.startswith(entry.content.body) for e in new.values()
-            ):
-                restate(store, entry, SOURCE, "read before it was finished", self.change, status="archived")
-                self.counts["replaced"] += 1
-        for uid, revision in new.items():
-            store.revise(uid, revision)
-        self.counts.update(read=len(turns), stored=len(new))
-
-
-def _stamp(path: str) -> list[int]:
-    try:
-        status = os.stat(path)
-    except OSError:  # reading it will say why
-        return [0, 0]
-    return [status.st_mtime_ns, status.st_size]
 
 
 def _render(data: Data, _room: int) -> str:
@@ -200,8 +128,7 @@ def cortexa_ingest(
     projectId: str = "",
 ) -> Data:
     """Refresh the index, and take in this workspace's chats."""
-    target = _resolved(context, "path", path)
-    chat_root = chatRoot and _resolved(context, "chatRoot", chatRoot)
+    target, chat_root = _checked_paths(context, path, chatRoot)
     # The store comes first: making it settles where the workspace's root, and so its index, is.
     context.from_knowledge(lambda knowledge: {"store": knowledge.store().path}, branch=branch)
 
@@ -211,19 +138,28 @@ def cortexa_ingest(
         code = _code(context, folder, store.state(key, {}).get(folder))
         with store.writing():
             store.set_state(key, store.state(key, {}) | {folder: time.time()})
-        intake, notes = _Intake(knowledge, label), code.pop("notes")
+        intake, notes = ChatIntake(knowledge, label), code.pop("notes")
         if includeChats:
-            notes += intake.take(_chat_files(context, chat_root), maxChatFiles, skip_unchanged=skipUnchanged)
+            intake.take(_chat_files(context, chat_root), maxChatFiles, skip_unchanged=skipUnchanged)
+        if intake.waiting:
+            notes.append(f"{counted(intake.waiting, 'older chat')} left for the next run (maxChatFiles).")
         if 0 < maxFiles < code["filesScanned"]:
             notes.append("maxFiles has no effect: the index is always whole, and reads only what changed.")
         result = {
             "includeChats": includeChats,
-            "chatFilesScanned": intake.counts["files"],
-            "chatTurns": intake.counts["read"],
-            "memoriesStored": intake.counts["stored"],
-            "staleMemoriesRemoved": code.pop("removed") + intake.counts["replaced"],
+            "chatFilesScanned": intake.files,
+            "chatTurns": intake.read,
+            "memoriesStored": intake.stored,
+            "staleMemoriesRemoved": code.pop("removed") + intake.replaced,
             "errors": code.pop("errors") + intake.errors,
         }
         return {"result": code | result, "notes": notes}
 
     return context.from_knowledge(answer, branch=branch)
+
+
+@operation(lambda data, room: _render({"result": data["report"]["ingestion"]}, room), writes=True)
+def resurrect_sessions(context: Context) -> Data:
+    """Catch up with this workspace's code and chats."""
+    data = cortexa_ingest.run(context, includeChats=True)
+    return {"report": {"ingestion": data["result"]}, "notes": data["notes"]}

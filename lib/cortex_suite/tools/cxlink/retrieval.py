@@ -90,6 +90,8 @@ class Search(Scope):
                 for hit in relevant(catalog, text, Filter())
                 if hit.symbol and any(is_under(hit.file.path, folder) for folder in folders)
             ]
+            too_large = ingesting.oversized(catalog.snapshot, {hit.file for hit in hits})
+            hits = [hit for hit in hits if hit.file not in too_large]
             scores = {hit.symbol: max(hit.score, 0) for hit in hits}
             best = max(scores.values(), default=0) or 1
             chosen = packet.chosen(hits, self.topK)

@@ -21,4 +21,5 @@ ROUTES: dict[str, Operation] = {
     "/cxlink/branch/switch": branching.cortexa_branch_switch,
     "/cxlink/temporal/query": asking.cortexa_temporal_query,
     "/cxlink/temporal/diff": branching.cortexa_temporal_diff,
+    "/cxlink/session-resurrection/trigger": ingesting.resurrect_sessions,
 }
