@@ -2,6 +2,7 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
@@ -9,9 +10,22 @@ import pytest
 from cortex_suite.code import walk, workers
 from cortex_suite.code.location import index_path
 from cortex_suite.core import workspace
-from cortex_suite.tools import inventory
+from cortex_suite.tools import inventory, toolboxes
 from cortex_suite.tools.context import Context
 from projects import command
+
+ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
+
+
+def answers(context):
+    """Between them they use all that a server keeps from one edit to the next."""
+    ask = toolboxes.quartz_ctx(context).call
+    return (
+        context.from_code(inventory.dump),
+        ask("trace_across_languages", {"format": "json"}),
+        ask("get_api_context", {"hint": "Kp q sub", "format": "json"}),
+        ask("get_item", {"name": "Kq", "format": "json"}).replace(context.workspace.root, ""),
+    )
 
 
 def rebuilt(project, tmp_path):
@@ -22,38 +36,51 @@ def rebuilt(project, tmp_path):
     context = Context(workspace.find(str(copy)))
     context.index.discard()
     try:
-        return context.from_code(inventory.dump)
+        return answers(context)
     finally:
         context.index.close()
 
 
+SOURCES = {
+    ".py": [
+        "from {module} import {other}, K{other}\nclass K{own}(K{other}): ...\ndef {own}():\n    {other}()\n",
+        "PATH = '/{own}'\n",
+        "from flask import Flask\nfrom {module} import PATH\napp = Flask('')\n"
+        "@app.get(PATH)\ndef {own}(): ...\n",
+    ],
+    ".ts": [
+        "import {{ {other} as o }} from './{module}'\nexport function {own}() {{ o() }}\n",
+        "import {{ {other} }} from 'lib'\nexport function {own}() {{ {other}(); fetch('/{other}') }}\n",
+    ],
+    ".go": ["package m\nfunc {own}() {{ {other}() }}\ntype T{own} struct{{}}\nfunc (T{other}) M() {{}}\n"],
+    ".rs": ["mod {module};\npub struct {own};\nimpl {other} {{ fn f() {{ {module}::{own}(); }} }}\n"],
+    ".java": ["package {own}.x;\nclass J {{ static void f() {{ {other}.x.J.f(); }} }}\n"],
+}
+
+
 def source(chance, suffix):
-    own, other, module = chance.choice("pqr"), chance.choice("pqr"), chance.choice("abc")
-    return {
-        ".py": f"from {module} import {other}\nclass K{own}: ...\ndef {own}():\n    {other}()\n",
-        ".ts": f"import {{ {other} as o }} from './{module}'\nexport function {own}() {{ o() }}\n",
-        ".go": f"package m\nfunc {own}() {{ {other}() }}\ntype T{own} struct{{}}\nfunc (T{other}) M() {{}}\n",
-        ".rs": f"mod {module};\npub struct {own};\nimpl {other} {{ fn f() {{ {module}::{own}(); }} }}\n",
-    }[suffix]
+    names = {"own": chance.choice("pqr"), "other": chance.choice("pqr"), "module": chance.choice("abc")}
+    return chance.choice(SOURCES[suffix]).format(**names)
 
 
-@pytest.mark.parametrize("settling_ns", [walk.SETTLING_NS, 20_000_000], ids=["by content", "by stamp"])
-@pytest.mark.parametrize("seed", range(3))
-def test_after_any_edits_the_index_equals_a_rebuilt_one(project, tmp_path, monkeypatch, seed, settling_ns):
-    monkeypatch.setattr(walk, "SETTLING_NS", settling_ns)
-    chance = random.Random(seed)
-    paths = [
-        folder + name + suffix
-        for folder in ("", "sub/")
-        for name in "abc"
-        for suffix in (".py", ".ts", ".go", ".rs")
-    ]
+@pytest.mark.parametrize("way", ["by content", "by stamp", pytest.param("by inotify", marks=ON_LINUX)])
+def test_after_any_edits_the_index_equals_a_rebuilt_one(project, tmp_path, monkeypatch, way):
+    if way != "by content":
+        monkeypatch.setattr(walk, "SETTLING_NS", 20_000_000)
+    if way == "by inotify":
+        project.context().session_start = time.time()
+    neighbour = Context(workspace.find())  # as another process, which shares the index
+    chance = random.Random(way)
+    paths = [folder + name + suffix for folder in ("", "sub/") for name in "abc" for suffix in SOURCES]
+    for path in chance.sample(paths, len(paths) // 2):
+        project.put(path, source(chance, os.path.splitext(path)[1]))
 
     def edit(path):
         file, suffix = project.root / path, os.path.splitext(path)[1]
-        action = chance.choice(["write", "write", "disguise", "touch", "break", "delete", "rename", "ignore"])
-        if action == "ignore":
+        action = chance.choice(["write"] * 5 + ["disguise", "touch", "break", "delete", "rename", "settings"])
+        if action == "settings":
             project.put(".gitignore", chance.choice(["", "sub/\n", "*.go\n"]))
+            project.put("sub/package.json", chance.choice(["{}", '{"name": "lib", "main": "a.ts"}']))
         elif action == "write" or not file.exists():
             project.put(path, source(chance, suffix))
         elif action == "disguise":  # the same size, and the old mtime put back
@@ -70,15 +97,19 @@ def test_after_any_edits_the_index_equals_a_rebuilt_one(project, tmp_path, monke
             file.replace(project.root / (chance.choice("abc") + suffix))
 
     indexed = {}
-    for _ in range(30):
-        for path in chance.choices(paths, k=chance.randint(1, 4)):
+    for _ in range(25):
+        for path in chance.choices(paths, k=chance.randint(1, 3)):
             edit(path)
-        dump = project.dump()
-        parsed = project.context().index.parsed
-        assert dump == rebuilt(project, tmp_path)
+        is_second = chance.random() < 0.3
+        if is_second:
+            neighbour.from_code(lambda _: {})
         files = project.context().from_code(lambda catalog: {"files": list(catalog.snapshot.files)})["files"]
         before, indexed = indexed, {path: project.read(path) for path in files}
-        assert parsed == [path for path in indexed if before.get(path) != indexed[path]]
+        changed = [path for path in indexed if before.get(path) != indexed[path]]
+        assert project.context().index.parsed == ([] if is_second else changed)
+        assert answers(project.context()) == rebuilt(project, tmp_path)
+    assert (project.context().index.why_it_sweeps() is None) == (way == "by inotify")
+    neighbour.index.close()
 
 
 def test_a_same_size_edit_is_seen_when_the_clock_has_not_ticked(project, monkeypatch):

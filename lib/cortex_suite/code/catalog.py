@@ -14,6 +14,7 @@ from .links.resolver import Resolver
 from .links.values import Instance, Named, Scope, Want
 from .roots import Root
 from .snapshot import Snapshot, SourceFile, Symbol
+from .tally import Entries
 
 _LISTED_VISIBILITIES = ("public", "unexported")
 _STEP_SEPARATOR = re.compile(r"::|->|[.\\/]|(?<=\w)#")
@@ -184,7 +185,8 @@ class Catalog:
     def blind_spots(self, word: str = "") -> list[str]:
         """The files that may hold a name although the index does not."""
         notes = []
-        if word and (broken := [file for file in self.snapshot.files.values() if file.error_line]):
+        if word:
+            broken = (self.snapshot.files[path] for path in sorted(self.snapshot.tally(_broken).keys()))
             suspects = [
                 f"{f.path}:{f.error_line}" for f in broken if word in "\n".join(self.snapshot.lines_of(f))
             ]
@@ -272,6 +274,10 @@ class Catalog:
             owners |= embedding
             pending += embedding
         return [owner for owner in owners if owner.kind != "interface" and has_them_all(owner)]
+
+
+def _broken(snapshot: Snapshot) -> Entries[None]:
+    return ((file, file.path, None) for file in snapshot.files.values() if file.error_line)
 
 
 def _lies_in(symbol: Symbol, qualifiers: list[str], any_case: bool) -> bool:

@@ -4,10 +4,9 @@ import os
 import re
 import sqlite3
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeVar
 
-from ..core import database
+from ..core import database, switches
 from ..core.errors import Failure
 from ..core.workspace import Workspace
 from ..languages import OTHER_SUFFIXES, language_of, suffix_of
@@ -16,11 +15,15 @@ from .location import index_path
 from .manifests.formats import format_of
 from .refresh import Progress, Refresh, Stored, is_under, stored_files
 from .roots import Root, Sources
-from .snapshot import Snapshot, SourceFile
+from .snapshot import Snapshot
+from .tree import SourceFile, Tree
 from .walk import Sweep, Walker
 
 _Answer = TypeVar("_Answer")
+_Paths = dict[str, str]  # as the index spells them -> as the sweep does
 _ATTEMPTS = 3
+_WRITES_SINCE = "SELECT id, path FROM writes WHERE id > ? ORDER BY id"
+_STORED = "SELECT * FROM files WHERE path = ?"
 # They decide what imports and routes mean, so they are watched like source, though they yield no facts.
 _PROJECT_FILE = re.compile(
     r"(?:^|/)(?:package\.json|[jt]sconfig[\w.-]*\.json|go\.mod|Cargo\.toml|application\.(?:properties|ya?ml))$"
@@ -31,18 +34,26 @@ _PROJECT_FILE = re.compile(
 
 
 class Index:
-    def __init__(self, workspace: Workspace, sources: Sources, progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        sources: Sources,
+        progress: Progress | None = None,
+        *,
+        is_in_server: bool = False,
+    ) -> None:
         self.workspace = workspace
         self.sources = sources
         self.parsed: list[str] = []  # the files that the last answer had to parse
         self._progress = progress
-        self._walker = Walker(_is_watched)
+        self._walker = Walker(_is_watched, watches=is_in_server and switches.is_on(workspace, "inotify"))
         self._walker_of_all = Walker(bool)
         self._db: sqlite3.Connection | None = None
-        self._stored: dict[str, Stored] = {}
         self._data_version = -1
+        self._last_write = 0  # the id in `writes` up to which the tree is in line with the tables
+        self._sweep = Sweep()
+        self._tree = Tree()
         self._snapshot: Snapshot | None = None
-        self._last_seen: tuple[list[Root], list[str], Sweep] | None = None
 
     def read(self, answer: Callable[[Snapshot], _Answer]) -> _Answer:
         """Refresh, then answer within one read transaction. A corrupt index is rebuilt on the way."""
@@ -73,77 +84,132 @@ class Index:
     def close(self) -> None:
         if self._db:
             self._db.close()
+        self._walker.close()
         self._db, self._snapshot, self._data_version = None, None, -1
+
+    def why_it_sweeps(self) -> str | None:
+        """None if the last answer learned what changed from inotify, as a server's next one would."""
+        if not switches.is_on(self.workspace, "inotify"):
+            return "the setting `inotify` is off"
+        if self._walker.watcher:
+            return self._walker.watcher.fault or None
+        return "only a server watches"
 
     def _read(self, answer: Callable[[Snapshot], _Answer]) -> _Answer:
         roots, notes = self.sources.roots(self.workspace)
         folders = [root.path for root in roots]
-        seen = (roots, notes, self._walker.sweep(folders, glance_at=self._folders_above(folders)))
+        snapshot, self._snapshot = self._snapshot, None  # until the refresh has gone through
+        sweep = self._walker.sweep(folders, glance_at=self._folders_above(folders))
         db = self._db = self._db or schema.open_index(index_path(self.workspace))
         self.parsed = []
         try:
             db.execute("BEGIN")
-            is_current = not self._others_wrote(db) and seen == self._last_seen
-            if self._snapshot is None or not is_current or not seen[2].is_settled():
-                self._snapshot = None  # until the refresh has gone through
-                self._snapshot, self._last_seen = self._refresh(db, *seen), seen
-            return answer(self._snapshot)
+            others_wrote = self._others_wrote(db)
+            if snapshot is None or sweep is not self._sweep or roots != snapshot.roots:
+                self._sweep, self._tree = sweep, Tree()
+                snapshot = self._refresh(db, roots, notes, None)
+            elif sweep.changed or others_wrote or notes != snapshot.notes:
+                snapshot = self._refresh(db, roots, notes, snapshot)
+            self._snapshot = snapshot
+            return answer(snapshot)
         finally:
             db.rollback()
 
     def _folders_above(self, folders: list[str]) -> set[str]:
         """A root such as `src` has its manifests further up, though never above the workspace."""
-        top = Path(self.workspace.root)
-        above = {
-            parent for folder in folders for parent in Path(folder).parents if parent.is_relative_to(top)
-        }
-        return {parent.as_posix() for parent in above}
+        top, above = self.workspace.root.replace(os.sep, "/"), set()
+        for folder in folders:
+            while folder.startswith(top + "/"):
+                folder = folder.rpartition("/")[0]
+                above.add(folder)
+        return above
 
     def _others_wrote(self, db: sqlite3.Connection) -> bool:
-        """Start reading, and catch up with what other processes have committed since we last did."""
-        version = db.execute("PRAGMA data_version").fetchone()[0]
-        if version == self._data_version:
-            return False
-        self._stored, self._data_version = stored_files(db), version
-        return True
+        """Start reading. Whether another process has committed since we last did."""
+        before, self._data_version = self._data_version, db.execute("PRAGMA data_version").fetchone()[0]
+        return before != self._data_version
 
-    def _refresh(self, db: sqlite3.Connection, roots: list[Root], notes: list[str], sweep: Sweep) -> Snapshot:
-        skipped = {self._relative(path): reason for path, reason in sweep.skipped.items()}
-        stamps = {self._relative(path): stamp for path, stamp in sweep.stamps.items() if language_of(path)}
-        project_paths = [
-            self._relative(path) for path in sweep.stamps | sweep.glanced if not language_of(path)
-        ]
-        for path in [path for path in stamps if not path.isascii() and not _is_text(path)]:
-            skipped[path.encode("utf-8", "replace").decode()] = "its name is not valid UTF-8"
-            del stamps[path]
+    def _refresh(
+        self, db: sqlite3.Connection, roots: list[Root], notes: list[str], last: Snapshot | None
+    ) -> Snapshot:
+        """Bring the tables in line with the disk, and the tree with both."""
         by_folder = {self._relative(root.path): root for root in roots}
+        paths, stored = self._in_question(db, everything=last is None)
         for _ in range(_ATTEMPTS):
+            stamps = self._source_stamps(paths)
             db.rollback()
-            version, self._data_version = self._data_version, -1  # if a write fails, `_stored` is ahead
-            refresh = Refresh(db, self.workspace.root, self._stored)
+            refresh = Refresh(db, self.workspace.root, stored)
             self.parsed += refresh.run(list(by_folder), stamps, self._progress)
-            refresh.note_project_files(set(filter(_is_text, filter(_PROJECT_FILE.search, project_paths))))
-            self._data_version = version
+            present = (path for path, is_there in self._others(paths).items() if is_there and _is_text(path))
+            refresh.note_project_files(set(filter(_PROJECT_FILE.search, present)))
             db.execute("BEGIN")
             if not self._others_wrote(db):
                 break
+            paths, stored = self._in_question(db, everything=last is None)
+        self._last_write = db.execute("SELECT coalesce(max(id), 0) FROM writes").fetchone()[0]
+        tree = self._tree
+        before = (len(tree.edits), tree.shape, tree.skipped)
+        self._update_tree(paths, stored, by_folder)
+        if last and last.notes == notes and before == (len(tree.edits), tree.shape, tree.skipped):
+            return last
+        return Snapshot(db, self.workspace, roots, tree, notes)
 
-        innermost_first = sorted(by_folder, key=lambda folder: -len(by_folder[folder].path))
-        files = []
-        for path in sorted(stamps):
-            stored = self._stored.get(path)
-            if stored is None or stored.skipped:
-                skipped[path] = (stored and stored.skipped) or "another process removed it from the index"
-                continue
-            root = next((by_folder[folder] for folder in innermost_first if is_under(path, folder)), roots[0])
-            files.append(
-                SourceFile(
-                    stored.id, path, stored.language, root, stored.error_line, stored.generated, stored.hash
+    def _in_question(self, db: sqlite3.Connection, *, everything: bool) -> tuple[_Paths, dict[str, Stored]]:
+        """The paths that changed on disk or were written to the tables, and the rows that those have."""
+        sweep = self._sweep
+        writes = [] if everything else db.execute(_WRITES_SINCE, (self._last_write,)).fetchall()
+        if everything or (writes and writes[0][0] != self._last_write + 1):  # only the last ones are kept
+            found = (*sweep.stamps, *sweep.skipped, *sweep.glanced, *sweep.changed)
+            return {self._relative(path): path for path in found}, stored_files(db)
+        written = (self._absolute(path) for _, path in writes)
+        paths = {
+            self._relative(path): path
+            for path in (*sweep.changed, *filter(sweep.stamps.__contains__, written))
+        }
+        rows = (db.execute(_STORED, (path,)).fetchone() for path in paths if _is_text(path))
+        return paths, {stored.path: stored for stored in (Stored(*row) for row in rows if row)}
+
+    def _source_stamps(self, paths: _Paths) -> dict[str, int]:
+        stamps = self._sweep.stamps
+        return {
+            path: stamps[found]
+            for path, found in paths.items()
+            if found in stamps and language_of(path) and _is_text(path)
+        }
+
+    def _others(self, paths: _Paths) -> dict[str, bool]:
+        """Of those that are not source, whether each is there."""
+        stamps, glanced = self._sweep.stamps, self._sweep.glanced
+        return {
+            path: found in stamps or found in glanced
+            for path, found in paths.items()
+            if not language_of(path)
+        }
+
+    def _update_tree(self, paths: _Paths, stored: dict[str, Stored], roots: dict[str, Root]) -> None:
+        innermost_first = sorted(roots.items(), key=lambda each: -len(each[1].path))
+        primary = next(iter(roots.values()))
+        files: dict[str, SourceFile | None] = {}
+        skipped: dict[str, str | None] = {}
+        for path, found in sorted(paths.items()):
+            row, known = stored.get(path), self._tree.files.get(path)
+            is_source = found in self._sweep.stamps and language_of(path)
+            reason = _why_unread(path, row) if is_source else self._sweep.skipped.get(found)
+            skipped[path.encode("utf-8", "replace").decode()] = reason
+            if reason or not (is_source and row):
+                if known:
+                    files[path] = None
+            elif not known or (known.id, known.hash) != (row.id, row.hash):
+                root = next((root for folder, root in innermost_first if is_under(path, folder)), primary)
+                files[path] = SourceFile(
+                    row.id, path, row.language, root, row.error_line, row.generated, row.hash, row.size
                 )
-            )
-        return Snapshot(
-            db, self.workspace, roots, files, dict(sorted(skipped.items())), notes, sorted(project_paths)
-        )
+        self._tree.put_files(files)
+        self._tree.put_skipped(skipped)
+        self._tree.put_project_files(self._others(paths))
+
+    def _absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.workspace.root, path)).replace(os.sep, "/")
 
     def _relative(self, path: str) -> str:
         root = self.workspace.root
@@ -155,8 +221,14 @@ class Index:
             return path
 
 
+def _why_unread(path: str, stored: Stored | None) -> str | None:
+    if not _is_text(path):
+        return "its name is not valid UTF-8"
+    return stored.skipped if stored else "another process removed it from the index"
+
+
 def _is_text(path: str) -> bool:
-    return not any("\ud800" <= letter <= "\udfff" for letter in path)
+    return path.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in path)
 
 
 def _is_watched(path: str) -> bool:

@@ -6,7 +6,6 @@ checked with tests/bench/task_context.py.
 """
 
 import math
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -20,6 +19,7 @@ from ..core.ranking import Field
 from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from .catalog import Catalog, Filter
 from .snapshot import Snapshot, SourceFile, Symbol
+from .tally import Entries
 
 # In the order of the search table's columns: name, owner and doc, body, path.
 FIELDS = (Field(4.0, 4), Field(1.2, 14), Field(0.6, 40), Field(1.5, 5))
@@ -104,7 +104,6 @@ class _Profile:
     path: str  # in lower case, without its suffix
     path_terms: frozenset[str]
     topic: frozenset[str]  # the same for cart.h, cart.c, test_cart.py and cart/index.ts
-    size: float  # as a multiple of the average
 
     def has_in_path(self, term: str) -> bool:
         """File names often run words together, as in `httpcache.py`."""
@@ -192,7 +191,7 @@ def _file_points(
     snapshot: Snapshot, query: Query, where: Filter, rows: list[_Row]
 ) -> dict[SourceFile, float]:
     """For each file that has a term of the hint, in its text or in its path."""
-    profiles = _profiles(snapshot)
+    profiles, sizes = _profiles(snapshot), _sizes(snapshot)
     content = _shares_of_best(_content_scores(snapshot, query, rows))
     path = _shares_of_best(_path_scores(profiles, query.weights))
     scope = _shares_of_best(_path_scores(profiles, dict.fromkeys(query.scope, 1)))
@@ -200,7 +199,7 @@ def _file_points(
         file: _CONTENT * content.get(file, 0)
         + _PATH * path.get(file, 0)
         + _SCOPE * scope.get(file, 0)
-        + _PER_DOUBLING_OF_SIZE * math.log2(profiles[file].size)
+        + _PER_DOUBLING_OF_SIZE * math.log2(sizes[file])
         + _GENERATED * file.is_generated
         for file in content.keys() | path.keys()
         if where.admits(file)
@@ -209,14 +208,14 @@ def _file_points(
 
 def _content_scores(snapshot: Snapshot, query: Query, rows: list[_Row]) -> dict[SourceFile, float]:
     """BM25 over whole files, where a term counts once for each matching item that has it."""
-    profiles = _profiles(snapshot)
+    sizes = _sizes(snapshot)
     scores: defaultdict[SourceFile, float] = defaultdict(float)
     for term, weight in query.weights.items():
         counts = Counter(snapshot.files_with(query.word_for.get(term, term)))
         counts |= Counter(row.file for row in rows if term in row.terms)
-        rarity = weight * ranking.rarity(len(counts), len(profiles))
+        rarity = weight * ranking.rarity(len(counts), len(sizes))
         for file, count in counts.items():
-            dilution = (1 + profiles[file].size) / 2
+            dilution = (1 + sizes[file]) / 2
             scores[file] += rarity * count / (count + _SATURATION * dilution)
     return scores
 
@@ -238,21 +237,23 @@ def _shares_of_best(scores: dict[SourceFile, float]) -> dict[SourceFile, float]:
 
 
 @lru_cache(maxsize=1)
-def _profiles(snapshot: Snapshot) -> dict[SourceFile, _Profile]:
-    sizes = {file: 1 + _bytes_in(snapshot, file) for file in snapshot.files.values()}
+def _sizes(snapshot: Snapshot) -> dict[SourceFile, float]:
+    """As multiples of the average."""
+    sizes = {file: 1 + file.size for file in snapshot.files.by_id.values()}
     average = sum(sizes.values()) / len(sizes)
-    profiles = {}
-    for file, size in sizes.items():
+    return {file: size / average for file, size in sizes.items()}
+
+
+@lru_cache(maxsize=1)
+def _profiles(snapshot: Snapshot) -> dict[SourceFile, _Profile]:
+    by_path = snapshot.tally(_profile_entries)
+    return {file: by_path[file.path][0] for file in snapshot.files.by_id.values()}
+
+
+def _profile_entries(snapshot: Snapshot) -> Entries[_Profile]:
+    for file in snapshot.files.values():
         path = file.path.rpartition(".")[0]
-        profiles[file] = _Profile(path.lower(), frozenset(words.terms(path)), _topic(path), size / average)
-    return profiles
-
-
-def _bytes_in(snapshot: Snapshot, file: SourceFile) -> int:
-    try:
-        return os.path.getsize(os.path.join(snapshot.workspace.root, file.path))
-    except OSError:  # it has vanished since the refresh
-        return 0
+        yield file, file.path, _Profile(path.lower(), frozenset(words.terms(path)), _topic(path))
 
 
 def _topic(path: str) -> frozenset[str]:

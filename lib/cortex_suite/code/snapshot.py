@@ -1,56 +1,33 @@
 """The index as one answer sees it: the files of the chosen roots, and the queries over their facts."""
 
 import os
-import re
 import sqlite3
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from ..core import words
 from ..core.workspace import Workspace
-from ..languages import OTHER_SUFFIXES, family_of, suffix_of
+from ..languages import OTHER_SUFFIXES, suffix_of
 from ..languages.facts import Call, Import, Item, Unreadable
 from . import journal, schema
 from .location import FILE_SHIFT
 from .roots import Root
 from .rows import read_source
 from .schema import NUMBER_MASK
+from .tally import Entries, Tally, Value
+from .tree import SourceFile, Tree, is_test_path
+
+__all__ = ["OneFile", "Site", "Snapshot", "SourceFile", "Symbol", "is_test_path"]
 
 _CACHED_FILES = 1024
 _CACHED_NAMES = 8192
 _CACHED_TEXTS = 64
-_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e|[^/]+\.(?:Unit)?Tests?)/")
-_TEST_FILE = re.compile(r"^(?:test[_-]|tests\.py|conftest\.py)|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$")
-
-
-def is_test_path(path: str) -> bool:
-    return bool(_TEST_FOLDER.search(path) or _TEST_FILE.search(path.rpartition("/")[2]))
-
-
-@dataclass(eq=False)
-class SourceFile:
-    id: int
-    path: str
-    language: str
-    root: Root
-    error_line: int | None
-    is_generated: bool
-    hash: bytes
-
-    @cached_property
-    def family(self) -> str:
-        return family_of(self.language)
-
-    @cached_property
-    def folder(self) -> str:
-        return self.path.rpartition("/")[0]
-
-    @cached_property
-    def is_test(self) -> bool:
-        return is_test_path(self.path)
+_SHARE_WORTH_A_SCAN = 0.02  # of all files: asking more of them one by one is slower
+_Derived = TypeVar("_Derived")
 
 
 @dataclass(slots=True, eq=False)
@@ -98,28 +75,47 @@ class Snapshot:
     """It stays in use, caches and all, for as long as nothing changes. Results are in order of path."""
 
     def __init__(
-        self,
-        db: sqlite3.Connection,
-        workspace: Workspace,
-        roots: list[Root],
-        files: list[SourceFile],
-        skipped: dict[str, str],
-        notes: list[str],
-        project_paths: list[str],
+        self, db: sqlite3.Connection, workspace: Workspace, roots: list[Root], tree: Tree, notes: list[str]
     ) -> None:
         self._db = db
+        self._tree = tree
+        self._by_id = tree.files.by_id
         self.workspace = workspace
         self.roots = roots
-        self.files = {file.path: file for file in files}
-        self.skipped = skipped  # path -> reason
+        self.files = tree.files
+        self.skipped = tree.skipped
+        self.project_paths = tree.project_paths
         self.notes = notes
-        self._by_id = {file.id: file for file in files}
-        self.project_paths = project_paths
         self.named = lru_cache(_CACHED_NAMES)(self._named)
         self.children = lru_cache(_CACHED_NAMES)(self._children)
         self.lines_of = lru_cache(_CACHED_TEXTS)(self._lines_of)
         self.items_in = lru_cache(_CACHED_FILES)(self._items_in)
         self.imports_in = lru_cache(_CACHED_FILES)(self._imports_in)
+
+    # What outlives it
+
+    def tally(self, entries_in: Callable[["Snapshot"], Entries[Value]]) -> Tally[Value]:
+        """A function is asked about the whole tree once, and from then on only about each edited file."""
+        tree = self._tree
+        if entries_in not in tree.tallies:
+            whole = Snapshot(self._db, self.workspace, self.roots, tree, [])
+            tree.tallies[entries_in] = Tally(entries_in(whole), len(tree.edits))
+        tally: Tally[Value] = tree.tallies[entries_in]
+        for path in dict.fromkeys(tree.edits[tally.edits_seen :]):
+            file = self.files.get(path)
+            tally.replace(path, entries_in(OneFile(self, file)) if file else ())
+        tally.edits_seen = len(tree.edits)
+        return tally
+
+    def from_project_files(self, derive: Callable[["Snapshot"], _Derived]) -> _Derived:
+        """What a function makes of the project files alone, kept until one of them changes."""
+        if derive not in self._tree.from_project_files:
+            self._tree.from_project_files[derive] = derive(self)
+        derived: _Derived = self._tree.from_project_files[derive]
+        return derived
+
+    def rely_on(self, file: SourceFile) -> None:
+        """Whoever reads a file's text or facts says so here, for a snapshot that keeps track."""
 
     # One file
 
@@ -147,6 +143,7 @@ class Snapshot:
         return "".join(self.lines_of(file)[line - 1 : line])
 
     def _lines_of(self, file: SourceFile) -> list[str]:
+        self.rely_on(file)
         return self.lines_at(file.path)
 
     def lines_at(self, path: str) -> list[str]:
@@ -171,6 +168,7 @@ class Snapshot:
         return self.item(symbol.file, symbol.parent)
 
     def _rows_of(self, table: str, file: SourceFile) -> sqlite3.Cursor:
+        self.rely_on(file)
         return self._db.execute(f"SELECT * FROM {table} WHERE id BETWEEN ? AND ?", schema.id_range(file.id))
 
     # Across files
@@ -196,7 +194,11 @@ class Snapshot:
         return self._symbols("alias_of = ?", name)
 
     def with_base_like(self, name: str) -> list[Symbol]:
-        return self._symbols("id IN (SELECT id FROM items WHERE bases != '' AND instr(bases, ?))", name)
+        files = self.files_with(name) if words.terms(name) else list(self.files.values())
+        if len(files) > len(self.files) * _SHARE_WORTH_A_SCAN:
+            return self._symbols("id IN (SELECT id FROM items WHERE bases != '' AND instr(bases, ?))", name)
+        in_file = "id BETWEEN ? AND ? AND instr(bases, ?)"
+        return [each for file in files for each in self._symbols(in_file, *schema.id_range(file.id), name)]
 
     def of_kinds(self, *kinds: str) -> list[Symbol]:
         return self._symbols(f"kind IN ({', '.join('?' * len(kinds))})", *kinds)
@@ -206,12 +208,10 @@ class Snapshot:
         return {name for item_id, name in rows if item_id >> FILE_SHIFT in self._by_id}
 
     def namespaces(self, family: str) -> set[str]:
-        rows = self._db.execute(
-            f"SELECT DISTINCT id >> {FILE_SHIFT}, namespace FROM items WHERE namespace != ''"
-        )
-        return {
-            name for file_id, name in rows if (file := self._by_id.get(file_id)) and file.family == family
-        }
+        return {name for file, name in self.namespaces_by_file() if file.family == family}
+
+    def namespaces_by_file(self) -> Iterator[tuple[SourceFile, str]]:
+        return self._distinct("namespace", "namespace != ''")
 
     def imports_of(self, name: str) -> list[tuple[SourceFile, Import]]:
         return [(file, Import(*row[1:])) for file, row in self._rows("imports", "name = ?", name)]
@@ -226,7 +226,7 @@ class Snapshot:
 
     def other_languages(self) -> Counter[str]:
         """By suffix, the source files that we cannot read."""
-        return Counter(suffix for path in self.project_paths if (suffix := suffix_of(path)) in OTHER_SUFFIXES)
+        return self.from_project_files(_other_languages)
 
     def project_files(self, ending: str) -> dict[str, str]:
         """The text of the manifests and compiler settings whose path ends so."""
@@ -236,8 +236,7 @@ class Snapshot:
         return [Site(file, schema.call_from(row)) for file, row in self._rows("calls", "name = ?", name)]
 
     def files_calling(self, name: str) -> set[SourceFile]:
-        rows = self._db.execute(f"SELECT DISTINCT id >> {FILE_SHIFT} FROM calls WHERE name = ?", (name,))
-        return {self._by_id[file_id] for (file_id,) in rows if file_id in self._by_id}
+        return self._files_where("calls", "name = ?", name)
 
     def journal_start(self) -> float:
         return journal.start(self._db)
@@ -249,9 +248,22 @@ class Snapshot:
         return [_symbol(file, row) for file, row in self._rows("items", condition, *values)]
 
     def _rows(self, table: str, condition: str, *values: object) -> list[tuple[SourceFile, schema.Row]]:
-        rows = self._db.execute(f"SELECT * FROM {table} WHERE {condition}", values)
+        rows = self._select("*", table, condition, values)
         found = [(file, row) for row in rows if (file := self._by_id.get(row[0] >> FILE_SHIFT))]
         return sorted(found, key=lambda each: (each[0].path, each[1][0]))
+
+    def _files_where(self, table: str, condition: str, *values: object) -> set[SourceFile]:
+        key = "rowid" if table == "search" else "id"
+        rows = self._select(f"DISTINCT {key} >> {FILE_SHIFT}", table, condition, values)
+        return {self._by_id[file_id] for (file_id,) in rows if file_id in self._by_id}
+
+    def _distinct(self, column: str, condition: str) -> Iterator[tuple[SourceFile, str]]:
+        """What each file's items have in a column."""
+        rows = self._select(f"DISTINCT id >> {FILE_SHIFT}, {column}", "items", condition, ())
+        return ((self._by_id[file_id], value) for file_id, value in rows if file_id in self._by_id)
+
+    def _select(self, columns: str, table: str, condition: str, values: schema.Row) -> sqlite3.Cursor:
+        return self._db.execute(f"SELECT {columns} FROM {table} WHERE {condition}", values)
 
     # Full text
 
@@ -266,14 +278,7 @@ class Snapshot:
     def files_with(self, word: str) -> list[SourceFile]:
         """A superset of the files that hold an identifier."""
         terms = words.terms(word)[-1:]
-        rows = (
-            self._db.execute(
-                "SELECT rowid FROM search WHERE search MATCH ?", (f"body: {words.any_of(terms)}",)
-            )
-            if terms
-            else ()
-        )
-        found = {file for (row_id,) in rows if (file := self._by_id.get(row_id >> FILE_SHIFT))}
+        found = self._files_where("search", "search MATCH ?", f"body: {words.any_of(terms)}") if terms else ()
         return sorted(found, key=lambda file: file.path)
 
     def matches(
@@ -286,6 +291,21 @@ class Snapshot:
                 fields = self._db.execute("SELECT * FROM search WHERE rowid = ?", (row_id,)).fetchone()
                 number = row_id & NUMBER_MASK
                 yield file, None if number == schema.TOP_LEVEL else number, list(fields)
+
+
+class OneFile(Snapshot):
+    """As if the tree had only this file."""
+
+    def __init__(self, whole: Snapshot, file: SourceFile) -> None:
+        super().__init__(whole._db, whole.workspace, whole.roots, Tree([file]), [])
+        self._in_file = "rowid BETWEEN {} AND {}".format(*schema.id_range(file.id))
+
+    def _select(self, columns: str, table: str, condition: str, values: schema.Row) -> sqlite3.Cursor:
+        return super()._select(columns, table, f"({condition}) AND {self._in_file}", values)
+
+
+def _other_languages(snapshot: Snapshot) -> Counter[str]:
+    return Counter(suffix for suffix in map(suffix_of, snapshot.project_paths) if suffix in OTHER_SUFFIXES)
 
 
 def _symbol(file: SourceFile, row: schema.Row) -> Symbol:

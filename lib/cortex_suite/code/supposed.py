@@ -9,10 +9,11 @@ from ..core.workspace import Workspace
 from ..languages.facts import Facts, Unreadable
 from . import glance, rows, schema
 from .roots import Root
-from .snapshot import Snapshot, SourceFile
+from .snapshot import Snapshot
+from .tree import SourceFile, Tree
 
 _FACT_TABLES = ("items", "imports", "calls")
-_FILES = "SELECT id, path, language, error_line, generated, hash FROM files WHERE skipped IS NULL"
+_FILES = "SELECT id, path, language, error_line, generated, hash, size FROM files WHERE skipped IS NULL"
 _FIRST_SUPPOSED_ID = 1 << 36  # above that of any stored file
 
 
@@ -47,15 +48,17 @@ class Supposed(Snapshot):
         db = glance.connect(workspace) if glance.has_index(workspace) else schema.empty_index()
         db.execute("PRAGMA temp_store = MEMORY")
         db.execute("BEGIN")
-        files = dict(stored.files) if stored else {}
-        for file_id, path, language, error_line, is_generated, hashed in () if stored else db.execute(_FILES):
-            files[path] = SourceFile(file_id, path, language, root, error_line, is_generated, hashed)
+        files = {file.path: file for file in stored.files.by_id.values()} if stored else {}
+        for file_id, path, language, *rest in () if stored else db.execute(_FILES):
+            files[path] = SourceFile(file_id, path, language, root, *rest)
         unknown = [each for each in versions if each.path not in files or files[each.path].hash != each.hash]
         for file_id, each in enumerate(unknown, start=_FIRST_SUPPOSED_ID):
             language, error_line = each.facts.language, each.facts.error_line
-            files[each.path] = SourceFile(file_id, each.path, language, root, error_line, False, each.hash)
-        project_paths = [path for (path,) in db.execute("SELECT path FROM project_files ORDER BY path")]
-        super().__init__(db, workspace, [root], list(files.values()), {}, [], project_paths)
+            files[each.path] = SourceFile(
+                file_id, each.path, language, root, error_line, False, each.hash, len(each.text)
+            )
+        project_paths = [path for (path,) in db.execute("SELECT path FROM project_files")]
+        super().__init__(db, workspace, [root], Tree(files.values(), project_paths), [])
         self._versions = {each.path: each for each in versions}
         self._unknown = unknown
         if unknown:

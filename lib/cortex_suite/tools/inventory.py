@@ -52,6 +52,8 @@ def _render_check(data: Data, room: int) -> str:
     if data["private_items"]:
         lines.append(f"{data['private_items']:,} more are not public: --include-private shows them.")
     lines.append(f"{len(data['skipped']):,} skipped, {len(data['parse_errors']):,} parsed only in part")
+    reason = f", because {data['sweeps_because']}" if data["sweeps_because"] else ""
+    lines.append(f"Kept fresh by {data['freshness']}{reason}")
     details = [f"  not read: {count:,} {suffix} files" for suffix, count in data["other_languages"].items()]
     details += [f"  skipped {each['file']}: {each['reason']}" for each in data["skipped"]]
     details += [f"  [parse error] near {each['file']}:{each['line']}" for each in data["parse_errors"]]
@@ -77,7 +79,7 @@ def selfcheck(context: Context) -> Data:
                         1 + min(10, len(snapshot.children(file, each.number)))
                     )
                     candidates[each.name] = 0 if each.name in candidates else weight
-        files = snapshot.files.values()
+        files, reason = snapshot.files.values(), context.index.why_it_sweeps()
         return {
             "roots": [snapshot.workspace.relative(root.path) for root in snapshot.roots],
             "files": len(files),
@@ -89,6 +91,8 @@ def selfcheck(context: Context) -> Data:
             "parse_errors": [
                 {"file": file.path, "line": file.error_line} for file in files if file.error_line
             ],
+            "freshness": "sweep" if reason else "inotify",
+            "sweeps_because": reason,
             "most_used": next((name for name, _ in candidates.most_common(1)), None),
         }
 

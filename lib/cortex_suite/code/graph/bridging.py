@@ -17,7 +17,7 @@ from ...languages.facts import CALLABLE_KINDS, Unreadable
 from ..links.calls import link
 from ..links.values import External, Instance, Module, Named, Scope, Want
 from ..rows import read_source
-from ..snapshot import Site, SourceFile, Symbol
+from ..snapshot import Site, Snapshot, SourceFile, Symbol
 from .calls import THROUGH, CallGraph, Use
 
 SECONDS_PER_FILE = 5.0  # of processor time
@@ -65,17 +65,20 @@ class Bridges:
         file = self._snapshot.files.get(place.file)
         return self._graph.catalog.at_line(file, place.line) if file else None
 
-    def requests_to(self, symbol: Symbol) -> list[Use]:
-        """The calls in other languages that reach a handler or an export."""
-        foreign = self._foreign_calls.get(symbol, []) if self._may_be_exported(symbol) else []
+    def requests_to(self, symbol: Symbol, snapshot: Snapshot) -> list[Use]:
+        """The calls in other languages that reach a handler or an export.
+
+        The symbol's own file is read from the asker's snapshot, so that the joins do not come to rely on it.
+        """
+        foreign = self._foreign_calls.get(symbol, []) if self._may_be_exported(symbol, snapshot) else []
         return self._http_calls_of(symbol) + foreign
 
-    def _may_be_exported(self, symbol: Symbol) -> bool:
+    def _may_be_exported(self, symbol: Symbol, snapshot: Snapshot) -> bool:
         """A glance that spares most questions about callers the survey of all exports."""
         if symbol.file.family not in _NATIVE_FAMILIES or len(self._families) == 1:
             return False
-        lines = self._snapshot.lines_of(symbol.file)
-        heads = (each for each in (symbol, self._snapshot.parent_of(symbol)) if each)
+        lines = snapshot.lines_of(symbol.file)
+        heads = (each for each in (symbol, snapshot.parent_of(symbol)) if each)
         above = (line for each in heads for line in lines[max(0, each.first_line - _MARK_LINES) : each.line])
         return symbol.file.family == "cpp" or any(map(_EXPORT_MARK.search, above))
 
@@ -114,14 +117,17 @@ class Bridges:
         from ...languages.extract import extract
 
         file = self._snapshot.files.get(path)
-        if file and self._parsed.get(path, (None,))[0] != file.hash:
+        if file is None:
+            return None
+        self._snapshot.rely_on(file)
+        if self._parsed.get(path, (None,))[0] != file.hash:
             try:
                 found = extract(path, read_source(os.path.join(self._snapshot.workspace.root, path)))
                 self._parsed[path] = (file.hash, Source(path, found) if found.root else None)
             except Unreadable:
                 return None  # changed since the refresh a moment ago
             self._last_asked = time.thread_time()  # parsing has a deadline of its own
-        return self._parsed[path][1] if file else None
+        return self._parsed[path][1]
 
     def has_time_for(self, source: Source) -> bool:
         before, self._last_asked = self._last_asked, time.thread_time()
@@ -129,6 +135,10 @@ class Bridges:
         return self._seconds_spent[source.path] <= SECONDS_PER_FILE
 
     def paths(self) -> list[str]:
+        return list(self._paths)
+
+    @cached_property
+    def _paths(self) -> list[str]:
         return [path for path, file in self._snapshot.files.items() if not file.is_test]
 
     def calling(self, family: str, names: Iterable[str]) -> list[Source]:

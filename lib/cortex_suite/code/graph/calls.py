@@ -13,7 +13,7 @@ from ..links.values import Instance, Module, Named, Scope, Want
 from ..snapshot import Site, SourceFile, Symbol
 
 if TYPE_CHECKING:
-    from .bridging import ParsedFiles
+    from .bridging import Bridges, ParsedFiles
 
 _CACHED_NAMES = 4096
 # What a language calls a type by, besides its name.
@@ -34,12 +34,13 @@ THROUGH = "through "  # starts the doubt of a call that reaches an override by w
 
 
 class CallGraph:
-    def __init__(self, catalog: Catalog, parsed: "ParsedFiles") -> None:
+    def __init__(self, catalog: Catalog, parsed: "ParsedFiles", bridges: "Bridges | None" = None) -> None:
+        """`bridges`: those of an earlier graph, if they still hold."""
         from .bridging import Bridges
 
         self.catalog = catalog
         self.snapshot = catalog.snapshot
-        self.bridges = Bridges(self, parsed)
+        self.bridges = bridges or Bridges(self, parsed)
         self.linked_sites = lru_cache(_CACHED_NAMES)(self._linked_sites)
 
     def _linked_sites(self, name: str) -> list[tuple[Site, Link]]:
@@ -48,7 +49,7 @@ class CallGraph:
     def callers(self, symbols: list[Symbol]) -> list[Use]:
         """Of any of these, which are one item: its overloads, or a declaration and its definition."""
         return self.callers_in_code(symbols) + [
-            use for each in symbols for use in self.bridges.requests_to(each)
+            use for each in symbols for use in self.bridges.requests_to(each, self.snapshot)
         ]
 
     def callers_in_code(self, symbols: list[Symbol]) -> list[Use]:

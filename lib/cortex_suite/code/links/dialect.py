@@ -5,7 +5,8 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS, Import
-from ..snapshot import SourceFile, Symbol
+from ..snapshot import Snapshot, SourceFile, Symbol
+from ..tally import Entries
 from .values import External, Module, Named, Scope, Value, Want
 
 if TYPE_CHECKING:
@@ -95,8 +96,14 @@ class Dialect:
             return symbol.kind != "method"
         return symbol.kind != "field" and (symbol.kind == "macro") == (want is Want.MACRO)
 
-    def files(self) -> list[SourceFile]:
-        return [file for file in self.snapshot.files.values() if file.family == self.family]
+    def files_in(self, folder: str) -> list[SourceFile]:
+        """Those of this family that are directly in it."""
+        files = (self.snapshot.files[path] for path in sorted(self.snapshot.tally(_by_folder)[folder]))
+        return [file for file in files if file.family == self.family]
+
+
+def _by_folder(snapshot: Snapshot) -> Entries[str]:
+    return ((file, file.folder, file.path) for file in snapshot.files.values())
 
 
 def closeness(path: str, other: str) -> int:

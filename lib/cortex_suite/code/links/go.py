@@ -2,10 +2,9 @@
 
 import posixpath
 import re
-from functools import cached_property
 
 from ...languages.facts import Import
-from ..snapshot import SourceFile, Symbol
+from ..snapshot import Snapshot, SourceFile, Symbol
 from . import written_types
 from .dialect import Dialect
 from .values import External, Module, Scope, Value, Want
@@ -26,7 +25,7 @@ class Go(Dialect):
             return found
         for each in self.snapshot.imports_in(scope.file):  # a package need not be named as its folder is
             folder = self.folder_of(each.module)
-            if folder is not None and name in map(self._package_of, self._folders.get(folder, ())):
+            if folder is not None and name in map(self._package_of, self.files_in(folder)):
                 return Module(self.family, folder)
         return None
 
@@ -35,13 +34,12 @@ class Go(Dialect):
         return self.named((each for each in found if not each.namespace.endswith("_test")), want)
 
     def folder_of(self, import_path: str) -> str | None:
-        for module, folder in self._modules:
-            if f"{import_path}/".startswith(f"{module}/"):
-                return posixpath.join(folder, import_path[len(module) + 1 :]).rstrip("/")
-        if self._modules or "/" not in import_path:
-            return None
-        endings = [folder for folder in self._folders if import_path.endswith(f"/{folder}")]
-        return max(endings, key=len, default=None)
+        modules, steps = self.snapshot.from_project_files(_modules), import_path.split("/")
+        for length in range(len(steps), 0, -1):
+            if (folder := modules.get("/".join(steps[:length]))) is not None:
+                return posixpath.join(folder, *steps[length:]).rstrip("/")
+        endings = () if modules else ("/".join(steps[start:]) for start in range(1, len(steps)))
+        return next((folder for folder in endings if self.files_in(folder)), None)
 
     def _in_folder(self, folder: str, name: str) -> list[Symbol]:
         found = (each for each in self.snapshot.named(name) if each.parent is None and not each.owner)
@@ -50,21 +48,14 @@ class Go(Dialect):
     def _package_of(self, file: SourceFile) -> str:
         return next((each.namespace for each in self.snapshot.items_in(file)), "")
 
-    @cached_property
-    def _folders(self) -> dict[str, list[SourceFile]]:
-        folders: dict[str, list[SourceFile]] = {}
-        for file in self.files():
-            folders.setdefault(file.folder, []).append(file)
-        return folders
 
-    @cached_property
-    def _modules(self) -> list[tuple[str, str]]:
-        """Each module's path and folder, the longest path first."""
-        found = []
-        for path, text in self.snapshot.project_files("go.mod").items():
-            if match := re.search(r'^module[ \t]+"?([^\s"]+)', text, re.MULTILINE):
-                found.append((match[1], posixpath.dirname(path)))
-        return sorted(found, key=lambda module: -len(module[0]))
+def _modules(snapshot: Snapshot) -> dict[str, str]:
+    """The folder of each module, by its path."""
+    found: dict[str, str] = {}
+    for path, text in snapshot.project_files("go.mod").items():
+        if match := re.search(r'^module[ \t]+"?([^\s"]+)', text, re.MULTILINE):
+            found.setdefault(match[1], posixpath.dirname(path))
+    return found
 
 
 def method_type(method: Symbol) -> list[list[str]]:

@@ -1,11 +1,12 @@
 """Types across files: where a member belongs, what a type has, and what it derives from."""
 
 import re
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
-from ..snapshot import Symbol
+from ..snapshot import Snapshot, Symbol
+from ..tally import Entries
 from . import written_types
 from .dialect import nearest
 from .values import UNKNOWN, External, Instance, Named, Scope, Value, Want
@@ -143,28 +144,28 @@ class Hierarchy:
         Where the bound is a library's, so may be a rival trait, and only the caller's imports would tell.
         """
         given: list[Value] = []
+        requiring = self._snapshot.tally(_blanket_impls)
         for ancestor in lineage:
-            if isinstance(ancestor, External) and ancestor.name in self._blanket_impls:
+            if isinstance(ancestor, External) and requiring[ancestor.name]:
                 given.append(UNKNOWN)
             elif isinstance(ancestor, Instance):
-                for block, bound in self._blanket_impls.get(ancestor.type.name, ()):
+                blocks = requiring[ancestor.type.name]
+                for block, bound in sorted(blocks, key=lambda each: (each[0].file.path, each[0].number)):
                     required = self._resolver.types.base(bound, Scope.of(block))
                     if isinstance(required, Instance) and required.type == ancestor.type:
                         given.append(self._resolver.types.base(block.bases[0], Scope.of(block)))
         return [each for each in given if not isinstance(each, External) and each not in lineage]
 
-    @cached_property
-    def _blanket_impls(self) -> dict[str, list[tuple[Symbol, str]]]:
-        """By the name of the trait that it requires: each block, and that trait as it is written."""
-        blocks: dict[str, list[tuple[Symbol, str]]] = {}
-        for block in self._snapshot.of_kinds("impl"):
-            bounds = _bounds_of_blanket(block) if block.bases else []
-            if len(bounds) == 1 and (path := written_types.parse(bounds[0]).path):
-                blocks.setdefault(path[-1], []).append((block, bounds[0]))
-        return blocks
-
     def ancestors(self, symbol: Symbol) -> list[Symbol]:
         return [each.type for each in self.lineage(Instance(symbol))[1:] if isinstance(each, Instance)]
+
+
+def _blanket_impls(snapshot: Snapshot) -> Entries[tuple[Symbol, str]]:
+    """By the name of the trait that it requires: each block, and that trait as it is written."""
+    for block in snapshot.of_kinds("impl"):
+        bounds = _bounds_of_blanket(block) if block.bases else []
+        if len(bounds) == 1 and (path := written_types.parse(bounds[0]).path):
+            yield block.file, path[-1], (block, bounds[0])
 
 
 def _bounds_of_blanket(block: Symbol) -> list[str]:

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 from ...core import jsonc
@@ -26,6 +25,9 @@ _MAX_EXTENDS = 8
 class JsPaths:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self._configs = snapshot.from_project_files(_configs)
+        self._configs_in = snapshot.from_project_files(_configs_by_folder)
+        self._packages = snapshot.from_project_files(_packages)
 
     def file_of(self, specifier: str, importer: SourceFile) -> SourceFile | None:
         specifier = specifier.partition("?")[0]
@@ -34,8 +36,9 @@ class JsPaths:
         return next(filter(None, map(self._at, self._candidates(specifier, importer))), None)
 
     def _candidates(self, specifier: str, importer: SourceFile) -> Iterator[str]:
-        nearest_first = sorted(self._configs, key=lambda path: -path.count("/"))
-        above = [path for path in nearest_first if importer.path.startswith(path[: path.rfind("/") + 1])]
+        steps = importer.path.split("/")
+        nearest_first = ("/".join(steps[:length]) for length in reversed(range(len(steps))))
+        above = [path for folder in nearest_first for path in self._configs_in.get(folder, ())]
         for path in above:
             if path.endswith("package.json"):
                 yield from _mapped(
@@ -89,22 +92,30 @@ class JsPaths:
         main = self._configs.get(posixpath.normpath(f"{path}/package.json"), {}).get("main")
         return self._snapshot.files.get(posixpath.normpath(f"{path}/{main}"))
 
-    @cached_property
-    def _configs(self) -> dict[str, dict[str, Any]]:
-        configs = {}
-        for path, text in self._snapshot.project_files(".json").items():
-            if not posixpath.basename(path).startswith(("package", "tsconfig", "jsconfig")):
-                continue
-            try:
-                configs[path] = _table(jsonc.loads(text, path))
-            except Failure:
-                continue  # half-edited: imports through it stay unresolved until it is mended
-        return configs
 
-    @cached_property
-    def _packages(self) -> dict[str, str]:
-        manifests = {path: config for path, config in self._configs.items() if path.endswith("package.json")}
-        return {str(config.get("name")): posixpath.dirname(path) for path, config in manifests.items()}
+def _configs(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
+    configs = {}
+    for path, text in snapshot.project_files(".json").items():
+        if not posixpath.basename(path).startswith(("package", "tsconfig", "jsconfig")):
+            continue
+        try:
+            configs[path] = _table(jsonc.loads(text, path))
+        except Failure:
+            continue  # half-edited: imports through it stay unresolved until it is mended
+    return configs
+
+
+def _configs_by_folder(snapshot: Snapshot) -> dict[str, list[str]]:
+    paths: dict[str, list[str]] = {}
+    for path in snapshot.from_project_files(_configs):
+        paths.setdefault(posixpath.dirname(path), []).append(path)
+    return paths
+
+
+def _packages(snapshot: Snapshot) -> dict[str, str]:
+    configs = snapshot.from_project_files(_configs).items()
+    manifests = {path: config for path, config in configs if path.endswith("package.json")}
+    return {str(config.get("name")): posixpath.dirname(path) for path, config in manifests.items()}
 
 
 def _mapped(specifier: str, patterns: dict[str, Any], folder: str) -> Iterator[str]:

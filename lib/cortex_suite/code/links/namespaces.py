@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ...languages.facts import Import
-from ..snapshot import SourceFile, Symbol
+from ..snapshot import Snapshot, SourceFile, Symbol
+from ..tally import Entries
 from .dialect import Dialect, closeness, nearest
 from .values import UNKNOWN, External, Module, Named, Scope, Value, Want
 
@@ -70,7 +71,7 @@ class Namespaces(Dialect):
             and self.is_seen(each, user)
         ]
         inner = f"{namespace}.{name}" if namespace else name
-        is_namespace = want is not Want.CALLED and inner in self._namespaces
+        is_namespace = want is not Want.CALLED and self.is_namespace(inner)
         return self.named(found, want) or (Module(self.family, inner) if is_namespace else None)
 
     def _namesakes(self, name: str) -> list[Symbol]:
@@ -85,9 +86,8 @@ class Namespaces(Dialect):
             return f"{holder.namespace}.{holder.name}".lstrip(".")
         return holder.namespace if holder else ""
 
-    @cached_property
-    def _namespaces(self) -> set[str]:
-        return _with_outer(self.snapshot.namespaces(self.family))
+    def is_namespace(self, path: str) -> bool:
+        return self.family in self.snapshot.tally(_namespaces)[path]
 
 
 class Java(Namespaces):
@@ -105,7 +105,9 @@ class CSharp(Namespaces):
 
     @cached_property
     def _global_usings(self) -> list[tuple[SourceFile, Import]]:
-        return [(file, each) for file, each in self.snapshot.exported_imports() if file.family == self.family]
+        tally = self.snapshot.tally(_files_with_global_usings)
+        files = (self.snapshot.files[path] for path in sorted(tally.keys()))
+        return [(file, each) for file in files for each in self.snapshot.imports_in(file) if each.exported]
 
 
 class Cpp(Namespaces):
@@ -134,13 +136,8 @@ class Cpp(Namespaces):
         return super().named(in_use, want) or super().named(symbols, want)
 
     def _is_compiled(self, file: SourceFile) -> bool:
-        return not file.path.endswith(_HEADER_SUFFIXES) or posixpath.basename(file.path) in self._included
-
-    @cached_property
-    def _included(self) -> set[str]:
-        """The last part of each included path."""
-        imports = (each for file, each in self.snapshot.imports_of("") if file.family == self.family)
-        return {posixpath.basename(each.module.strip("<>")) for each in imports}
+        is_header = file.path.endswith(_HEADER_SUFFIXES)
+        return not is_header or bool(self.snapshot.tally(_included)[posixpath.basename(file.path)])
 
     def imports_of(self, file: SourceFile) -> list[Import]:
         return [each for each in self.snapshot.imports_in(file) if not re.search(r"[./<]", each.module)]
@@ -191,14 +188,34 @@ class Ruby(Namespaces):
         # A block can be run on any object, and a module mixed into any class.
         return UNKNOWN if self._namesakes(name) else None
 
-    @cached_property
-    def _namespaces(self) -> set[str]:
-        """A library's modules that we add to, as in `class Minitest::Test`."""
-        types = self.snapshot.of_kinds("class", "module")
-        return _with_outer({each.owner for each in types if each.file.family == self.family and each.owner})
+    def is_namespace(self, path: str) -> bool:
+        return bool(self.snapshot.tally(_ruby_owners)[path])
 
 
-def _with_outer(namespaces: set[str]) -> set[str]:
+def _namespaces(snapshot: Snapshot) -> Entries[str]:
+    for file, namespace in snapshot.namespaces_by_file():
+        yield from ((file, each, file.family) for each in _with_outer(namespace))
+
+
+def _ruby_owners(snapshot: Snapshot) -> Entries[None]:
+    """With a library's modules that we add to, as in `class Minitest::Test`."""
+    for symbol in snapshot.of_kinds("class", "module"):
+        if symbol.file.family == "ruby" and symbol.owner:
+            yield from ((symbol.file, each, None) for each in _with_outer(symbol.owner))
+
+
+def _files_with_global_usings(snapshot: Snapshot) -> Entries[None]:
+    return ((file, file.path, None) for file, _ in snapshot.exported_imports() if file.family == "csharp")
+
+
+def _included(snapshot: Snapshot) -> Entries[None]:
+    """The last part of each included path."""
+    for file, each in snapshot.imports_of(""):
+        if file.family == "cpp":
+            yield file, posixpath.basename(each.module.strip("<>")), None
+
+
+def _with_outer(namespace: str) -> list[str]:
     """`a.b` implies `a`."""
-    paths = (each.split(".") for each in namespaces)
-    return {".".join(steps[: length + 1]) for steps in paths for length in range(len(steps))}
+    steps = namespace.split(".")
+    return [".".join(steps[: length + 1]) for length in range(len(steps))]

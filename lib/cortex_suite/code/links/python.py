@@ -2,17 +2,25 @@
 
 import posixpath
 import sys
-from collections import defaultdict
-from functools import cached_property
+from functools import cache
+from typing import TYPE_CHECKING
 
 from ...languages.facts import Import
-from ..snapshot import SourceFile, Symbol
+from ..snapshot import Snapshot, SourceFile, Symbol
+from ..tally import Entries
 from .dialect import Dialect, closeness
 from .values import External, Module, Scope, Value, Want
+
+if TYPE_CHECKING:
+    from .resolver import Resolver
 
 
 class Python(Dialect):
     is_dynamic = True
+
+    def __init__(self, resolver: "Resolver", family: str) -> None:
+        super().__init__(resolver, family)
+        self._homes = cache(self._homes_of)
 
     def imported(self, each: Import, scope: Scope, want: Want) -> Value | None:
         module = self.module_named(each.module, scope.file)
@@ -50,9 +58,7 @@ class Python(Dialect):
         if dots := len(dotted) - len(dotted.lstrip(".")):
             path = posixpath.normpath(posixpath.join(importer.folder, *[".."] * (dots - 1), *steps))
             return self._module_at("" if path == "." else path)
-        folders = [
-            folder for folder in self._homes.get(steps[0], ()) if self._is_seen(folder, steps[0], importer)
-        ]
+        folders = [folder for folder in self._homes(steps[0]) if self._is_seen(folder, steps[0], importer)]
         folders.sort(
             key=lambda folder: (not self._is_regular(folder, steps[0]), -closeness(folder, importer.path))
         )
@@ -75,26 +81,23 @@ class Python(Dialect):
 
     def _module_at(self, path: str) -> Module | None:
         module = Module(self.family, path)
-        return module if path in self._folders or self.file_of(module) else None
+        return module if self.file_of(module) or self._is_folder(path) else None
 
-    @cached_property
-    def _paths(self) -> list[str]:
-        return [path for path, file in self.snapshot.files.items() if file.language == "python"]
+    def _is_folder(self, path: str) -> bool:
+        return any(file.language == "python" for file in self.snapshot.files.under(path))
 
-    @cached_property
-    def _folders(self) -> set[str]:
-        found, level = set[str](), set(self._paths)
-        while level := {path.rpartition("/")[0] for path in level} - found:
-            found |= level
-        return found
+    def _homes_of(self, name: str) -> list[str]:
+        """For a name that could start an absolute import, the folders that hold it."""
+        folders = (
+            each for each in self.snapshot.tally(_steps)[name] if not (each and self._is_package(each))
+        )
+        return sorted(folders, key=lambda folder: posixpath.join(folder, name))
 
-    @cached_property
-    def _homes(self) -> dict[str, list[str]]:
-        """For each name that could start an absolute import, the folders that hold it."""
-        homes = defaultdict(list)
-        packages = {folder for folder in self._folders if folder and self._is_package(folder)}
-        for path in sorted(self._folders | {path.rpartition(".")[0] for path in self._paths}):
-            folder, _, name = path.rpartition("/")
-            if folder not in packages:
-                homes[name].append(folder)
-        return homes
+
+def _steps(snapshot: Snapshot) -> Entries[str]:
+    """Each module and each folder on the way to it, by name, with the folder that it is in."""
+    for file in snapshot.files.values():
+        folder = file.path.rpartition(".")[0] if file.language == "python" else ""
+        while folder:
+            folder, _, name = folder.rpartition("/")
+            yield file, sys.intern(name), sys.intern(folder)

@@ -2,11 +2,9 @@
 
 import posixpath
 import re
-import tomllib
-from functools import cached_property
 
 from ...languages.facts import Import
-from ..snapshot import SourceFile, Symbol
+from ..snapshot import Snapshot, SourceFile, Symbol
 from .dialect import Dialect, nearest
 from .values import External, Module, Named, Scope, Value, Want
 
@@ -19,7 +17,7 @@ class Rust(Dialect):
     def imported(self, each: Import, scope: Scope, want: Want) -> Value | None:
         steps = [step for step in (*each.module.split("::"), each.name) if step]
         if len(steps) == 1 and steps[0] == each.alias:  # `use log;` names a crate, not itself
-            return self._crates.get(steps[0]) or External(steps[0])
+            return self._crate_named(steps[0]) or External(steps[0])
         # A library's `fmt` and `write!` must not hide our own namesakes of another kind, nor ours theirs.
         found = self.resolver.evaluate(tuple(steps), scope, want)
         return None if found == self.resolver.unknown else found
@@ -34,7 +32,7 @@ class Rust(Dialect):
             return found
         if want is Want.MACRO:  # `macro_rules!` is seen by what follows it, with no `use`
             return self.named(nearest(self._macros(name, self._crate_of(here)), scope.file), want)
-        return self._crates.get(name) if want is not Want.CALLED else None
+        return self._crate_named(name) if want is not Want.CALLED else None
 
     def declared_in(self, scope: Scope, holder: Symbol | None, name: str, want: Want) -> Value | None:
         found = super().declared_in(scope, holder, name, want)
@@ -86,7 +84,7 @@ class Rust(Dialect):
             return None
         usual = [posixpath.join(folder, owner) for owner in _FOLDER_OWNERS] + [f"{folder}.rs"]
         # A crate of tests or a binary can have its root in a file of any name.
-        for file in filter(None, map(self.snapshot.files.get, [*usual, *self._paths_in.get(folder, ())])):
+        for file in [*filter(None, map(self.snapshot.files.get, usual)), *self.files_in(folder)]:
             if any(each.kind == "namespace" for each in self.snapshot.children(file, None).get(name, ())):
                 return Module(self.family, file.path) if file.path != module.path else None
         return None
@@ -105,30 +103,26 @@ class Rust(Dialect):
     def _is_in(self, file: SourceFile, crate: Module) -> bool:
         return self._crate_of(Module(self.family, file.path)) == crate
 
-    @cached_property
-    def _paths_in(self) -> dict[str, list[str]]:
-        paths: dict[str, list[str]] = {}
-        for file in self.files():
-            paths.setdefault(file.folder, []).append(file.path)
-        return paths
+    def _crate_named(self, name: str) -> Module | None:
+        roots = self.snapshot.from_project_files(_libraries).get(name, [])
+        return next((Module(self.family, root) for root in roots[::-1] if root in self.snapshot.files), None)
 
-    @cached_property
-    def _crates(self) -> dict[str, Module]:
-        """The libraries of this workspace, by the name that `use` knows them by."""
-        crates = {}
-        for path, text in self.snapshot.project_files("Cargo.toml").items():
-            try:
-                manifest = tomllib.loads(text)
-                library = manifest.get("lib", {})
-                name = (library.get("name") or manifest["package"]["name"]).replace("-", "_")
-                root = posixpath.normpath(
-                    posixpath.join(posixpath.dirname(path), library.get("path", "src/lib.rs"))
-                )
-            except (ValueError, KeyError, AttributeError, TypeError):
-                continue  # a workspace's own manifest, or a half-edited one
-            if root in self.snapshot.files:
-                crates[name] = Module(self.family, root)
-        return crates
+
+def _libraries(snapshot: Snapshot) -> dict[str, list[str]]:
+    """The root files of this workspace's libraries, by the name that `use` knows them by."""
+    import tomllib
+
+    roots: dict[str, list[str]] = {}
+    for path, text in snapshot.project_files("Cargo.toml").items():
+        try:
+            manifest = tomllib.loads(text)
+            library = manifest.get("lib", {})
+            name = (library.get("name") or manifest["package"]["name"]).replace("-", "_")
+            root = posixpath.join(posixpath.dirname(path), library.get("path", "src/lib.rs"))
+        except (ValueError, KeyError, AttributeError, TypeError):
+            continue  # a workspace's own manifest, or a half-edited one
+        roots.setdefault(name, []).append(posixpath.normpath(root))
+    return roots
 
 
 def _inner_path(module: Symbol) -> str:

@@ -1,0 +1,119 @@
+"""The files that answers are about, kept so that a change to one costs the same in a tree of any size."""
+
+import re
+from bisect import bisect_left, insort
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..languages import family_of
+from .roots import Root
+
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e|[^/]+\.(?:Unit)?Tests?)/")
+_TEST_FILE = re.compile(r"^(?:test[_-]|tests\.py|conftest\.py)|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$")
+
+
+def is_test_path(path: str) -> bool:
+    return bool(_TEST_FOLDER.search(path) or _TEST_FILE.search(path.rpartition("/")[2]))
+
+
+@dataclass(eq=False)
+class SourceFile:
+    """One version of a file. An edit makes another object, so what is cached by it never goes stale."""
+
+    id: int
+    path: str
+    language: str
+    root: Root
+    error_line: int | None
+    is_generated: bool
+    hash: bytes
+    size: int  # in bytes
+
+    @cached_property
+    def family(self) -> str:
+        return family_of(self.language)
+
+    @cached_property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @cached_property
+    def is_test(self) -> bool:
+        return is_test_path(self.path)
+
+
+class Files(Mapping[str, SourceFile]):
+    """By path, and in order of path."""
+
+    def __init__(self, files: Iterable[SourceFile] = ()) -> None:
+        self._by_path = {file.path: file for file in files}
+        self._paths = sorted(self._by_path)
+        self.by_id = {file.id: file for file in self._by_path.values()}
+
+    def __getitem__(self, path: str) -> SourceFile:
+        return self._by_path[path]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._by_path
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def under(self, folder: str) -> Iterator[SourceFile]:
+        """At any depth."""
+        start = f"{folder}/" if folder else ""
+        position = bisect_left(self._paths, start)
+        while position < len(self._paths) and self._paths[position].startswith(start):
+            yield self._by_path[self._paths[position]]
+            position += 1
+
+    def add(self, file: SourceFile) -> None:
+        self._by_path[file.path] = self.by_id[file.id] = file
+        insort(self._paths, file.path)
+
+    def remove(self, file: SourceFile) -> None:
+        del self._by_path[file.path], self.by_id[file.id]
+        del self._paths[bisect_left(self._paths, file.path)]
+
+
+class Tree:
+    """What outlives a snapshot. Whatever is derived from it looks at `edits` to see what it has missed."""
+
+    def __init__(self, files: Iterable[SourceFile] = (), project_paths: Iterable[str] = ()) -> None:
+        self.files = Files(files)
+        self.skipped: dict[str, str] = {}  # path -> reason
+        self.project_paths = sorted(project_paths)
+        self.edits: list[str] = []  # the path of each source file that came, changed or went
+        self.shape = 0  # counts the times that a source file came or went, or a project file changed
+        self.tallies: dict[Hashable, Any] = {}
+        self.from_project_files: dict[Hashable, Any] = {}
+
+    def put_files(self, changed: dict[str, SourceFile | None]) -> None:
+        """None is a file that has gone."""
+        if any((path in self.files) != (file is not None) for path, file in changed.items()):
+            self.shape += 1
+        for path in filter(self.files.__contains__, changed):  # first, since a new file may take an id
+            self.files.remove(self.files[path])
+        for file in filter(None, changed.values()):
+            self.files.add(file)
+        self.edits += changed
+
+    def put_skipped(self, changed: dict[str, str | None]) -> None:
+        if any(self.skipped.get(path) != reason for path, reason in changed.items()):
+            reasons = self.skipped | changed
+            self.skipped = dict(sorted((path, reason) for path, reason in reasons.items() if reason))
+
+    def put_project_files(self, changed: dict[str, bool]) -> None:
+        """Each with whether it is there."""
+        for path, is_there in changed.items():
+            position = bisect_left(self.project_paths, path)
+            was_there = self.project_paths[position : position + 1] == [path]
+            self.project_paths[position : position + was_there] = [path] if is_there else []
+            if is_there or was_there:
+                self.shape += 1
+                self.from_project_files.clear()
