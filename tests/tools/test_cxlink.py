@@ -236,7 +236,7 @@ def test_a_text_is_stored_then_merged_and_never_brought_back(shop):
         {"path": "prices.py", "item": "round_price"}
     ]
     assert evolve(shop, LESSON) == ("merge", False, "1")
-    assert evolve(shop, LESSON + " Auditors noticed.") == ("merge", True, "1")
+    assert evolve(shop, LESSON.replace("loses", "loses many")) == ("merge", True, "1")
     assert evolve(shop, LESSON, projectId="other") == ("store", True, "2")
     shop.ask("retract", id=1)
     shop.ask("retract", id=2)
@@ -258,12 +258,15 @@ def test_a_text_is_reviewed_typed_paired_and_compressed(shop):
     assert shop.data("expand_memory", id=paired["atomId"])["entry"]["alike"]
 
 
+def test_two_lessons_that_open_alike_both_stay(shop):
+    assert evolve(shop, "Important. Refunds need a receipt.") == ("store", True, "1")
+    assert evolve(shop, "Important. Deploys go through staging.") == ("store", True, "2")
+
+
 def test_a_text_does_not_overwrite_the_users_words(shop):
     shop.context().source = "user"
     note(shop, "Deploy on Monday.", "Never on Friday.", kind="pattern")
-    assert (
-        "cortex review" in post(shop, "/evolve", text="Deploy on Monday. Or else Friday evening.")["reason"]
-    )
+    assert "cortex review" in post(shop, "/evolve", text="Deploy on Monday.", context="Or Friday")["reason"]
     assert shop.data("expand_memory", id=1)["entry"]["body"] == "Never on Friday."
 
 

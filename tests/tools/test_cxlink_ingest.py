@@ -236,6 +236,14 @@ def test_a_file_over_the_size_setting_is_reported_and_gives_no_result(shop, monk
     assert [each["title"] for each in found] == ["send_receipt"]
 
 
+def test_a_turn_is_shown_once_and_from_where_it_matches(shop, home):
+    said = claude("assistant", "Let me look around.\n" * 30 + "Vouchers expire in March.", shop.root)
+    lines(home / ".claude/projects/p/s.jsonl", said, said)
+    ingest(shop)
+    (found,) = post(shop, "/query", query="when do vouchers expire")["results"]
+    assert (found["kind"], found["copilotContent"]) == ("chat_turn", "… Vouchers expire in March.")
+
+
 def test_a_label_has_the_code_and_the_chats_that_were_ingested_as_it(shop, home):
     lines(home / ".claude/projects/p/s.jsonl", claude("user", "round the price of a receipt", shop.root))
     ingest(shop, path="cart", projectId="pricing")

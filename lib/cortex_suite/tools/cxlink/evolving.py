@@ -1,11 +1,10 @@
 """Evolution: a text goes through the gates that a marker does, and entries of one title become one."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from ...core import words
-from ...core.budget import clip, counted
+from ...core.budget import counted
 from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory import intake
@@ -26,7 +25,6 @@ from . import protocol
 _STAGES = ("propose", "review", "consolidate", "archivist", "persist")
 _LEAST_TERMS = 2
 _TITLE_CHARS = 120
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _KEPT_IN_FILES = (TEAM, "prefs.toml", "govern")  # the sources of entries that are edited elsewhere
 _DRY_RUN = Param("Only say what would happen", "boolean")
 _BRANCH = replace(protocol.BRANCH, listed=False)
@@ -61,8 +59,8 @@ def _proposed(text: str, situation: str) -> Marker:
         return markers[0]
     parts = labelled(text, "wrong", "correct")
     is_trap = bool(parts.get("correct"))
-    opening = (parts["body"] if is_trap else "") or text
-    title = clip(_SENTENCE_END.split(opening.strip(), maxsplit=1)[0], _TITLE_CHARS)
+    # The gates take one title for one lesson, and a first sentence may be only "Important."
+    title = one_line((parts["body"] if is_trap else "") or text, _TITLE_CHARS)
     if is_trap:
         return Marker("AP", {"description": title}, f"{situation}\n{text}".strip(), title)
     return Marker("PATTERN", {"name": title, "intent": situation}, text, title)

@@ -5,7 +5,7 @@ import time
 from datetime import datetime
 
 from ...code.snapshot import Snapshot, Symbol
-from ...core import environment
+from ...core import environment, words
 from ...core.budget import clip, fit
 from ...core.operations import Data
 from ...memory import importance
@@ -27,7 +27,7 @@ _KINDS = {
     "plan": "refactor_plan",
 }
 # A lesson was written to be read later, so at its least it counts for more than code or talk.
-_LEAST_OF_A_LESSON, _OF_CODE, _OF_TALK = 0.5, 0.4, 0.3
+_LEAST_OF_A_LESSON, _OF_CODE, _OF_TALK, _OF_A_TEST = 0.5, 0.4, 0.3, 0.1
 _DOUBTED = 0.5  # the confidence in an entry that comes with a warning
 _HALF_LIFE_SECONDS = 180 * 86400
 
@@ -58,6 +58,14 @@ def memory_of(entry: Entry) -> Data:
         "createdAt": milliseconds(entry.created_at),
         "updatedAt": milliseconds(entry.head.recorded_at),
     }
+
+
+def preview_about(text: str, terms: set[str]) -> str:
+    """From the line that has most of these terms. A long turn's first words are seldom why it matched."""
+    lines, limit = text.splitlines(), preview_chars()
+    fits = [len(terms.intersection(words.terms(line))) for line in lines]
+    start = fits.index(max(fits)) if len(text) > limit else 0
+    return one_line("… " * bool(start) + " ".join(lines[start:]), limit)
 
 
 def _content_text(content: Content) -> str:
@@ -111,7 +119,7 @@ def of_item(snapshot: Snapshot, symbol: Symbol, limit: int = CHUNK_CHARS) -> Dat
         "copilotContent": one_line(preview, preview_chars()),
         "tags": [file.language, *["test"] * symbol.is_test],
         "sourceRef": symbol.place,
-        "importance": _OF_CODE,
+        "importance": _OF_A_TEST if symbol.is_test else _OF_CODE,
         "confidence": 1.0,
         "recency": _recency(changed_at),
         "warnings": [],
@@ -131,17 +139,15 @@ def result_text(result: Data, text: str) -> str:
     """With this much of what it says, indented so that no line of it can pass for one of ours."""
     title = one_line(result["title"])
     if result["kind"] == CODE:
-        heading = f"{result['sourceRef']} {result['entryKind']} {title}"
+        text = f"{result['sourceRef']} {result['entryKind']} {title}\n{text}"
     else:
         day = time.strftime("%Y-%m-%d", time.gmtime(result["createdAt"] / 1000))
         state = "" if result["status"] == "active" else result["status"]
         origin = one_line(", ".join(filter(None, [state, result["speaker"] or result["sourceRef"], day])))
-        heading = f"#{result['id']} {result['entryKind']} ({origin}):"
-        if not " ".join(text.split()).startswith(title.removesuffix("…")):
+        if result["kind"] != TURN and not " ".join(text.split()).startswith(title.removesuffix("…")):
             text = f"{title}\n{text}"
-        text = f" {text}"
-    separator = "\n  " if result["kind"] == CODE else ""
-    return "\n".join([heading + separator + "\n  ".join(text.splitlines()), *result["warnings"]])
+        text = f"#{result['id']} {result['entryKind']} ({origin}): {text}"
+    return "\n".join(["\n  ".join(text.splitlines()), *result["warnings"]])
 
 
 def render_results(data: Data, room: int) -> str:

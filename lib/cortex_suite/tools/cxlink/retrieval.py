@@ -12,7 +12,7 @@ from ...core.errors import Failure
 from ...core.operations import Data, Param
 from ...memory.kinds import KINDS
 from ...memory.knowledge import Knowledge
-from ...memory.search import Query
+from ...memory.search import Hit, Query
 from ...memory.store import Where
 from .. import packet
 from ..context import Context
@@ -59,6 +59,7 @@ class Search(Scope):
     def _ranked(self, context: Context, knowledge: Knowledge) -> Data:
         text = self.query[:_QUERY_CHARS]
         hits = find(context, knowledge, Query(text, self.where(knowledge), self.topK)).hits
+        hits = _without_repeats(hits)
         entries = results.of_entries(context, knowledge, [hit.entry for hit in hits])
         found = [
             *zip(entries, (hit.score for hit in hits), strict=True),
@@ -107,11 +108,21 @@ class Search(Scope):
         return list(found["items"])
 
 
+def _without_repeats(hits: list[Hit]) -> list[Hit]:
+    """The same words are often said in several chats."""
+    first: dict[str | int, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit.entry.content.body if hit.entry.content.kind == "turn" else hit.entry.id, hit)
+    return list(first.values())
+
+
 def _scored(result: Data, standing: float, terms: set[str]) -> Data:
     """Each ranker gives its best hit 1, however poor. How much of the query a hit has makes them compare."""
     own_terms = words.terms(" ".join([result["title"], *result["tags"], result["content"]]))
     coverage = len(terms.intersection(own_terms)) / len(terms) if terms else 1
     result = result | {"similarity": round(standing * (1 + coverage) / 2, 4)}
+    if result["kind"] == results.TURN:
+        result["copilotContent"] = results.preview_about(result["content"], terms)
     return result | {"score": round(sum(weight * result[name] for name, weight in _WEIGHTS.items()), 4)}
 
 
