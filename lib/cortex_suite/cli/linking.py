@@ -81,7 +81,7 @@ def linking_commands(program: Program) -> None:
     packing = program.command(
         "context",
         "start a task here: its rules, traps, limits and decisions, its code, and what changed lately",
-        'cortex context "refund an order"\n  cortex context "refund an order" --max-tokens 2000',
+        'cortex context "refund an order" --max-tokens 2000',
         context,
     )
     packing.takes_params({**task.get_context.params, **_COMPILING}, ["hint"])
