@@ -16,6 +16,10 @@ _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _SPELLED_OUT = {"c++": "cpp", "c#": "csharp"}
 _ONLY_WORD_BYTES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "_" else ord(" ") for b in range(256))
 _VOWELS = frozenset("aeiouy")
+_SHORTEST_ROOTS = {"ment": 5, "ion": 5, "er": 4, "or": 5, "ly": 5, "e": 3}  # that may lose each ending
+_ENDINGS = tuple(_SHORTEST_ROOTS)
+_CACHED_WORDS = 1 << 16
+_CACHED_PARTS = 1 << 13
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can
@@ -37,13 +41,22 @@ def terms(text: str) -> list[str]:
 
 def distinct_terms(content: bytes) -> str:
     """The terms of UTF-8 text, each once. Splitting bytes is several times faster than `words`."""
-    pieces = dict.fromkeys(content.translate(_ONLY_WORD_BYTES).split())
+    pieces = content.translate(_ONLY_WORD_BYTES).split()
     return " ".join(dict.fromkeys(chain.from_iterable(map(_terms_of_piece, pieces))))
 
 
-@lru_cache(maxsize=1 << 16)
-def _terms_of_piece(piece: bytes) -> list[str]:
-    return terms(piece.decode("utf-8", "replace"))
+class _TermsByPiece(dict[bytes, tuple[str, ...]]):
+    """Asked for every word of a project, where `lru_cache` would take twice the time and memory."""
+
+    def __missing__(self, piece: bytes) -> tuple[str, ...]:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        text = piece.decode("utf-8", "replace")
+        found = self[piece] = _stems_of(text) if text.isascii() else tuple(terms(text))
+        return found
+
+
+_terms_of_piece = _TermsByPiece().__getitem__
 
 
 def query_terms(query: str) -> list[str]:
@@ -53,16 +66,20 @@ def query_terms(query: str) -> list[str]:
     return list(dict.fromkeys(term for word in telling for term in terms_of_word(word)))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(_CACHED_WORDS)
 def terms_of_word(word: str) -> tuple[str, ...]:
     """The stems of an identifier's parts, and the whole: `bulk_create` and `BulkCreate` are alike."""
     if not word.isascii():
         if is_cjk(word):
             return tuple(word[i : i + 2] for i in range(max(1, len(word) - 1)))
         word = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
-    pieces = parts(_SPELLED_OUT.get(word.lower(), word))
-    stems = [stem(piece) for piece in pieces]
-    return (*stems, stem("".join(pieces))) if len(pieces) > 1 else tuple(stems)
+    return _stems_of(_SPELLED_OUT.get(word.lower(), word))
+
+
+def _stems_of(identifier: str) -> tuple[str, ...]:
+    pieces = parts(identifier)
+    stems = tuple(map(_stem_of_part, pieces))
+    return (*stems, stem("".join(pieces))) if len(pieces) > 1 else stems
 
 
 def is_cjk(word: str) -> bool:
@@ -70,7 +87,7 @@ def is_cjk(word: str) -> bool:
 
 
 def parts(identifier: str) -> list[str]:
-    return [part.casefold() for part in _PART.findall(identifier)]
+    return list(map(str.casefold, _PART.findall(identifier)))
 
 
 def stem(word: str) -> str:
@@ -79,16 +96,19 @@ def stem(word: str) -> str:
         return word[:-1] + "i" if word[1:] in ("ry", "ly") else word
     if word.endswith("s") and not word.endswith(("ss", "us", "sis")):
         word = word[:-1]
-    for ending in ("ing", "ed"):
-        root = word.removesuffix(ending)
-        if root != word and len(root) >= 3 and _VOWELS.intersection(root) and not word.endswith("eed"):
+    if word.endswith(("ing", "ed")) and not word.endswith("eed"):
+        root = word.removesuffix("ed" if word.endswith("ed") else "ing")
+        if len(root) >= 3 and _VOWELS.intersection(root):
             is_doubled = root[-1] == root[-2] and root[-1] not in "lsz" and len(root) > 3
             word = root[:-1] if is_doubled else root
-            break
-    for ending, shortest_root in (("ment", 5), ("ion", 5), ("er", 4), ("or", 5), ("ly", 5), ("e", 3)):
-        if word.endswith(ending) and len(word) - len(ending) >= shortest_root:
-            word = word.removesuffix(ending)
+    if word.endswith(_ENDINGS):
+        for ending, shortest_root in _SHORTEST_ROOTS.items():
+            if word.endswith(ending) and len(word) - len(ending) >= shortest_root:
+                word = word.removesuffix(ending)
     return word[:-1] + "i" if word.endswith("y") and word[-2] not in _VOWELS else word
+
+
+_stem_of_part = lru_cache(_CACHED_PARTS)(stem)  # parts recur far more often than whole identifiers
 
 
 def any_of(search_terms: list[str]) -> str:
