@@ -162,3 +162,23 @@ def test_the_digest_leaves_docstrings_out():
 
     assert digests("'Old.'", 1) == digests("'New.'", 1) == digests("", 1)
     assert digests("'Old.'", 1).isdisjoint(digests("'Old.'", 2))
+
+
+def test_a_call_or_a_binding_is_found_however_deep_it_sits_in_an_expression():
+    facts = read("a.py", """
+        def run(lock: Lock, db: Database):
+            send([1, {"k": -table[a + first()].b}], key=f"{second()}", plain=(1, 2))
+            if not (1 < [(held := lock)][0]) or [other := db]:
+                held.release()
+                other.close()
+            with (db as one, lock as two), db:
+                one.commit()
+    """)
+    assert {call.name: call.receiver for call in facts.calls} == {
+        "send": (),
+        "first": (),
+        "second": (),
+        "release": (":Lock",),
+        "close": (":Database",),
+        "commit": (":Database", "__enter__", "()"),
+    }

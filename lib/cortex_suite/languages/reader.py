@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
@@ -46,6 +48,8 @@ class Rules:
 
     def __init__(self, *, leaves: Iterable[str]) -> None:
         self.leaves = frozenset(leaves)  # never looked into, which saves a good part of the walk
+        self.signs: tuple[bytes, ...] = ()
+        self.own_signs: dict[str, int] = {}
         self.observers: dict[str, Handler] = {}
         self.handlers: dict[str, Handler] = {}
         self.chains: dict[str, ChainRule] = {}
@@ -62,6 +66,14 @@ class Rules:
     def chain(self, *node_types: str) -> Callable[[ChainRule], ChainRule]:
         """The rule says where such an expression's value comes from."""
         return _registrar(self.chains, node_types)
+
+    def look_for(self, *signs: bytes, besides: dict[str, int]) -> None:
+        """Say that no fact in an expression comes without one of these signs, as no call does without `(`.
+
+        `besides` has the types of expression, each with the number of signs that it has of its own. The walk
+        enters one only if its text has more, which spares it most nodes.
+        """
+        self.signs, self.own_signs = signs, besides
 
     def literals(self, types: dict[str, str]) -> None:
         """Say, by node type, what type of value each kind of literal is."""
@@ -110,11 +122,15 @@ class Reader:
         self.macro_depth = 0  # how many macros' arguments are being read as code
         self._watched = mentions.WATCHED.get()
         self._ending_in_watched: dict[int, tuple[Node, Chain]] = {}
+        self._own_signs: dict[str, int] = {}
+        self._signs: list[int] = []  # the offsets of the rules' signs
         self._nesting = 0
         self._chain_depth = 0
 
     def read_tree(self, root: Node) -> Facts:
         self.facts.root, self.facts.error_line = root, first_error_line(root)
+        if not (self._watched or root.has_error):  # a word can stand anywhere, and an error can hold anything
+            self._own_signs, self._signs = self.rules.own_signs, _offsets_of(self.rules.signs, self.source)
         self.walk(root)
         if self._watched:
             self.facts.mentions = list(
@@ -130,9 +146,12 @@ class Reader:
         if self._nesting > MAX_NESTING:
             raise Unreadable(f"nested more than {MAX_NESTING} levels deep")
         leaves, handlers, observers = self.rules.leaves, self.rules.handlers, self.rules.observers
-        pending = list(filter(None, nodes[::-1]))
+        own_signs, signs = self._own_signs, self._signs
+        pending = [*nodes[::-1]]
         while pending:
             node = pending.pop()
+            if node is None:
+                continue
             node_type = node.type
             if self._watched:
                 self._note_if_watched(node)
@@ -143,6 +162,10 @@ class Reader:
                 continue
             if node_type in observers:
                 observers[node_type](self, node)
+            if node_type in own_signs:
+                next_sign = signs[bisect_left(signs, node.start_byte) + own_signs[node_type]]
+                if next_sign >= node.end_byte:
+                    continue
             pending += node.named_children[::-1]
         self._nesting -= 1
 
@@ -233,23 +256,33 @@ class Reader:
         self, name: Node, kind: str, extent: Node, *, called: str = "", owner: str | None = None
     ) -> Item:
         """Record an item for the caller to fill in. `called` overrides the text of the `name` node."""
-        parent = self.scope.item
+        item = self.declare(name, kind, extent, called, owner)
+        text = self.source[extent.start_byte : extent.end_byte]
+        item.digest = digest(text.replace(self.source[name.start_byte : name.end_byte], b"", name != extent))
+        return item
+
+    def declare(
+        self, name: Node, kind: str, extent: Node, called: str = "", owner: str | None = None
+    ) -> Item:
+        """As `define`, for a rule that works out the digest itself."""
+        parent, items = self.scope.item, self.facts.items
         if owner is None:
             owner = parent.qualified if parent and parent.kind != "namespace" else ""
-        text = self.source[extent.start_byte : extent.end_byte]
-        item = Item(
-            number=len(self.facts.items),
-            parent=parent.number if parent else None,
-            name=called or self.text(name),
-            kind=kind,
-            owner=owner,
-            namespace=self.scope.namespace,
-            line=name.start_point[0] + 1,
-            first_line=extent.start_point[0] + 1,
-            last_line=extent.end_point[0] + (not text.endswith(b"\n")),
-            digest=digest(text.replace(self.source[name.start_byte : name.end_byte], b"", name != extent)),
+        last_line = extent.end_point[0] + (
+            not self.source.endswith(b"\n", extent.start_byte, extent.end_byte)
         )
-        self.facts.items.append(item)
+        item = Item(
+            len(items),
+            parent.number if parent else None,
+            called or self.text(name),
+            kind,
+            owner,
+            self.scope.namespace,
+            name.start_point[0] + 1,
+            extent.start_point[0] + 1,
+            last_line,
+        )
+        items.append(item)
         return item
 
     def add_import(self, node: Node, module: str, name: str, alias: str, *, exported: bool = False) -> None:
@@ -303,6 +336,12 @@ class Reader:
         """The chain of `first`, or where that is unknown the chain of `fallback`."""
         chain = self.chain(first)
         return chain if chain != UNKNOWN else self.chain(fallback)
+
+
+def _offsets_of(signs: Iterable[bytes], source: bytes) -> list[int]:
+    """In order, and followed by the end of the source."""
+    offsets = [match.start() for sign in signs for match in re.finditer(re.escape(sign), source)]
+    return sorted([*offsets, len(source)])
 
 
 def read_with(rules: Rules, language: str, source: bytes) -> Facts:

@@ -14,6 +14,11 @@ rules = Rules(leaves={"identifier", "integer", "comment", "string_start", "strin
 
 _ENUM_BASES = ("Enum", "Flag", "Choices")
 _PROPERTY_DECORATORS = ("property", "setter", "getter", "deleter")
+_TRAITS = {
+    "static": {"staticmethod", "classmethod"},
+    "abstract": {"abstractmethod"},
+    "declaration": {"overload"},
+}
 _LITERAL_TYPES = {
     **dict.fromkeys(["string", "concatenated_string"], "str"),
     **dict.fromkeys(["list", "list_comprehension"], "list"),
@@ -25,6 +30,11 @@ _LITERAL_TYPES = {
 }
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension")
+_BRACKETED = ("call", "argument_list")  # not a tuple, which can be the `(a as b, c as d)` of a `with`
+_UNBRACKETED = (
+    *("attribute", "subscript", "keyword_argument", "string", "concatenated_string", "list", "dictionary"),
+    *("set", "pair", "binary_operator", "boolean_operator", "comparison_operator", "not_operator"),
+)
 
 
 # Definitions
@@ -51,9 +61,9 @@ def _function(reader: Reader, node: Node) -> None:
 
 def _define(reader: Reader, node: Node, kind: str, extent: Node, decorators: list[Node]) -> Item:
     body = node.child_by_field_name("body")
-    item = reader.define(node.child_by_field_name("name") or node, kind, extent)
-    marks = "".join(f"@{short_decorator(reader.flat(decorator))} " for decorator in decorators)
-    item.signature = marks + reader.header(node, body)
+    item = reader.declare(node.child_by_field_name("name") or node, kind, extent)
+    marks = [f"@{short_decorator(reader.flat(decorator))}" for decorator in decorators]
+    item.signature = " ".join([*marks, reader.header(node, body)])
     item.doc = _docstring(reader, body.named_child(0) if body and body.named_child_count else None)
     item.doc = item.doc or reader.comment_above(extent)
     item.visibility = _visibility(item.name)
@@ -90,17 +100,14 @@ def _define_function(reader: Reader, node: Node, extent: Node, decorators: list[
     marks = {reader.text(decorator).rpartition(".")[2] for decorator in decorators}
     is_member = reader.scope.item is not None and not reader.in_function
     kind = "method" if is_member else "function"
-    if is_member and any(mark.endswith(_PROPERTY_DECORATORS) for mark in marks):
+    if is_member and marks and any(mark.endswith(_PROPERTY_DECORATORS) for mark in marks):
         kind = "property"
     item = _define(reader, node, kind, extent, decorators)
     item.type = reader.field(node, "return_type")
-    traits = {
-        "async": node.children[0].type == "async",
-        "static": "staticmethod" in marks or "classmethod" in marks,
-        "abstract": "abstractmethod" in marks,
-        "declaration": "overload" in marks,
-    }
-    item.traits = tuple(trait for trait, holds in traits.items() if holds)
+    if reader.source.startswith(b"async", node.start_byte):
+        item.traits = ("async",)
+    if marks:
+        item.traits += tuple(trait for trait, decorating in _TRAITS.items() if marks & decorating)
     # While its body is read a property is a method like any other, with locals rather than fields.
     item.kind = "method" if is_member else kind
     with reader.inside(item):
@@ -218,7 +225,8 @@ def _define_value(
             first.value = reader.chain(value)
         return None
     item = reader.assigned[key] = reader.define(name, kind, node, owner=owner)
-    statement = node.parent if node.parent and node.parent.type == "expression_statement" else node
+    parent = node.parent
+    statement = parent if parent and parent.type == "expression_statement" else node
     item.signature = reader.with_value(f"{item.name}: {declared}" if declared else item.name, value)
     item.type, item.value, item.visibility = declared, reader.chain(value), _visibility(item.name)
     item.doc = (
@@ -254,8 +262,10 @@ def _bind_parameters(reader: Reader, function: Node, *, takes_self: bool = False
     for parameter in parameters.named_children if parameters else ():
         if parameter.is_extra:
             continue
-        reader.walk(parameter.child_by_field_name("value"))
-        name, chain = parameter, instance_of(reader.field(parameter, "type"))
+        name, chain = parameter, UNKNOWN
+        if parameter.child_count:
+            reader.walk(parameter.child_by_field_name("value"))
+            chain = instance_of(reader.field(parameter, "type"))
         while name.named_child_count:
             if name.type.endswith("splat_pattern"):
                 chain, takes_self = instance_of("tuple" if name.type.startswith("list") else "dict"), False
@@ -330,10 +340,8 @@ def _import(reader: Reader, node: Node) -> None:
 # Calls
 
 
-@rules.handle("string")
-def _string(reader: Reader, node: Node) -> None:
-    if b"{" in reader.source[node.start_byte : node.end_byte]:  # or there is no interpolation to look for
-        reader.walk(*node.named_children)
+# Of what an expression can hold, only a call or a `:=` leaves a trace outside it.
+rules.look_for(b"(", b":=", besides=dict.fromkeys(_UNBRACKETED, 0) | dict.fromkeys(_BRACKETED, 1))
 
 
 @rules.observe("call")
