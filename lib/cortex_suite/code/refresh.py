@@ -5,7 +5,6 @@ import sqlite3
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
 
 from ..core.database import Writing
 from ..languages.facts import Import, Item, Unreadable
@@ -14,6 +13,7 @@ from .schema import Parsed
 from .walk import UNSETTLED
 
 FILES_PER_COMMIT = 128
+_BYTES_PER_COMMIT = 4_000_000
 
 Progress = Callable[[int, int], None]  # files parsed, of how many
 
@@ -94,11 +94,11 @@ class Refresh:
             return str(reason) == known.skipped
 
     def _parse(self, paths: list[str], stamps: dict[str, int], progress: Progress | None) -> None:
-        from .workers import parse_files
+        from .workers import batches, parse_files
 
         results, done = parse_files(self._base, paths), 0
         # Parsing happens outside any transaction, and each batch is kept even if we are killed.
-        while batch := list(islice(results, FILES_PER_COMMIT)):
+        for batch in batches(results, lambda parsed: parsed.size, FILES_PER_COMMIT, _BYTES_PER_COMMIT):
             with Writing(self._db):
                 self._insert_facts([(self._make_room(each, stamps[each.path]), each) for each in batch])
             done += len(batch)

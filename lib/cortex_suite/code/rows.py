@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import groupby
 
@@ -15,6 +16,7 @@ from .schema import Parsed, Row
 
 MAX_FILE_BYTES = 10 << 20
 _MAX_ABOUT_CHARS = 600
+_CACHED_NAMES = 1024
 _GENERATED = re.compile(
     rb"(?i)@generated|do not (?:edit|modify)|auto-?generated|(?:code|file) (?:is )?generated"
 )
@@ -23,7 +25,7 @@ _MEMBER_KINDS = frozenset({"field", "variant", "impl", "namespace"})  # found th
 
 def read_source(path: str) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             if (size := os.fstat(file.fileno()).st_size) > MAX_FILE_BYTES:
                 raise Unreadable(
                     f"too large ({size / 2**20:.0f} MiB; the limit is {MAX_FILE_BYTES >> 20} MiB)"
@@ -76,7 +78,7 @@ def fact_rows(facts: Facts) -> dict[str, list[Row]]:
     return {
         "items": [schema.item_row(item, _extended_type(item, facts.items)) for item in facts.items],
         "imports": [schema.import_row(*numbered) for numbered in enumerate(facts.imports)],
-        "calls": [schema.call_row(*numbered) for numbered in enumerate(facts.calls)],
+        "calls": schema.call_rows(facts.calls),
     }
 
 
@@ -112,5 +114,6 @@ def _search_rows(path: str, content: bytes, items: list[Item]) -> list[Row]:
     return [*rows, (schema.TOP_LEVEL, "", "", body_of(schema.TOP_LEVEL), place)]
 
 
+@lru_cache(_CACHED_NAMES)
 def _distinct_terms(text: str) -> str:
     return words.distinct_terms(text.encode())

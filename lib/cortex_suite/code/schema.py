@@ -1,10 +1,14 @@
 """The index's tables, and how facts are written as rows and read back."""
 
 import contextlib
+import json
 import os
 import sqlite3
 import time
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +39,8 @@ _SCHEMA = (
     "CREATE INDEX items_with_bases ON items (bases) WHERE bases != ''",
     "CREATE TABLE imports (id INTEGER PRIMARY KEY, module, name, alias, line, parent, exported)",
     "CREATE INDEX imports_by_name ON imports (name)",
-    "CREATE TABLE calls (id INTEGER PRIMARY KEY, name TEXT, line, caller, receiver, form, arguments)",
+    # A row holds all of one file's calls of a name, which makes a quarter as many rows to write and index.
+    "CREATE TABLE calls (id INTEGER PRIMARY KEY, name TEXT, count, sites)",
     "CREATE INDEX calls_by_name ON calls (name)",
     "CREATE VIRTUAL TABLE search USING fts5 (name, about, body, place, tokenize = 'ascii')",
     "CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, 'row')",
@@ -52,12 +57,18 @@ FACT_COLUMNS = {
     "items": "parent, name, kind, owner, namespace, line, first_line, last_line, signature, doc, visibility, "
     "type, generics, bases, traits, parameters, value, digest, extends, alias_of",
     "imports": "module, name, alias, line, parent, exported",
-    "calls": "name, line, caller, receiver, form, arguments",
+    "calls": "name, count, sites",
     "search": "name, about, body, place",
 }
 
 Row = tuple[Any, ...]
 _DAY_SECONDS = 86400
+_scalars_of = attrgetter(
+    *("number", "parent", "name", "kind", "owner", "namespace", "line", "first_line", "last_line"),
+    *("signature", "doc", "visibility", "type", "generics"),
+)
+_lists_of = attrgetter("bases", "traits", "parameters", "value")
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass(slots=True)
@@ -76,12 +87,8 @@ class Parsed:
 
 def item_row(item: Item, extends: str | None) -> Row:
     is_alias = item.kind in VALUE_KINDS and item.value and item.value[-1].isidentifier()
-    return (
-        *(item.number, item.parent, item.name, item.kind, item.owner, item.namespace),
-        *(item.line, item.first_line, item.last_line, item.signature, item.doc, item.visibility),
-        *(item.type, item.generics, *map("\t".join, (item.bases, item.traits, item.parameters, item.value))),
-        *(item.digest, extends, item.value[-1] if is_alias else None),
-    )
+    lists = map("\t".join, _lists_of(item))
+    return (*_scalars_of(item), *lists, item.digest, extends, item.value[-1] if is_alias else None)
 
 
 def item_fields(row: Row) -> Row:
@@ -93,15 +100,23 @@ def import_row(number: int, each: Import) -> Row:
     return (number, each.module, each.name, each.alias, each.line, each.parent, each.exported)
 
 
-def call_row(number: int, call: Call) -> Row:
-    arguments = "\n".join(map("\t".join, call.arguments))
-    return (number, call.name, call.line, call.caller, "\t".join(call.receiver), call.form, arguments)
+def call_rows(calls: list[Call]) -> list[Row]:
+    by_name: defaultdict[str, list[Row]] = defaultdict(list)
+    for place, call in enumerate(calls):
+        by_name[call.name].append((place, call.line, call.caller, call.receiver, call.form, call.arguments))
+    return [
+        (number, name, len(sites), _to_json(sites)) for number, (name, sites) in enumerate(by_name.items())
+    ]
 
 
-def call_from(row: Row) -> Call:
-    _, name, line, caller, receiver, form, arguments = row
-    chains = tuple(map(_split, arguments.split("\n"))) if arguments else ()
-    return Call(name, line, caller, _split(receiver), form, chains)
+def calls_from(rows: Iterable[Row]) -> list[Call]:
+    """The calls in some rows of one file, in the order in which they were read."""
+    by_place = {
+        place: Call(name, line, caller, tuple(receiver), form, tuple(map(tuple, arguments)))
+        for _, name, _, sites in rows
+        for place, line, caller, receiver, form, arguments in json.loads(sites)
+    }
+    return [by_place[place] for place in sorted(by_place)]
 
 
 def _split(text: str) -> Chain:

@@ -137,7 +137,7 @@ class Snapshot:
         return [Import(*row[1:]) for row in self._rows_of("imports", file)]
 
     def calls_in(self, file: SourceFile) -> list[Site]:
-        return [Site(file, schema.call_from(row)) for row in self._rows_of("calls", file)]
+        return [Site(file, call) for call in schema.calls_from(self._rows_of("calls", file))]
 
     def line_at(self, file: SourceFile, line: int) -> str:
         return "".join(self.lines_of(file)[line - 1 : line])
@@ -218,7 +218,9 @@ class Snapshot:
 
     def count_uses(self, name: str) -> int:
         """How often a name is imported or called, whichever item is meant. Good enough for ranking."""
-        query = "SELECT (SELECT count(*) FROM imports WHERE name = ?1) + count(*) FROM calls WHERE name = ?1"
+        query = (
+            "SELECT total(count) + (SELECT count(*) FROM imports WHERE name = ?1) FROM calls WHERE name = ?1"
+        )
         return int(self._db.execute(query, (name,)).fetchone()[0])
 
     def exported_imports(self) -> list[tuple[SourceFile, Import]]:
@@ -233,7 +235,8 @@ class Snapshot:
         return {path: "\n".join(self.lines_at(path)) for path in self.project_paths if path.endswith(ending)}
 
     def calls_named(self, name: str) -> list[Site]:
-        return [Site(file, schema.call_from(row)) for file, row in self._rows("calls", "name = ?", name)]
+        rows = self._rows("calls", "name = ?", name)
+        return [Site(file, call) for file, row in rows for call in schema.calls_from([row])]
 
     def files_calling(self, name: str) -> set[SourceFile]:
         return self._files_where("calls", "name = ?", name)

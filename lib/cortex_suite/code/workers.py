@@ -1,4 +1,4 @@
-"""Parses many files on every core.
+"""Parses many files on several cores.
 
 Workers are plain child processes that read jobs from a pipe, so they end when we do, however we end,
 and a grammar that crashes costs one file.
@@ -12,20 +12,26 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from queue import SimpleQueue
+from typing import TypeVar
 
 from ..core.errors import Failure
 from ..launch import PACKAGE
 from .rows import crashed, parse_file
 from .schema import Parsed
 
-FILES_PER_JOB = 16
+_FILES_PER_JOB = 24
+_BYTES_PER_JOB = 100_000
+_MAX_WORKERS = 6  # the one writer cannot keep up with more
 MIN_FILES_FOR_WORKERS = 48  # for fewer, starting an interpreter costs more than it saves
-_JOBS_AHEAD_PER_WORKER = 4  # bounds the results that wait in memory while the writer is busy
+_JOBS_AHEAD_PER_WORKER = 8  # bounds the results that wait in memory while the writer is busy
 _WORKER_MAIN = "import sys; sys.path[:0] = sys.argv[1:]; from cortex_suite.code.workers import work; work()"
+
+_File = TypeVar("_File")
 
 
 def parse_files(root: str, paths: list[str]) -> Iterator[Parsed]:
@@ -33,8 +39,8 @@ def parse_files(root: str, paths: list[str]) -> Iterator[Parsed]:
     if len(paths) < MIN_FILES_FOR_WORKERS:
         yield from (parse_file(root, path) for path in paths)
         return
-    jobs = (paths[start : start + FILES_PER_JOB] for start in range(0, len(paths), FILES_PER_JOB))
-    workers = [_Worker(root) for _ in range(min(_cores(), len(paths) // FILES_PER_JOB))]
+    jobs = batches(paths, partial(_size_on_disk, root), _FILES_PER_JOB, _BYTES_PER_JOB)
+    workers = [_Worker(root) for _ in range(min(_cores(), _MAX_WORKERS))]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -58,6 +64,28 @@ def parse_files(root: str, paths: list[str]) -> Iterator[Parsed]:
         threads.shutdown(cancel_futures=True)
         for worker in workers:
             worker.stop()
+
+
+def batches(
+    files: Iterable[_File], size_of: Callable[[_File], int], most_files: int, enough_bytes: int
+) -> Iterator[list[_File]]:
+    """Bounded by size too, so that large files neither pile up in memory nor keep one worker for long."""
+    batch, size = [], 0
+    for file in files:
+        batch.append(file)
+        size += size_of(file)
+        if len(batch) == most_files or size >= enough_bytes:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _size_on_disk(root: str, path: str) -> int:
+    try:
+        return os.path.getsize(os.path.join(root, path))
+    except OSError:  # the worker will say what is wrong with it
+        return 0
 
 
 class _Worker:
@@ -96,7 +124,7 @@ class _Worker:
 def work() -> None:
     """The life of a worker process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    gc.set_threshold(100_000)  # facts hold no cycles, and collecting among them is a tenth of the work
+    gc.disable()  # collecting among a file's facts would be a tenth of the work, so it is done between jobs
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
             root, paths = pickle.load(sys.stdin.buffer)
@@ -107,6 +135,8 @@ def work() -> None:
                 answer = failure
             pickle.dump(answer, sys.stdout.buffer)
             sys.stdout.buffer.flush()
+            del answer
+            gc.collect(0)
     os._exit(0)
 
 
