@@ -120,7 +120,7 @@ def keep_daily(store: Store) -> None:
 
 def make_daily(store: Store) -> Path:
     today = _todays(store)
-    _copy(store, today, partial(_make_sound, store.path))
+    _copy(store, today, partial(_make_sound, store.path, today))
     daily = [each for each in copies_of(store.path) if each.match(f"????-??-??{_ending(store)}")]
     for old in daily[:-KEPT_DAYS]:
         old.unlink(missing_ok=True)
@@ -149,11 +149,12 @@ def _copy(store: Store, target: Path, finish: Callable[[sqlite3.Connection], Non
         os.utime(target, (newest + 1, newest + 1))
 
 
-def _make_sound(store_path: str, copy: sqlite3.Connection) -> None:
+def _make_sound(store_path: str, replaced: Path, copy: sqlite3.Connection) -> None:
     """A new copy displaces older ones, so it must hold all that they held undamaged."""
     if flaw := flaw_in(copy):
         raise Failure(f"{store_path} is damaged ({flaw}), so it was not copied: run `cortex doctor`.")
-    if damaged := damage.found_in(copy):
+    unchanged = damage.blobs_in(replaced) if replaced.exists() else ()  # checked when that was made
+    if damaged := damage.found_in(copy, passing=unchanged):
         with database.Writing(copy):
             damage.put_back(copy, damaged, damage.originals(damaged, copy, sources_for(store_path)))
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,10 +21,17 @@ class Damaged:
     blob: bytes
 
 
-def found_in(db: sqlite3.Connection) -> list[Damaged]:
+def found_in(db: sqlite3.Connection, passing: Container[bytes] = ()) -> list[Damaged]:
+    """The blobs in `passing` are not checked."""
     query = """SELECT e.id, e.uid, r.uid, r.kind, r.project, r.body
         FROM revisions r CROSS JOIN entries e ON e.id = r.entry WHERE typeof(r.body) = 'blob'"""
-    return [Damaged(*row) for row in db.execute(query) if bodies.flaw_of(row[-1])]
+    return [Damaged(*row) for row in db.execute(query) if row[-1] not in passing and bodies.flaw_of(row[-1])]
+
+
+def blobs_in(copy: Path) -> set[bytes]:
+    with contextlib.suppress(sqlite3.Error), _opened(copy) as db:
+        return {blob for (blob,) in db.execute("SELECT body FROM revisions WHERE typeof(body) = 'blob'")}
+    return set()
 
 
 def left_out_notes(db: sqlite3.Connection) -> list[str]:
@@ -52,10 +59,7 @@ def originals(
     found = _originals_in(db, damaged)
     for copy in copies:
         if wanted := [each for each in damaged if each.blob not in found]:
-            with (
-                contextlib.suppress(sqlite3.Error),  # an older copy may be sound
-                contextlib.closing(database.connect_read_only(str(copy), wait=0, ignore_locks=True)) as other,
-            ):
+            with contextlib.suppress(sqlite3.Error), _opened(copy) as other:  # an older one may be sound
                 found |= _originals_in(other, wanted)
     return found
 
@@ -64,6 +68,10 @@ def put_back(db: sqlite3.Connection, damaged: list[Damaged], found: dict[bytes, 
     """Inside a write."""
     mended = [(found[each.blob], each.revision_uid, each.blob) for each in damaged if each.blob in found]
     db.executemany("UPDATE revisions SET body = ? WHERE uid = ? AND body = ?", mended)
+
+
+def _opened(copy: Path) -> contextlib.closing[sqlite3.Connection]:
+    return contextlib.closing(database.connect_read_only(str(copy), wait=0, ignore_locks=True))
 
 
 def _originals_in(db: sqlite3.Connection, damaged: list[Damaged]) -> dict[bytes, str | bytes]:
