@@ -52,7 +52,7 @@ def view_health(context: Context) -> Data:
             "backups": sorted(copies, key=lambda copy: copy["at"], reverse=True)[:_MOST_BACKUPS],
         }
 
-    figures = compaction.cortexa_compaction_dashboard.run(context)["dashboard"]
+    figures = compaction.cortexa_compaction_dashboard.run(context, persistSnapshot=False)["dashboard"]
     return context.from_knowledge(answer) | {
         "compaction": figures["current"],
         "trend": figures["trend"]["global"],

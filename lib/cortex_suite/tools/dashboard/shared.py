@@ -15,6 +15,13 @@ def as_json(data: Data, _room: int) -> str:
     return to_json(data)
 
 
+def _place(entry: Entry) -> str | None:
+    """The file of the anchor that its title names, or else of the first."""
+    anchors, title = entry.head.anchors, entry.content.heading
+    named = [each for each in anchors if each.item and each.item.rpartition(".")[2] in title]
+    return next((each.path for each in named or anchors), None)
+
+
 def brief(entry: Entry) -> Data:
     """What a row of a list shows."""
     return {
@@ -26,5 +33,5 @@ def brief(entry: Entry) -> Data:
         "created_at": entry.created_at,
         "written_at": entry.head.written_at,
         "is_personal": entry.id >= FIRST_PERSONAL_ID,
-        "place": next((each.item or each.path for each in entry.head.anchors), None),
+        "place": _place(entry),
     }

@@ -15,18 +15,19 @@ function toast(tone, text, action) {
   if (tone !== "bad") setTimeout(() => element.remove(), TOAST_MS);
 }
 
-async function write(operation, given, { done, undoes }) {
-  const answer = await call(operation, given);
+function report(answer, { done, undoes }) {
   const canUndo = undoes && answer.outcome !== "unchanged";
   const undo = canUndo && button("Undo", () => act("undo", { id: undoes }, { done: "Undone." }));
   toast("plain", [typeof done === "function" ? done(answer) : done, ...(answer.notes ?? [])].join(" "), undo);
-  await refreshAll();
-  return answer;
+  return refreshAll();
 }
 
 /** `done` says what happened, and may be a function of the answer. `undoes` is an entry to offer Undo for. */
 export const act = (operation, given, outcome) =>
-  write(operation, given, outcome).catch((error) => toast("bad", error.message));
+  call(operation, given).then(
+    (answer) => report(answer, outcome),
+    (error) => toast("bad", error.message),
+  );
 
 export function dialog(title, ...content) {
   const element = h("dialog", { "aria-label": title }, h("h2", title), content);
@@ -78,8 +79,9 @@ export function ask({ title, about, fields, submit, request, ...outcome }) {
     const changed = controls.filter((each, at) => each.value !== initial[at]).map((each) => each.name);
     send.disabled = true;
     try {
-      await write(...request(values, changed), outcome);
+      const answer = await call(...request(values, changed));
       element.close();
+      await report(answer, outcome);
     } catch (error) {
       fill(problem, notice("bad", error.message));
       send.disabled = false;

@@ -1,7 +1,7 @@
 // The daemon: signing in, calling an operation, and hearing of changes.
 
 const TOKEN = "cortex.token";
-const UNAUTHORIZED = 401;
+export const UNAUTHORIZED = 401;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 15000;
 

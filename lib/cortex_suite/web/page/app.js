@@ -1,9 +1,9 @@
 // The frame: which view is shown, the theme, and keeping up with the stream.
 
-import { call, daemon, listen, signIn } from "./api.js";
+import { call, daemon, listen, signIn, UNAUTHORIZED } from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { kinds } from "./entry.js";
-import { compact, label } from "./format.js";
+import { age, compact, label } from "./format.js";
 import { onKey, showKeys } from "./keys.js";
 import { refreshAll, Region } from "./region.js";
 import { here, link } from "./route.js";
@@ -15,13 +15,14 @@ import knowledge from "./views/knowledge.js";
 import modules from "./views/modules.js";
 import review from "./views/review.js";
 import scoreboard from "./views/scoreboard.js";
-import { empty, notice } from "./widgets.js";
+import { button, empty, notice } from "./widgets.js";
 
 // A view fills the element that it is given, and returns what to call whenever the address changes.
 const VIEWS = { knowledge, review, decisions, graph, modules, boundaries, scoreboard, health };
 const GROUPS = { knowledge: "Memory", modules: "Code", scoreboard: "Upkeep" }; // by the first of each
 // The least time between refreshes. A working agent's hooks are never quiet, and requests are limited.
 const PAUSES_MS = { knowledgeChanged: 2000, activityChanged: 10000 };
+const MINUTE_MS = 60000;
 const THEME = "cortex.theme";
 
 const byId = (id) => document.getElementById(id);
@@ -46,7 +47,6 @@ function drawNavigation({ workspace, branch, waiting }) {
 }
 
 function follow() {
-  if (location.hash.startsWith("#ticket=")) return location.reload();
   const route = here();
   const name = Object.hasOwn(VIEWS, route.view) ? route.view : "knowledge";
   if (name !== route.view) history.replaceState(null, "", link(name));
@@ -67,8 +67,12 @@ function refreshOn(event, pauseMs) {
       [timer, last] = [null, Date.now()];
       if (!document.hidden) await refreshAll();
     };
-    timer ??= setTimeout(refresh, last + pauseMs - Date.now());
+    timer ??= setTimeout(refresh, Math.max(0, last + pauseMs - Date.now()));
   });
+}
+
+function ageTimes() {
+  for (const element of document.querySelectorAll("time")) fill(element, age(element.dateTime));
 }
 
 function showSignedOut() {
@@ -100,16 +104,32 @@ async function start() {
     byId("stream").className = detail;
     fill(byId("stream"), detail === "live" ? "Live" : "Reconnecting…");
   });
-  addEventListener("hashchange", () => shown.name ?? location.reload());
+  addEventListener("hashchange", () => {
+    if (shown.name && !location.hash.startsWith("#ticket=")) follow();
+    else location.reload(); // to sign in
+  });
   if (!(await signIn())) return showSignedOut();
 
   Object.assign(kinds, (await call("view_kinds")).kinds);
-  addEventListener("hashchange", follow);
+
   addEventListener("keydown", onKey);
   document.addEventListener("visibilitychange", () => document.hidden || refreshAll());
   for (const [event, pauseMs] of Object.entries(PAUSES_MS)) refreshOn(event, pauseMs);
+  setInterval(ageTimes, MINUTE_MS);
   follow();
   listen();
 }
 
-start().catch((error) => main.querySelector(".empty") ?? fill(main, notice("bad", error.message)));
+function showFailure(error) {
+  if (error.cause === UNAUTHORIZED) return;
+  fill(
+    main,
+    notice(
+      "bad",
+      error.message,
+      button("Try again", () => location.reload()),
+    ),
+  );
+}
+
+start().catch(showFailure);

@@ -48,20 +48,22 @@ export function bars(rows) {
 export const meter = (value, top, tone = "accent") =>
   h(".meter", h(`i.${tone}`, { style: { width: share(value, top) } }));
 
-/** Each point has `at`, `lane`, `tone`, `href` and `title`. The keyboard reaches them by the list below. */
+/** Each point has `at`, `lane`, `tone`, `href` and `title`; the first lie on top. */
 export function timeline(points) {
-  const timed = points.map((point) => ({ ...point, at: +new Date(point.at) })).sort((a, b) => a.at - b.at);
-  const [first, span] = [timed[0].at, Date.now() - timed[0].at];
+  const first = Math.min(...points.map(({ at }) => new Date(at)));
+  const span = Date.now() - first;
   const dot = ({ at, tone, href, title, isCurrent }, position) => {
+    const cx = share(new Date(at) - first, span);
     const cy = LANE.height / 2 + LANE.offsets[position % LANE.offsets.length];
-    const circle = svg(`circle.${tone}`, { cx: share(at - first, span), cy, class: isCurrent && "current" });
-    return svg("a", { href, tabindex: -1, class: tone !== "plain" && "judged" }, svg("title", title), circle);
+    const circle = svg(`circle.${tone}`, { cx, cy, class: isCurrent && "current" });
+    return svg("a", { href, tabindex: -1 }, svg("title", title), circle);
   };
-  const lane = ([name, own]) => {
-    const dots = own.map(dot).sort((a, b) => a.classList.contains("judged") - b.classList.contains("judged"));
-    return [h("span", name), svg("svg", { height: LANE.height }, dots)];
-  };
-  const lanes = [...Map.groupBy(timed, (point) => point.lane)].sort();
-  const ticks = Array.from({ length: TICKS }, (_, step) => h("span", date(first + (span * step) / TICKS)));
-  return h(".timeline", { "aria-hidden": true }, lanes.map(lane), h(".ends", ticks, h("span", "Now")));
+  const lane = ([name, own]) => [
+    h("span", name),
+    svg("svg", { height: LANE.height }, own.map(dot).reverse()),
+  ];
+  const lanes = [...Map.groupBy(points, (point) => point.lane)].sort();
+  const ticks = Array.from({ length: TICKS }, (_, step) => date(first + (span * step) / TICKS));
+  const ends = [...ticks, "Now"].map((text) => h("span", text));
+  return h(".timeline", { "aria-hidden": true }, lanes.map(lane), h(".ends", ends));
 }

@@ -5,7 +5,7 @@ import { diff } from "./diff.js";
 import { h, icon } from "./dom.js";
 import { byline, edit, flags, statement } from "./entry.js";
 import { counted, label, text } from "./format.js";
-import { link, linkTo } from "./route.js";
+import { here, link, linkTo } from "./route.js";
 import { badge, button, kind, notice, prose, time } from "./widgets.js";
 
 const FROM_THE_OTHER_END = {
@@ -30,7 +30,7 @@ function retract({ id }) {
   });
 }
 
-function controls(entry) {
+function controls({ entry, revision_count: revisions }) {
   const { id } = entry;
   const restore = () => act("restore", { id }, { done: `#${id} is served again.`, undoes: id });
   const undo = () => act("undo", { id }, { done: `Took back the last change to #${id}.` });
@@ -39,7 +39,7 @@ function controls(entry) {
     entry.source !== "govern" && button("Edit", () => edit(entry), { shortcut: "e" }),
     entry.status === "active" && button("Retract", () => retract(entry)),
     !["active", "staged"].includes(entry.status) && button("Restore", restore),
-    button("Undo last change", undo, { style: "quiet" }),
+    revisions > 1 && button("Undo last change", undo, { style: "quiet" }),
   );
 }
 
@@ -70,10 +70,14 @@ function anchors({ anchors: all, stale }) {
 function links({ entry, links: all }) {
   const linked = (other) => {
     const relation = (!other.is_outgoing && FROM_THE_OTHER_END[other.relation]) || other.relation;
-    const title = h("a", { href: link("knowledge", other.id) }, prose(other.title));
+    const title = h(
+      "a",
+      { href: link(here().view === "graph" ? "graph" : "knowledge", other.id) },
+      prose(other.title),
+    );
     return h("li", h("span.relation", relation.replaceAll("_", " ")), kind(other.kind), title);
   };
-  const graph = h("a", { href: link("graph", entry.id) }, "Show in the graph");
+  const graph = here().view !== "graph" && h("a", { href: link("graph", entry.id) }, "Show in the graph");
   return all.length > 0 && section("Links", graph, h("ul.lines", all.map(linked)));
 }
 
@@ -117,7 +121,7 @@ export function detail(data, ...further) {
       flags({ status: entry.status, is_personal: data.is_personal }),
     ),
     h("h2", prose(entry.title)),
-    controls(entry),
+    controls(data),
     doubts(entry),
     statement(entry),
     entry.tags.length > 0 &&

@@ -34,13 +34,17 @@ export const day = (moment) =>
   new Date(moment).toLocaleDateString(LOCALE, { month: "short", day: "numeric" });
 export const date = (moment) => new Date(moment).toLocaleDateString(LOCALE, { dateStyle: "medium" });
 
+/** As 2026-03-01, in local time. */
+export const isoDay = (moment) => new Date(moment).toLocaleDateString("sv");
+
 /** `cheapest_test` becomes "Cheapest test". */
 export const label = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 export const clipped = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 /** A path keeps its end, which says the most. */
-export const clippedPath = (path, most) => (path.length > most ? `…${path.slice(1 - most)}` : path);
+export const clippedPath = (path, most) =>
+  path.length > most ? `…${path.slice(1 - most).replace(/^[^/]*(?=\/)/, "")}` : path;
 
 /** Any stored value, since an import may have put anything in a field. */
 export function text(value) {

@@ -9,7 +9,8 @@ const regions = new Set();
 export class Region {
   #request = null;
   #answer = null;
-  #turn = 0;
+  #underWay = Promise.resolve();
+  #isQueued = false;
 
   constructor(selector, draw) {
     this.element = h(selector);
@@ -19,47 +20,59 @@ export class Region {
 
   /** Ask, unless this is what it shows already: then the address has changed, so it is only drawn again. */
   show(operation, given = {}) {
-    if (JSON.stringify([operation, given]) === JSON.stringify(this.#request)) return this.redraw();
+    if (JSON.stringify([operation, given]) === JSON.stringify(this.#request)) return this.#redraw();
     this.#request = [operation, given];
     this.#answer = null;
     this.element.setAttribute("aria-busy", true);
-    return this.refresh().then(() => this.element.scrollTo(0, 0));
+    this.refresh();
   }
 
   /** Stop keeping up, and show this instead. */
   clear(...children) {
     this.#request = this.#answer = null;
-    this.#turn += 1;
     this.element.removeAttribute("aria-busy");
     fill(this.element, children);
   }
 
-  redraw() {
-    if (this.#answer) fill(this.element, this.draw(this.#answer));
+  /** One request is under way and at most one waits, so they never pile up behind a slow answer. */
+  refresh() {
+    if (!this.#isQueued) {
+      this.#isQueued = true;
+      this.#underWay = this.#underWay.then(() => this.#ask());
+    }
+    return this.#underWay;
   }
 
-  async refresh() {
-    if (!this.#request) return;
-    const turn = ++this.#turn;
-    const answer = await call(...this.#request).catch((error) => error);
-    if (turn !== this.#turn) return; // a later question has overtaken this one
+  async #ask() {
+    this.#isQueued = false;
+    const request = this.#request;
+    if (!request) return;
+    const answer = await call(...request).catch((error) => error);
+    if (request !== this.#request) return;
     this.element.removeAttribute("aria-busy");
-    const complaint = this.element.querySelector(":scope > [role=alert]");
-    complaint?.remove();
-    if (answer instanceof Error) {
-      // What was shown stays, under the error, unless it answered another question.
-      if (!this.#answer) fill(this.element);
-      this.element.prepend(
-        notice(
-          "bad",
-          answer.message,
-          button("Try again", () => this.refresh()),
-        ),
-      );
-    } else if (JSON.stringify(answer) !== JSON.stringify(this.#answer)) {
-      this.#answer = answer;
-      this.redraw();
+    this.element.querySelector(":scope > [role=alert]")?.remove();
+    if (answer instanceof Error) return this.#complain(answer);
+    if (JSON.stringify(answer) === JSON.stringify(this.#answer)) return;
+    if (!this.#answer) this.element.scrollTo(0, 0);
+    this.#answer = answer;
+    this.#redraw();
+  }
+
+  #redraw() {
+    try {
+      if (this.#answer) fill(this.element, this.draw(this.#answer));
+    } catch (error) {
+      reportError(error);
+      this.#answer = null;
+      this.#complain(error);
     }
+  }
+
+  /** What was shown stays, under the error, unless it answered another question. */
+  #complain(error) {
+    if (!this.#answer) fill(this.element);
+    const retry = button("Try again", () => this.refresh());
+    this.element.prepend(notice("bad", error.message, retry));
   }
 }
 

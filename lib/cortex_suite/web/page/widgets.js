@@ -19,10 +19,10 @@ export function time(moment) {
   return h("time", { datetime: at.toJSON(), title: at.toLocaleString() }, age(at));
 }
 
-/** It takes no second click while its action runs. */
+/** A double click counts once, or it would settle the matter that has just moved up as well. */
 export function button(text, action, { style = "", key = text, shortcut, title } = {}) {
-  async function onclick({ currentTarget }) {
-    if (currentTarget.ariaDisabled) return;
+  async function onclick({ currentTarget, detail: clicks }) {
+    if (currentTarget.ariaDisabled || (clicks > 1 && !shortcut)) return;
     currentTarget.ariaDisabled = true;
     await action();
     currentTarget.ariaDisabled = null;

@@ -56,8 +56,9 @@ function drawDecision(data) {
     further(episodes, MOST.episodes),
     h("ol.steps", episodes.slice(-MOST.episodes).map(episode)),
   ];
+  const entry = { ...data.entry, contracts: verdict.contracts ? null : data.entry.contracts }; // said once
   return detail(
-    data,
+    { ...data, entry },
     section("Verdict", null, verdict.contracts?.map(contract) ?? h("p.muted", prose(verdict.reason))),
     section(
       "Arc",

@@ -10,8 +10,9 @@ const TYPES = { adr: "ADR", agent_rule: "Agent rule", standing_rule: "Standing r
 const documentsIn = (data) => data.documents.filter((each) => each.type in TYPES || each.refusal);
 const nameOf = ({ path, row }) => (row ? `${path}#${row}` : path);
 
-export const candidates = (data) =>
-  documentsIn(data).filter((each) => !(each.is_governed || each.is_removed || each.refusal));
+const isCandidate = (each) => !(each.is_governed || each.is_removed || each.refusal);
+
+export const candidates = (data) => documentsIn(data).filter(isCandidate);
 
 function assert(path = "") {
   ask({
@@ -53,7 +54,7 @@ function documentRow(each) {
   const enforce = (contract) => () =>
     act("govern_add", { path: name, contracts: [contract] }, { done: "Asserted." });
   const remove = () => act("govern_remove", { path: each.path }, { done: `${each.path} no longer governs.` });
-  const isCandidate = !(each.is_governed || each.is_removed || each.refusal);
+
   return h(
     "li.document",
     { tabindex: -1, "data-item": true, "data-key": name },
@@ -77,7 +78,7 @@ function documentRow(each) {
     h(
       ".controls",
       control(each.is_removed ? "Add…" : "Amend…", () => assert(name), "quiet"),
-      isCandidate && control("Confirm", () => confirm([each])),
+      isCandidate(each) && control("Confirm", () => confirm([each])),
       each.is_governed && control("Remove", remove, "quiet"),
     ),
   );
@@ -89,7 +90,7 @@ export function governance(data) {
   const waiting = candidates(data);
   const list = (title, documents, ...controls) =>
     h(".card", h("header", h("h3", title), h(".controls", controls)), h("ul", documents.map(documentRow)));
-  const untracked = `Left out, as git does not track them: ${data.untracked.join(", ")}. Add one by its path.`;
+  const untracked = `Left out until you add them, as git does not track them: ${data.untracked.join(", ")}`;
   return h(
     "section.topic",
     { "aria-label": "Governance" },

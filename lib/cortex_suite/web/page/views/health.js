@@ -3,10 +3,23 @@
 import { act } from "../actions.js";
 import { bars, columns, legend } from "../charts.js";
 import { h } from "../dom.js";
-import { age, bytes, counted, label, number, sum } from "../format.js";
+import { age, bytes, counted, isoDay, label, number, sum } from "../format.js";
 import { Region } from "../region.js";
 import { link } from "../route.js";
-import { badge, button, card, empty, heading, kind, notes, notice, stat, table, time } from "../widgets.js";
+import {
+  badge,
+  button,
+  card,
+  empty,
+  heading,
+  kind,
+  notes,
+  notice,
+  prose,
+  stat,
+  table,
+  time,
+} from "../widgets.js";
 
 const OUTCOMES = { applied: "good", "dry-run-only": "plain", skipped: "warn", error: "bad" };
 const SIZES = [
@@ -32,25 +45,23 @@ function heal() {
 }
 
 function compression({ trend, compaction, audit }) {
-  const dayOf = (moment) => new Date(moment).toLocaleDateString("en-CA"); // which writes 2026-03-01
-  const lastOfDay = new Map(trend.map((point) => [dayOf(point.createdAt), point]));
+  const points = [...trend, { ...compaction, createdAt: Date.now() }];
+  const lastOfDay = new Map(points.map((point) => [isoDay(point.createdAt), point]));
   const days = Array.from({ length: TREND_DAYS }, (_, position) => {
-    const day = dayOf(new Date().setDate(new Date().getDate() + position + 1 - TREND_DAYS));
+    const day = isoDay(new Date().setDate(new Date().getDate() + position + 1 - TREND_DAYS));
     return { day, storedChars: 0, savedChars: 0, ...lastOfDay.get(day) };
   });
   const done = ({ result }) => `Compressed ${counted(result.compacted, "body", "bodies")}.`;
   const compress = () => act("cortexa_compaction_backfill", { dryRun: false }, { done });
   const { compactedRows, totalRows, savedChars } = compaction;
+  const compressed = `${number(compactedRows)} of ${counted(totalRows, "revision")}`;
   return card(
     "Size of the bodies",
     legend(SIZES),
     h(".body", columns(days, SIZES, bytes)),
     h(
       "footer",
-      h(
-        "span.muted",
-        `${number(compactedRows)} of ${counted(totalRows, "revision")} compressed, saving ${bytes(savedChars)}.`,
-      ),
+      h("span.muted", `${compressed} compressed, saving ${bytes(savedChars)}.`),
       audit.compactionOpportunityRate > 0 && button("Compress the rest", compress),
     ),
   );
@@ -82,7 +93,10 @@ function copies({ backups }) {
     "Backups",
     button("Back up now", () => act("backup", {}, { done: "Backed up." })),
     backups.length > 0 && table(["When", "Store", "#Size"], backups.map(copy)),
-    h("footer.muted", "One is made on each day with a write. cortex restore goes back to one."),
+    h(
+      "footer.muted",
+      h("p", prose("One is made on each day with a write. `cortex restore` goes back to one.")),
+    ),
   );
 }
 
@@ -138,9 +152,8 @@ function draw(data) {
               statuses.map(([status, count]) => listed({ status }, `${number(count)} ${status}`)),
             ),
         ),
-        copies(data),
       ),
-      h(".stack", compression(data), healing(data.healing)),
+      h(".stack", compression(data), healing(data.healing), copies(data)),
     ),
   ];
 }

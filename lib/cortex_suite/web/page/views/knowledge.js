@@ -4,7 +4,7 @@ import { act, ask } from "../actions.js";
 import { detail, section } from "../detail.js";
 import { fill, h } from "../dom.js";
 import { row } from "../entry.js";
-import { counted, label, number, sum } from "../format.js";
+import { label, number, sum } from "../format.js";
 import { Region } from "../region.js";
 import { here, link, linkTo, linkWith } from "../route.js";
 import { button, empty, heading, notes, pager, prose, searchBox, time } from "../widgets.js";
@@ -87,8 +87,8 @@ function drawChanges({ changes }) {
       entries.map(touched),
       count > entries.length && h("p.muted", `and ${number(count - entries.length)} more`),
     );
-  const done = ({ entries }) =>
-    `Took back the last change, to ${counted(entries.length, "entry", "entries")}.`;
+  const done = ({ entries: [first, ...rest] }) =>
+    `Took back the last change to #${first.id}${rest.length ? ` and ${rest.length} more` : ""}.`;
   const undo = button("Undo the last change", () => act("undo", {}, { done }));
   return (
     changes.length > 0 && h(".detail", section("Recent changes", undo, h("ol.steps", changes.map(change))))
@@ -115,8 +115,12 @@ function add() {
 export default function knowledge(root) {
   const search = searchBox("Search knowledge");
   const bar = h(".filters");
+  let barDrawnAt = null;
   const list = new Region(".list", (data) => {
-    fill(bar, filterBar(data.kinds));
+    // Drawing it again would close a menu that the user has open.
+    const isChoosing = bar.querySelector("select:focus") && barDrawnAt === location.hash;
+    if (!isChoosing) fill(bar, filterBar(data.kinds));
+    barDrawnAt = location.hash;
     return drawList(data);
   });
   const pane = new Region(".pane", (data) => (data.changes ? drawChanges(data) : detail(data)));

@@ -8,7 +8,7 @@ import { badge, card, empty, heading, notes, stat, table, tabs, time } from "../
 
 const HEADLINES = {
   green: "Green builds and tests",
-  "seen in an earlier session": "Failures seen before",
+  "seen in an earlier session": "Repeated failures",
   "pushes sent": "Pushes sent",
   "markers captured": "Markers captured",
 };
@@ -19,7 +19,7 @@ const CHARTS = {
   ],
   "Told and learned": [
     { key: "pushes", name: "Pushes", tone: "accent" },
-    { key: "markers", name: "Markers", tone: "warn" },
+    { key: "markers", name: "Markers", tone: "good" },
   ],
 };
 const SPANS = [
@@ -28,7 +28,8 @@ const SPANS = [
 ];
 const STATES = { live: "good", idle: "warn", never: "plain" };
 const BASES =
-  "Observed: we saw it. Delivered: a transcript shows that the model got it. Self-reported: the agent said so.";
+  "Observed: we saw it. Delivered: a transcript shows that the model got it. " +
+  "Self-reported: the agent said so.";
 
 function shown(value, unit) {
   if (value === null) return "–";

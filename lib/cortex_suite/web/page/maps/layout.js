@@ -1,6 +1,6 @@
 // Where the nodes of a graph go. Nothing is random, so the same graph is always drawn the same way.
 
-import { sum } from "./format.js";
+import { sum } from "../format.js";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const SPRING = { length: 46, rounds: 220, gravity: 0.5 };
@@ -88,6 +88,17 @@ export function ordered(names, uses) {
   return order;
 }
 
+/** Without the uses that a longer way implies. All lead to a later name of `order`. */
+function withoutShortcuts(order, uses) {
+  const targetsOf = (name) => uses.filter((use) => use.source === name).map((use) => use.target);
+  const below = new Map();
+  for (const name of order.toReversed()) {
+    below.set(name, new Set(targetsOf(name).flatMap((target) => [target, ...below.get(target)])));
+  }
+  const isImplied = (use) => targetsOf(use.source).some((other) => below.get(other).has(use.target));
+  return new Set(uses.filter((use) => !isImplied(use)));
+}
+
 /** Rows of at most `width` names, each below those that use it strongly; and those strong uses. */
 export function layered(order, uses, width) {
   const downward = uses.filter(({ source, target }) => order.indexOf(source) < order.indexOf(target));
@@ -118,5 +129,5 @@ export function layered(order, uses, width) {
   }
   const loose = order.filter((name) => !isUsed(name));
   while (loose.length) rows.push(loose.splice(0, width));
-  return { rows, strong };
+  return { rows, strong: withoutShortcuts(order, [...strong]) };
 }
