@@ -6,7 +6,7 @@ from ..tools.cxlink import healing
 from ..tools.learning import maintenance, proof, settling, skills
 from ..tools.memory import history, recall, record, session, shelves, upkeep
 from ..tools.observations import edges, finding, saving
-from .shared import context_of, offer, takes_json
+from .shared import context_of, offer, show, takes_json
 
 
 def recall_words(arguments: Arguments) -> None:
@@ -18,6 +18,15 @@ def recall_words(arguments: Arguments) -> None:
 
 def export(arguments: Arguments) -> None:
     upkeep.export(context_of(arguments), personal=arguments.personal, turns=arguments.turns)
+
+
+def heal(arguments: Arguments) -> int:
+    """It fails if the run did, or if a text is lost."""
+    trigger = healing.cortexa_self_heal_trigger
+    given = trigger.checked({name: getattr(arguments, name) for name in trigger.params})
+    data = trigger.run(context_of(arguments), **given)
+    show(arguments, data, trigger.render)
+    return 1 if "error" in data["report"] or data["report"].get("repair", {}).get("lost") else 0
 
 
 def reading_commands(program: Program) -> None:
@@ -85,5 +94,7 @@ def store_commands(program: Program) -> None:
     exporting.flag("--turns", "conversation turns too")
     offer(program, "backup file", upkeep.backup)
     offer(program, "restore file", upkeep.restore_backup)
-    offer(program, "heal", healing.cortexa_self_heal_trigger)
+    repairing = program.command("heal", "repair damaged texts from the backups", "cortex heal", heal)
+    repairing.takes_params(healing.cortexa_self_heal_trigger.params)
+    takes_json(repairing)
     offer(program, "embed", upkeep.embed)

@@ -14,6 +14,9 @@ def connect(path: str, *, wait: float = BUSY_SECONDS) -> sqlite3.Connection:
         try:
             db.execute("PRAGMA journal_mode = WAL")
             return db
+        except UnicodeDecodeError as error:
+            db.close()
+            raise garbled_schema() from error
         except sqlite3.Error as error:
             # Processes that create the file together each hold a read lock, and SQLite then
             # refuses the change of mode at once rather than wait.
@@ -38,7 +41,20 @@ def is_busy(error: sqlite3.Error) -> bool:
 
 
 def is_corrupt(error: sqlite3.Error) -> bool:
-    return _primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    has_garbled_text = str(error).startswith("Could not decode to UTF-8")  # Python's own, which has no code
+    return has_garbled_text or _primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def cause_of(error: sqlite3.Error) -> str:
+    """Its message, without the whole of the garbled text that Python quotes."""
+    return str(error).partition(" with text ")[0]
+
+
+def garbled_schema() -> sqlite3.DatabaseError:
+    """What SQLite meant, where its message quotes the damage and Python raises UnicodeDecodeError."""
+    error = sqlite3.DatabaseError("malformed database schema")
+    error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+    return error
 
 
 def _primary_code(error: sqlite3.Error) -> int:

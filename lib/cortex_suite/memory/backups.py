@@ -5,6 +5,7 @@ import os
 import sqlite3
 import time
 import zlib
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from .store import Store
 KEPT_DAYS = 7
 _SETTLED = "settled_copies"  # a key of `state`: the endings that there were at the last restore
 _REPLACED = "replaced"  # in the name of the copy that a restore makes first
+_TABLES_OF_TEXT = """SELECT name FROM sqlite_master
+    WHERE name IN ('entries', 'revisions', 'anchors', 'links', 'heads', 'state', 'search_content')"""
 _LONGEST_COPY_SECONDS = 3600
 _COPIED_AT_EVERY_WRITE = 8 << 20  # bytes; a larger store is copied at its first write of the day
 
@@ -84,20 +87,27 @@ def summary_of(copy: Path) -> tuple[int, str] | None:
     try:
         with contextlib.closing(database.connect_read_only(str(copy), wait=0, ignore_locks=True)) as db:
             count, last = db.execute(query).fetchone()
-    except sqlite3.Error:
+    except (sqlite3.Error, UnicodeDecodeError):
         return None
     return count, last
 
 
 def flaw_in(db: sqlite3.Connection) -> str:
-    """What SQLite finds wrong with a file's pages, if anything."""
+    """What is wrong with a store's file, if anything."""
     try:
         (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            return str(verdict).splitlines()[-1]
+        # SQLite checks how its pages fit together, and not that their text is text.
+        for (table,) in db.execute(_TABLES_OF_TEXT).fetchall():
+            deque(db.execute(f"SELECT * FROM {table}"), maxlen=0)
+    except UnicodeDecodeError:
+        return str(database.garbled_schema())
     except sqlite3.DatabaseError as error:
         if not database.is_corrupt(error):
             raise
-        return str(error)
-    return "" if verdict == "ok" else str(verdict).splitlines()[-1]
+        return database.cause_of(error)
+    return ""
 
 
 def _is_sound(path: str | Path) -> bool:

@@ -258,7 +258,7 @@ class Knowledge:
                 advice = (
                     f"It was left as it is; `cortex restore` takes a copy from {backups.folder_for(path)}."
                 )
-                raise Failure(f"{path} is damaged ({error}). {advice}") from error
+                raise Failure(f"{path} is damaged ({database.cause_of(error)}). {advice}") from error
             if not isinstance(error, sqlite3.OperationalError):
                 raise
             is_busy = database.is_busy(error)

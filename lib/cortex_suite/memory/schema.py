@@ -105,7 +105,10 @@ def refuse_if_tracked(path: str) -> None:
 def refuse_if_foreign(db: sqlite3.Connection, path: str) -> int:
     """The store's format version, if it is one that this release can open."""
     query = "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
-    version, tables = db.execute(query).fetchone()
+    try:
+        version, tables = db.execute(query).fetchone()
+    except UnicodeDecodeError as error:
+        raise database.garbled_schema() from error
     if version > len(MIGRATIONS):
         raise Failure(f"{path} was written by a newer Cortex Suite (format {version}): upgrade to open it.")
     if tables and not version:

@@ -220,7 +220,8 @@ class Store:
         text = content.body
         if bodies.DAMAGED in text:
             query = "SELECT body FROM revisions WHERE entry = ? AND typeof(body) = 'blob'"
-            damaged = [blob for (blob,) in self.db.execute(query, (entry_id,)) if bodies.flaw_of(blob)]
+            blobs: list[bytes] = [blob for (blob,) in self.db.execute(query, (entry_id,))]
+            damaged = list(filter(bodies.flaw_of, blobs))
             for blob in damaged:
                 if bodies.text_of(blob) == text:
                     return blob  # only its filing changes, and it stays one that can be repaired

@@ -72,7 +72,7 @@ def status(place: Workspace) -> Data:
     with contextlib.closing(Activity(place)) as activity:
         runs = [each.data["report"] for each in reversed(activity.happenings(_RUN))]
         plans, count = activity.happenings(_PLAN) if is_started else [], activity.mark(_RUN)
-    plan = plans[-1].data if plans else {"config": asdict(Settings.configured()), "nextRunAt": None}
+    plan: Data = plans[-1].data if plans else {"config": asdict(Settings.configured()), "nextRunAt": None}
     config, outcomes = plan["config"], (run["outcome"] for run in runs if run["outcome"] != SKIPPED)
     return {
         "enabled": config["enabled"],

@@ -10,6 +10,8 @@ from ...core import database
 from ..entries import Revision
 from . import bodies
 
+_UNREADABLE = (sqlite3.Error, UnicodeDecodeError)  # the second is from a garbled schema
+
 
 @dataclass(frozen=True)
 class Damaged:
@@ -29,7 +31,7 @@ def found_in(db: sqlite3.Connection, passing: Container[bytes] = ()) -> list[Dam
 
 
 def blobs_in(copy: Path) -> set[bytes]:
-    with contextlib.suppress(sqlite3.Error), _opened(copy) as db:
+    with contextlib.suppress(*_UNREADABLE), _opened(copy) as db:
         return {blob for (blob,) in db.execute("SELECT body FROM revisions WHERE typeof(body) = 'blob'")}
     return set()
 
@@ -59,7 +61,7 @@ def originals(
     found = _originals_in(db, damaged)
     for copy in copies:
         if wanted := [each for each in damaged if each.blob not in found]:
-            with contextlib.suppress(sqlite3.Error), _opened(copy) as other:  # an older one may be sound
+            with contextlib.suppress(*_UNREADABLE), _opened(copy) as other:  # an older one may be sound
                 found |= _originals_in(other, wanted)
     return found
 

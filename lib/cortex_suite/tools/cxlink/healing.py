@@ -46,6 +46,7 @@ def heal(context: Context, trigger: str, reason: str = "", *, dry_run: bool = Fa
     except Exception as error:  # a run that nobody watches must leave a record, and lengthen the interval
         cause = str(error) if isinstance(error, Failure) else repr(error)
         report |= {"outcome": healing.ERROR, "error": cause, "decision": _decision(["the run failed"])}
+    report.pop("notes", None)  # they are about the files that feed the store, and come with any other answer
     report["durationMs"] = round((time.monotonic() - started) * 1000)
     healing.record_run(context.workspace, _without_words(report), settings)
     for listener in tuple(listeners):
@@ -106,7 +107,7 @@ def _look_after(knowledge: Knowledge) -> Data:
 def _without_words(report: Data) -> Data:
     """History names no entry's words, which a hard delete would leave behind."""
     audit = report["audit"] and report["audit"] | {"issueSamples": []}
-    return {name: value for name, value in report.items() if name != "notes"} | {"audit": audit}
+    return report | {"audit": audit}
 
 
 def _ids(entry_ids: list[int]) -> str:
