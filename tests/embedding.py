@@ -1,9 +1,18 @@
 """An embedding service on loopback, which speaks both of the APIs that we call."""
 
 import json
+import random
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SYNONYMS = {"automobile": "car", "physician": "doctor"}
+
+
+def toy_model(text, dimensions=96):
+    """The sum of a random direction for each word. Synonyms share theirs."""
+    chances = [random.Random(SYNONYMS.get(word, word)) for word in text.lower().split()]
+    return [sum(chance.gauss() for chance in chances) for _ in range(dimensions)]
 
 
 class Service:

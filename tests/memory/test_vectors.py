@@ -1,5 +1,4 @@
 import json
-import random
 import sqlite3
 import threading
 from contextlib import closing
@@ -8,18 +7,10 @@ import pytest
 
 from cortex_suite.core.errors import Failure
 from cortex_suite.memory.search import Embedder, embedder_of, fill, forget, vectors
-from cortex_suite.memory.search.embedder import Unavailable
+from cortex_suite.memory.search.remote import Unavailable
 from cortex_suite.memory.store import Where
-from embedding import Service
+from embedding import Service, toy_model
 from recalling import Memory, note, turn
-
-SYNONYMS = {"automobile": "car", "physician": "doctor"}
-
-
-def toy_model(text, dimensions=96):
-    """The sum of a random direction for each word. Synonyms share theirs."""
-    chances = [random.Random(SYNONYMS.get(word, word)) for word in text.lower().split()]
-    return [sum(chance.gauss() for chance in chances) for _ in range(dimensions)]
 
 
 @pytest.fixture

@@ -29,6 +29,11 @@ SETTINGS = {
     "embedding_url": Setting("", user_only=True),
     "embedding_model": Setting("", user_only=True),
     "embedding_key": Setting("", user_only=True),
+    "vector_provider": Setting("", user_only=True),
+    "vector_url": Setting("", user_only=True),
+    "vector_key": Setting("", user_only=True),
+    "vector_collection": Setting("cortexa_memories", user_only=True),
+    "vector_scope": Setting("project", user_only=True),
 }
 
 

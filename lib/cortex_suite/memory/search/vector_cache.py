@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ...core import database, git
 from ...core.errors import Failure
-from .embedder import Vector
+from .remote import Vector
 
 _NAME = "vectors.db"
 _PATIENCE_SECONDS = 2.0

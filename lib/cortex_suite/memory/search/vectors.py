@@ -4,7 +4,7 @@ import heapq
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from operator import mul
 from statistics import fmean
 
@@ -14,8 +14,11 @@ from ..indexing import embedded_text
 from ..secrets import masked
 from ..store import Store, Where
 from . import candidates, vector_cache
-from .embedder import Embedder, Refused, Unavailable, Vector
+from .embedder import Embedder
+from .engines import Engine, mirror
+from .engines.mirror import EngineDown, Mirror
 from .query import Query, Ranked
+from .remote import Refused, Unavailable, Vector
 from .vector_cache import VectorCache
 
 RETRY_SECONDS = 30
@@ -26,6 +29,7 @@ _BATCH = 8
 _MAX_CHARS = 1200
 _MIN_CHARS = 200  # a service that refuses a text this short does not mind its length
 _SHORTLIST = 200
+_MAX_PASSED_OVER = 1000  # how many more neighbours an engine is asked for, lest a filter leave too few
 
 # Models differ in what they give unrelated texts: 0 for some, 0.75 for others. These measure that.
 _UNRELATED = {
@@ -53,7 +57,7 @@ class Similar:
 
     lessons: list[Ranked] = field(default_factory=list)  # everything but turns
     turns: list[Ranked] = field(default_factory=list)
-    waiting: int = 0  # entries that have no vector yet
+    waiting: int = 0  # entries whose vector is yet to be made, or sent to the engine
 
 
 def nearest(stores: Sequence[Store], query: Query, embedder: Embedder) -> Similar:
@@ -63,11 +67,17 @@ def nearest(stores: Sequence[Store], query: Query, embedder: Embedder) -> Simila
         with vector_cache.opened(store.path, _model(embedder)) as cache:
             if cause := cache.outage(_service(embedder), RETRY_SECONDS):
                 raise _unavailable(embedder, cause)
+            engine = _engine_for(store, embedder)
+            if engine and (cause := cache.outage(_service(engine), RETRY_SECONDS)):
+                raise EngineDown(engine, cause)
             try:
                 here = _search_store(store, cache, query, embedder, deadline)
             except Unavailable as error:
                 cache.note_outage(_service(embedder), str(error))
                 raise _unavailable(embedder, str(error)) from error
+            except EngineDown as error:
+                cache.note_outage(_service(error.engine), error.cause)
+                raise
         found = Similar(found.lessons + here.lessons, found.turns + here.turns, found.waiting + here.waiting)
     return found
 
@@ -78,13 +88,19 @@ def fill(stores: Sequence[Store], embedder: Embedder) -> int:
     for store in stores:
         with vector_cache.opened(store.path, _model(embedder)) as cache:
             try:
-                _calibrate(cache, embedder, _FILL_PATIENCE)
+                unrelated = _calibrate(cache, embedder, _FILL_PATIENCE)
                 lessons, turns = (candidates.revisions(store, Where(), turns=each) for each in (False, True))
                 backlog = _backlog(lessons | turns, cache.signs())
                 done += len(_embed_entries(store, cache, embedder, backlog, math.inf, _FILL_PATIENCE))
             except Unavailable as error:
                 raise _unavailable(embedder, str(error)) from error
             cache.end_outage(_service(embedder))
+            if engine := _engine_for(store, embedder):
+                patient = replace(engine, seconds=_FILL_PATIENCE)
+                Mirror(patient, store, cache, unrelated[0]).catch_up(math.inf, trust_receipt=False)
+                cache.end_outage(_service(engine))
+            elif embedder.engine and store.is_personal:  # the user may have chosen otherwise before
+                mirror.withdraw_all(embedder.engine, store)
     return done
 
 
@@ -98,25 +114,52 @@ def _search_store(
     backlog = _backlog(lessons | turns, signs)
     fresh = _embed_entries(store, cache, embedder, backlog, deadline, _SEARCH_PATIENCE)
     signs |= fresh
+    waiting, mirrored = len(backlog) - len(fresh), None
+    if engine := _engine_for(store, embedder):
+        mirrored = Mirror(engine, store, cache, unrelated[0])
+        waiting += mirrored.catch_up(deadline)
 
     floor = fmean(_cosine(asked, each) for each in unrelated)
     least = floor + _RELATED * (1 - floor)
 
-    def related(entry_ids: dict[str, int]) -> list[Ranked]:
-        shortlist = _shortlist(asked, {uid: signs[uid] for uid in entry_ids if uid in signs}, query.limit)
+    def related(entry_ids: dict[str, int], group: str) -> list[Ranked]:
+        eligible = {uid: signs[uid] for uid in entry_ids if uid in signs}
+        shortlist = _shortlist(asked, eligible, max(_SHORTLIST, query.limit), mirrored, group)
         cosines = {entry_ids[uid]: _cosine(asked, vector) for uid, vector in cache.vectors(shortlist).items()}
         return [
             Ranked(entry, each, [f"meaning {each:.2f}"]) for entry, each in cosines.items() if each > least
         ]
 
-    return Similar(related(lessons), related(turns), len(backlog) - len(fresh))
+    return Similar(related(lessons, mirror.LESSONS), related(turns, mirror.TURNS), waiting)
 
 
-def _shortlist(asked: Vector, signs: dict[str, bytes], limit: int) -> list[str]:
+def _engine_for(store: Store, embedder: Embedder) -> Engine | None:
+    """An engine holds the present, so a copy of the store as it was, which has no file, is searched here."""
+    engine = embedder.engine
+    if not engine or (store.is_personal and not engine.takes_personal):
+        return None
+    (file,) = store.db.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
+    return engine if file else None
+
+
+def _shortlist(
+    asked: Vector, eligible: dict[str, bytes], limit: int, mirrored: Mirror | None, group: str
+) -> list[str]:
+    """From the engine for the revisions that it holds, unless the search passes over too many of them."""
+    held = {uid for uid, each in mirrored.held.items() if each == group} if mirrored else set()
+    passed_over = len(held - eligible.keys())
+    if not mirrored or passed_over == len(held) or passed_over > _MAX_PASSED_OVER:
+        return _by_signs(asked, eligible, limit)
+    neighbours = mirrored.nearest(group, asked, min(limit + passed_over, len(held)))
+    others = {uid: signs for uid, signs in eligible.items() if uid not in held}
+    return [*(neighbours & eligible.keys()), *_by_signs(asked, others, limit)]
+
+
+def _by_signs(asked: Vector, signs: dict[str, bytes], limit: int) -> list[str]:
     """The revisions whose signs differ least from the query's, which is far quicker to find than cosines."""
     bits = int.from_bytes(vector_cache.signs_of(asked))
     differences = {uid: (int.from_bytes(each) ^ bits).bit_count() for uid, each in signs.items()}
-    return heapq.nsmallest(max(_SHORTLIST, limit), differences, key=differences.__getitem__)
+    return heapq.nsmallest(limit, differences, key=differences.__getitem__)
 
 
 def _calibrate(cache: VectorCache, embedder: Embedder, seconds: float) -> list[Vector]:
@@ -130,7 +173,7 @@ def _calibrate(cache: VectorCache, embedder: Embedder, seconds: float) -> list[V
     vectors = embedder.embed(list(_UNRELATED.values()), seconds)
     cache.clear()
     cache.put(dict(zip(_UNRELATED, vectors, strict=True)))
-    return vectors
+    return list(cache.vectors(_UNRELATED).values())  # rounded, as every later search will read them
 
 
 def _backlog(entry_ids: dict[str, int], signs: dict[str, bytes]) -> list[int]:
@@ -183,6 +226,6 @@ def _model(embedder: Embedder) -> str:
     return embedder.model or embedder.name
 
 
-def _service(embedder: Embedder) -> str:
+def _service(service: Embedder | Engine) -> str:
     """Changes with any setting, so that a corrected one is tried at once."""
-    return derived_uid(*astuple(embedder))
+    return derived_uid(service.name, *astuple(service))

@@ -9,7 +9,7 @@ from ...core.operations import Data, Param, operation
 from ...install.edits import JsonFile, json_file
 from ..context import Context
 
-_SECRET_SETTINGS = ("embedding_key",)
+_SECRET_SETTINGS = ("embedding_key", "vector_key")
 
 
 def _render_settings(data: Data, _room: int) -> str:
