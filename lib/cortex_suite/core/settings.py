@@ -25,6 +25,7 @@ SETTINGS = {
     "shrink": Setting(True),
     "capture": Setting(True),
     "decisions": Setting(True),
+    "inotify": Setting(True),
     "trusted_folders": Setting([], user_only=True),
     "embedding_url": Setting("", user_only=True),
     "embedding_model": Setting("", user_only=True),
