@@ -1,14 +1,13 @@
 """What changed in the code, item by item, as each refresh found it. It needs no git."""
 
 import json
+import os
 import sqlite3
 import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from ..languages.facts import Import, Item
@@ -82,11 +81,12 @@ def record(db: sqlite3.Connection, changes: Iterable[Change], path_on_disk: str)
 
 def _last_changed(path: str) -> float:
     """A change may be noticed hours after it was made. A deletion leaves its time on the folder above."""
-    for each in (Path(path), *Path(path).parents):
-        with suppress(OSError):
-            status = each.stat()
-            return max(status.st_mtime, status.st_ctime)
-    return time.time()
+    try:
+        status = os.stat(path)
+    except OSError:
+        folder = os.path.dirname(path)
+        return time.time() if folder == path else _last_changed(folder)
+    return max(status.st_mtime, status.st_ctime)
 
 
 def start(db: sqlite3.Connection) -> float:

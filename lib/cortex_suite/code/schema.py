@@ -1,6 +1,7 @@
 """The index's tables, and how facts are written as rows and read back."""
 
 import contextlib
+import fnmatch
 import json
 import os
 import sqlite3
@@ -9,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
-from pathlib import Path
 from typing import Any
 
 from ..core import database
@@ -137,7 +137,7 @@ def open_index(path: str) -> sqlite3.Connection:
             if not database.version_of(db):
                 for statement in (*_SCHEMA, "PRAGMA user_version = 1"):
                     db.execute(statement)
-        _remove_disused_siblings(Path(path))
+        _remove_disused_siblings(path)
     return db
 
 
@@ -150,12 +150,15 @@ def empty_index() -> sqlite3.Connection:
 
 def remove(path: str) -> None:
     for suffix in ("", "-wal", "-shm"):
-        Path(path + suffix).unlink(missing_ok=True)
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(path + suffix)
 
 
-def _remove_disused_siblings(path: Path) -> None:
+def _remove_disused_siblings(path: str) -> None:
     """Indexes of other versions, unless a server of that version may still be running."""
-    for other in path.parent.glob("index-*.db"):
+    folder = os.path.dirname(path)
+    for name in fnmatch.filter(os.listdir(folder), "index-*.db"):
+        other = os.path.join(folder, name)
         with contextlib.suppress(OSError):
-            if other != path and time.time() - other.stat().st_mtime > _DAY_SECONDS:
-                remove(str(other))
+            if other != path and time.time() - os.path.getmtime(other) > _DAY_SECONDS:
+                remove(other)
