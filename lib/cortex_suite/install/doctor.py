@@ -2,29 +2,25 @@
 
 import os
 import re
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..core import database
 from ..core import workspace as workspaces
 from ..core.budget import clip, counted
 from ..core.errors import Failure
 from ..core.workspace import Workspace
 from ..languages import LANGUAGES, SUFFIXES
-from ..memory import schema
+from ..memory import backups, checkup
 from . import hook_settings, probes, silencers, targets
 from .host_settings import SERVERS
 from .probes import Fault
 from .targets import HookFile, ServerFile
 
 _RECENT_SECONDS = 24 * 60 * 60
-_STORE_PATIENCE_SECONDS = 2.0
 _SHOWN_CHARS = 200
 
 # What is checked, and a function that says how it is or raises Fault.
@@ -72,27 +68,20 @@ def _finding(subject: str, check: Callable[[], str]) -> Finding:
 
 
 def _stores(workspace: Workspace) -> Iterator[Check]:
-    if workspace.is_set_up:
-        yield "store", partial(_store, workspace.store_path)
-    if os.path.exists(workspaces.personal_store_path()):
-        yield "personal store", partial(_store, workspaces.personal_store_path())
+    if not workspaces.is_too_wide(workspace.root):
+        path = workspaces.find_or_new(workspace.root).store_path  # `git clean` may have taken its folder
+        if workspace.is_set_up or backups.copies_of(path):
+            yield "store", partial(_store, path, is_personal=False)
+    path = workspaces.personal_store_path()
+    if os.path.exists(path) or backups.copies_of(path):
+        yield "personal store", partial(_store, path, is_personal=True)
 
 
-def _store(path: str) -> str:
-    if not os.path.exists(path):
-        raise Fault(f"There is no {path}, so hooks have nothing to tell or record in.", "cortex init")
-    schema.refuse_if_tracked(path)
-    try:
-        with closing(database.connect_read_only(path, wait=_STORE_PATIENCE_SECONDS)) as db:
-            schema.refuse_if_foreign(db, path)
-            (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
-    except sqlite3.Error as error:
-        if database.is_busy(error):
-            raise Fault(f"{path} is locked.", "end the program that holds it") from None
-        verdict = str(error)
-    if verdict != "ok":
-        raise Fault(f"{path} is damaged ({verdict}).", "cortex restore")
-    return "opens, and is sound"
+def _store(path: str, *, is_personal: bool) -> str:
+    verdict = checkup.examine(path, is_personal=is_personal)
+    if verdict.fix:
+        raise Fault(verdict.detail, verdict.fix)
+    return verdict.detail
 
 
 def _parsers() -> str:
