@@ -81,7 +81,10 @@ def test_a_hard_delete_takes_the_blob_from_the_store_and_every_copy(project, hom
     project.ask("remember", title="secret", body=TEXT)
     ((blob,),) = sql(store_of(project), "SELECT body FROM revisions")
     shutil.copy(store_of(project), backups.folder_for(str(store_of(project))) / "killed.db.1234.tmp")
+    run(project, upkeep.backup)
+    in_order = backups.copies_of(str(store_of(project)))
     project.ask("delete", id=1, hard_delete=True)
+    assert backups.copies_of(str(store_of(project))) == in_order
     files = [each for top in (home, project.root) for each in top.rglob("*") if each.is_file()]
     assert [each for each in files if blob[-60:] in each.read_bytes()] == []
 

@@ -1,6 +1,7 @@
 """Hard delete: the one thing that removes anything. It leaves an empty tombstone, which no import passes."""
 
 import contextlib
+import os
 import sqlite3
 
 from ..core import database
@@ -32,11 +33,14 @@ def erase(knowledge: Knowledge, entry_id: int) -> list[str]:
                 f"Its words stay in {each.path}-wal until the programs that are reading it close it."
             )
     forget(store.path, revisions)
+    backups.remove_unfinished(store.path, older_than=0)
     for copy in backups.sources_for(store.path):
         try:
+            made = copy.stat()
             with contextlib.closing(sqlite3.connect(copy, isolation_level=None)) as db:
                 _erase_from(db, entry.uid)
-        except sqlite3.Error as error:
+            os.utime(copy, ns=(made.st_atime_ns, made.st_mtime_ns))  # which says what copy is the newest
+        except (sqlite3.Error, OSError) as error:
             notes.append(f"It may remain in the backup {copy} ({error}): delete that file.")
     return notes
 
