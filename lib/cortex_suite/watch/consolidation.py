@@ -20,7 +20,8 @@ _Proposal = tuple[object, dict[str, object]]  # what it is about, which is propo
 
 
 def is_due(activity: Activity) -> bool:
-    return time.time() - activity.marks(RAN).get("", (0, 0.0))[1] > STALE_SECONDS
+    _, ran_at = activity.marks(RAN).get("", (0, 0.0))
+    return abs(time.time() - ran_at) > STALE_SECONDS  # the clock may have been set back
 
 
 def consolidate(knowledge: Knowledge, activity: Activity) -> tuple[list[Entry], list[Entry]]:
