@@ -136,7 +136,7 @@ def test_the_inbox_settles_an_audit_a_pair_and_a_dispute(project, tab):
     page.get_by_label("Source").fill("its log")
     tab.click("Uphold")
 
-    tab.shows(".empty", "Nothing awaits you")
+    tab.shows(".empty", "No entry awaits you")
     statuses = [stored(project, each)["status"] for each in (guess, older, doubted)]
     assert statuses == ["retracted", "superseded", "active"]
 
@@ -218,6 +218,9 @@ def test_a_stranger_is_told_how_to_sign_in_and_each_empty_view_how_to_fill_it(ta
     for key, (view, words) in enumerate(advice.items(), start=2):
         tab.page.keyboard.press(str(key))
         tab.shows(f".{view} .empty", words)
+
+    tab.page.keyboard.press("/")
+    expect(tab.page.get_by_label("Search knowledge")).to_be_focused()
 
     tab.open("knowledge/99")
     tab.shows("[role=alert]", "There is no entry 99")

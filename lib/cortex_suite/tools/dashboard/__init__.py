@@ -4,7 +4,7 @@ from ...core.operations import Operation, operations_in
 from ..cxlink import compaction, healing
 from ..decisions import governing
 from ..learning import maintenance, skills
-from ..memory import shelves, upkeep
+from ..memory import shelves
 from . import deciding, entries, health, inbox, modules, scores
 
 OPERATIONS: list[Operation] = [
@@ -12,5 +12,5 @@ OPERATIONS: list[Operation] = [
     *(maintenance.audit_, maintenance.auto_commit, shelves.crystallize, shelves.dismiss),
     *(skills.skill_approve, skills.skill_reject),
     *(governing.govern, governing.govern_add, governing.govern_remove),
-    *(compaction.cortexa_compaction_backfill, healing.cortexa_self_heal_trigger, upkeep.backup),
+    *(compaction.cortexa_compaction_backfill, healing.cortexa_self_heal_trigger),
 ]

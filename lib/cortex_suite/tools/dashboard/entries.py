@@ -1,5 +1,6 @@
 """The knowledge view: a page of entries, one entry with its history and links, and editing it."""
 
+import re
 from dataclasses import asdict, replace
 
 from ...core.errors import Misuse
@@ -16,6 +17,7 @@ from ..memory.serving import ID, find, served
 from .shared import OFFSET, PAGE_SIZE, as_json, brief
 
 _LISTED_KINDS = tuple(name for name in KINDS if name not in ("turn", "session"))  # chats would bury the rest
+_AN_ID = re.compile(r"^#(\d{1,18})$")
 _MOST_HITS = 4 * PAGE_SIZE
 _MOST_REVISIONS = 50
 _MOST_LINKS = 100
@@ -32,12 +34,12 @@ def stale_ids(context: Context, knowledge: Knowledge) -> set[int]:
 
 def _searched(context: Context, knowledge: Knowledge, query: Query, scope: str | None) -> list[Entry]:
     """`#12` is that entry, whatever the filters, and then the entries with those words."""
-    number = query.text.strip().removeprefix("#")
-    named = [int(number)] if query.text.startswith("#") and number.isdecimal() and len(number) < 19 else []
+    named = [int(number) for number in _AN_ID.findall(query.text.strip())]
     found = [entry for store in knowledge.stores() for entry in store.entries_by_id(named)]
-    return found + [
-        hit.entry for hit in find(context, knowledge, query, scope).hits if hit.entry not in found
-    ]
+    hits = find(context, knowledge, query, scope).hits
+    if len(hits) == query.limit:
+        context.notes.append(f"These are the best {query.limit}: add a word or a filter to reach others.")
+    return found + [hit.entry for hit in hits if hit.entry not in found]
 
 
 @operation(
@@ -79,10 +81,8 @@ def view_entries(
             total, page = len(found), found[offset:end]
         elif stale:
             ids = [each.id for store in stores for each in store.headings(where) if each.id in drifted]
-            total, page = (
-                len(ids),
-                [each for store in stores for each in store.entries_by_id(ids[offset:end])],
-            )
+            total = len(ids)
+            page = [each for store in stores for each in store.entries_by_id(ids[offset:end])]
         else:
             total = sum(kinds[name] for name in where.kinds)
             page = knowledge.newest(where, min(end, total), scope)[offset:]

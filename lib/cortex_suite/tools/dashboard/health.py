@@ -11,6 +11,7 @@ from ...memory.knowledge import Knowledge
 from ...memory.store import Store, Where
 from ..context import Context
 from ..cxlink import compaction, healing
+from ..memory import upkeep
 from .entries import stale_ids
 from .shared import as_json
 
@@ -58,3 +59,9 @@ def view_health(context: Context) -> Data:
         "trend": figures["trend"]["global"],
         "healing": healing.cortexa_self_heal_status.run(context)["status"],
     }
+
+
+@operation(upkeep.backup.render, writes=True)
+def back_up(context: Context) -> Data:
+    """Copy the store beside its daily copies. Unlike the command, it takes no path to write to."""
+    return upkeep.backup.run(context)

@@ -53,7 +53,7 @@ function control({ name, type = "text", value = "", choices, required, placehold
  * Ask for `fields`, then write. `request` makes [operation, arguments] of the values and of the names of
  * those that were changed. A refusal is shown in the form, which keeps what was typed.
  */
-export function ask({ title, about, fields, submit, request, ...outcome }) {
+export function ask({ title, about, fields = [], submit, request, ...outcome }) {
   const controls = fields.map(control);
   const initial = controls.map((each) => each.value);
   const labelled = fields.map((field, position) =>

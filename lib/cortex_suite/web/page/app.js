@@ -1,7 +1,7 @@
 // The frame: which view is shown, the theme, and keeping up with the stream.
 
 import { call, daemon, listen, signIn, UNAUTHORIZED } from "./api.js";
-import { fill, h, icon } from "./dom.js";
+import { fill, h, icon, narrow } from "./dom.js";
 import { kinds } from "./entry.js";
 import { age, compact, label } from "./format.js";
 import { onKey, showKeys } from "./keys.js";
@@ -85,8 +85,9 @@ function showSignedOut() {
 /** A choice that is the system's own is not kept, so the page follows the system again. */
 function switchTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  if (localStorage.getItem(THEME)) localStorage.removeItem(THEME);
-  else localStorage.setItem(THEME, system === "dark" ? "light" : "dark");
+  const other = (localStorage.getItem(THEME) ?? system) === "dark" ? "light" : "dark";
+  if (other === system) localStorage.removeItem(THEME);
+  else localStorage.setItem(THEME, other);
   applyTheme();
 }
 
@@ -113,6 +114,7 @@ async function start() {
   Object.assign(kinds, (await call("view_kinds")).kinds);
 
   addEventListener("keydown", onKey);
+  narrow.onchange = () => shown.update?.(here());
   document.addEventListener("visibilitychange", () => document.hidden || refreshAll());
   for (const [event, pauseMs] of Object.entries(PAUSES_MS)) refreshOn(event, pauseMs);
   setInterval(ageTimes, MINUTE_MS);

@@ -2,6 +2,9 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
+/** A window in which the maps need a closer layout. */
+export const narrow = matchMedia("(width < 640px)");
+
 const isShown = (child) => child !== null && child !== undefined && child !== false && child !== "";
 const flat = (children) => children.flat(Infinity).filter(isShown);
 

@@ -2,7 +2,7 @@
 
 import { dialog } from "./actions.js";
 import { h } from "./dom.js";
-import { linkTo } from "./route.js";
+import { link, linkTo } from "./route.js";
 import { button } from "./widgets.js";
 
 const SETTLING_MS = 120; // a held key passes over rows without opening each
@@ -12,7 +12,7 @@ const HELP = [
   ["j k", "Next and previous in a list; so do the arrows"],
   ["Enter", "Open"],
   ["e", "Edit the open entry"],
-  ["1 8", "Go to a view, from the first to the last"],
+  ["1–8", "Go to a view"],
   ["Esc", "Close, or leave the search box"],
   ["?", "These keys"],
 ];
@@ -38,16 +38,16 @@ function move(step) {
   if (!next) return;
   next.focus();
   clearTimeout(opening);
-  const hasRoomForBoth = next.matches("a.row") && !matchMedia("(width < 900px)").matches;
-  if (hasRoomForBoth) opening = setTimeout(() => location.replace(next.href), SETTLING_MS);
+  const hasRoomForBoth = next.matches(".split a") && !matchMedia("(width < 900px)").matches;
+  if (hasRoomForBoth) opening = setTimeout(() => location.replace(next.getAttribute("href")), SETTLING_MS);
 }
 
+/** In this view if it shows a search box, and else in the knowledge. */
 function search() {
-  if (!document.querySelector("input[type=search]")) {
-    addEventListener("hashchange", search, { once: true });
-    location.hash = "#/knowledge";
-  }
-  document.querySelector("input[type=search]")?.select();
+  const box = () => document.querySelector("input[type=search]");
+  if (box()?.checkVisibility()) return box().select();
+  addEventListener("hashchange", () => box()?.select(), { once: true });
+  location.assign(box() ? linkTo(null) : link("knowledge"));
 }
 
 function actionFor({ key, target }) {

@@ -1,14 +1,16 @@
 // Calls as bands, from where they are made to where they arrive. A call is {from, to, isBroken}.
 
-import { h, svg } from "../dom.js";
+import { narrow, svg } from "../dom.js";
 import { clippedPath, number, sum } from "../format.js";
 
-const [WIDTH, LEFT, RIGHT, BAR, GAP] = [1040, 300, 740, 6, 15];
+const WIDE = { width: 1000, left: 280, right: 720, characters: 32 };
+const NARROW = { width: 380, left: 150, right: 230, characters: 16 };
+const [BAR, GAP] = [6, 15];
 const BANDS = { height: 190, thickest: 12, thinnest: 1.5 }; // of all together, and of one call
 const MOST_ENDS = 12;
-const LABEL_CHARACTERS = 30;
 const OTHERS = "(others)";
 
+const frame = () => (narrow.matches ? NARROW : WIDE);
 const brokenIn = (calls) => calls.filter((call) => call.isBroken).length;
 
 /** One side's ends. Those with something broken keep their names, and then the busiest. */
@@ -29,12 +31,13 @@ function stack(ends, unit, height) {
 }
 
 function band(from, to, calls, unit) {
+  const { width, left, right } = frame();
   const thickness = unit * calls.length;
   const [start, end] = [from.next + thickness / 2, to.next + thickness / 2];
   from.next += thickness;
   to.next += thickness;
   const attributes = {
-    d: `M${LEFT} ${start}C${WIDTH / 2} ${start} ${WIDTH / 2} ${end} ${RIGHT} ${end}`,
+    d: `M${left} ${start}C${width / 2} ${start} ${width / 2} ${end} ${right} ${end}`,
     class: calls[0].isBroken ? "bad" : "accent",
     "stroke-width": Math.max(BANDS.thinnest, thickness),
   };
@@ -43,6 +46,7 @@ function band(from, to, calls, unit) {
 
 /** `linkFor` gives the address that an end's name leads to. */
 export function flow(calls, linkFor) {
+  const { width, left, right, characters } = frame();
   const [sources, targets] = [endsOf(calls, "from"), endsOf(calls, "to")];
   const sourceOf = new Map(sources.flatMap((end, rank) => end.calls.map((call) => [call, rank])));
   // Each target goes across from the middle of its sources, which spares crossings.
@@ -62,7 +66,7 @@ export function flow(calls, linkFor) {
   );
   const drawEnd = ({ name, calls: own, top }, x, textX, anchor) => {
     const size = Math.max(BANDS.thinnest, unit * own.length);
-    const text = [clippedPath(name, LABEL_CHARACTERS), svg("tspan", ` ${number(own.length)}`)];
+    const text = [clippedPath(name, characters), svg("tspan", ` ${number(own.length)}`)];
     return svg(
       "a",
       {
@@ -76,12 +80,8 @@ export function flow(calls, linkFor) {
     );
   };
   const ends = [
-    sources.map((end) => drawEnd(end, LEFT - BAR, LEFT - 2 * BAR, "end")),
-    targets.map((end) => drawEnd(end, RIGHT, RIGHT + 2 * BAR, "start")),
+    sources.map((end) => drawEnd(end, left - BAR, left - 2 * BAR, "end")),
+    targets.map((end) => drawEnd(end, right, right + 2 * BAR, "start")),
   ];
-  return h(
-    ".scrolls",
-    { "data-key": "flow" },
-    svg("svg.flow", { viewBox: `0 0 ${WIDTH} ${height}` }, bands, ends),
-  );
+  return svg("svg.flow", { viewBox: `0 0 ${width} ${height}` }, bands, ends);
 }

@@ -1,19 +1,22 @@
 // Modules and their uses, drawn as layers or as a matrix. `order` has users before what they use.
 
 import { legend } from "../charts.js";
-import { h, svg } from "../dom.js";
+import { h, narrow, svg } from "../dom.js";
 import { clipped, clippedPath, counted } from "../format.js";
 import { here, linkWith } from "../route.js";
 import { layered } from "./layout.js";
 
 const BOX = { width: 136, height: 42, padding: 9, nameAt: 17, sizeAt: 33, characters: 19 };
-const GRID = { perRow: 5, width: 750, gap: 44 };
+const GRID = { column: 146, gap: 44 };
 const THICKEST = 4;
 const KEY = [
   { name: "uses", tone: "accent" },
   { name: "used by", tone: "good" },
   { name: "upward, against the layers", tone: "bad" },
 ];
+
+const perRow = () => (narrow.matches ? 3 : 5);
+const mapWidth = () => perRow() * GRID.column;
 
 /** Without the folder that is being shown. */
 export function shortName(name) {
@@ -33,7 +36,7 @@ const touches = (use, name) => use.source === name || use.target === name;
 /** It leaves and meets each box on the side that faces the other, so that edges do not share their ends. */
 function edge(use, from, to, tone, share) {
   const [upper, lower] = from.y <= to.y ? [from, to] : [to, from];
-  const lean = ((lower.x - upper.x) / GRID.width) * (BOX.width / 2);
+  const lean = ((lower.x - upper.x) / mapWidth()) * (BOX.width / 2);
   const aside = tone === "bad" ? BOX.padding : 0; // clear of the use that runs the other way
   const [x1, y1] = [upper.x + lean + aside, upper.y + BOX.height];
   const [x2, y2] = [lower.x - lean + aside, upper.y === lower.y ? y1 : lower.y];
@@ -72,11 +75,11 @@ function box({ name, files, in_cycles: inCycles, is_file: isFile }, { x, y }, is
 
 export function layers({ modules, uses }, order) {
   const chosen = order.find((name) => name === here().filters.module);
-  const { rows, strong } = layered(order, uses, GRID.perRow);
+  const { rows, strong } = layered(order, uses, perRow());
   const places = new Map();
   for (const [level, row] of rows.entries()) {
     const y = GRID.gap / 2 + level * (BOX.height + GRID.gap);
-    row.forEach((name, position) => places.set(name, { x: ((position + 0.5) * GRID.width) / row.length, y }));
+    row.forEach((name, position) => places.set(name, { x: ((position + 0.5) * mapWidth()) / row.length, y }));
   }
   const heaviest = Math.max(...uses.map((use) => use.weight));
   const shown = uses.filter((use) => (chosen ? touches(use, chosen) : strong.has(use)));
@@ -93,12 +96,9 @@ export function layers({ modules, uses }, order) {
     const module = modules.find((each) => each.name === name);
     return box(module, places.get(name), isApart);
   });
-  const viewBox = `0 0 ${GRID.width} ${rows.length * (BOX.height + GRID.gap)}`;
+  const viewBox = `0 0 ${mapWidth()} ${rows.length * (BOX.height + GRID.gap)}`;
   const about = "Each module is above what it uses, and only the main uses are drawn. Choose one to see all.";
-  return [
-    h(".scrolls", { "data-key": "layers" }, svg("svg.layers", { viewBox }, edges, boxes)),
-    h("footer.muted", chosen ? legend(KEY) : about),
-  ];
+  return [svg("svg.layers", { viewBox }, edges, boxes), h("footer.muted", chosen ? legend(KEY) : about)];
 }
 
 export function matrix({ uses }, order) {

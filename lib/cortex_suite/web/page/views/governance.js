@@ -48,12 +48,21 @@ function confirm(documents) {
   return act("govern", { paths, accept_all: true }, { done });
 }
 
+function remove({ path }) {
+  ask({
+    title: `Stop governing by ${path}`,
+    about: "Its entries are retracted, and what you asserted of it is forgotten. The file stays.",
+    submit: "Remove",
+    request: () => ["govern_remove", { path }],
+    done: `${path} no longer governs.`,
+  });
+}
+
 function documentRow(each) {
   const name = nameOf(each);
   const control = (text, action, style) => button(text, action, { style, key: `${text} ${name}` });
   const enforce = (contract) => () =>
     act("govern_add", { path: name, contracts: [contract] }, { done: "Asserted." });
-  const remove = () => act("govern_remove", { path: each.path }, { done: `${each.path} no longer governs.` });
 
   return h(
     "li.document",
@@ -79,7 +88,7 @@ function documentRow(each) {
       ".controls",
       control(each.is_removed ? "Add…" : "Amend…", () => assert(name), "quiet"),
       isCandidate(each) && control("Confirm", () => confirm([each])),
-      each.is_governed && control("Remove", remove, "quiet"),
+      each.is_governed && control("Remove…", () => remove(each), "quiet"),
     ),
   );
 }

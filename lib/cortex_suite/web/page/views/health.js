@@ -91,7 +91,7 @@ function copies({ backups }) {
   const copy = (each) => [time(each.at), each.is_personal ? "Personal" : "Project", bytes(each.bytes)];
   return card(
     "Backups",
-    button("Back up now", () => act("backup", {}, { done: "Backed up." })),
+    button("Back up now", () => act("back_up", {}, { done: "Backed up." })),
     backups.length > 0 && table(["When", "Store", "#Size"], backups.map(copy)),
     h(
       "footer.muted",

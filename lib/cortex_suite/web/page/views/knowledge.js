@@ -1,6 +1,6 @@
 // All entries: a list to search and filter, beside the open entry or else the last changes.
 
-import { act, ask } from "../actions.js";
+import { ask } from "../actions.js";
 import { detail, section } from "../detail.js";
 import { fill, h } from "../dom.js";
 import { row } from "../entry.js";
@@ -56,8 +56,8 @@ function filterBar(counts) {
 }
 
 function drawList(data) {
-  if (data.entries.length)
-    return [notes(data), data.entries.map((each) => row(each)), pager(data, "entry", "entries")];
+  const rows = data.entries.map((each) => row(each));
+  if (rows.length) return [notes(data), rows, pager(data, "entry", "entries")];
   if (FILTERS.some((name) => here().filters[name])) {
     const nothing = empty(
       "search",
@@ -67,8 +67,9 @@ function drawList(data) {
     nothing.append(h("a.button", { href: link("knowledge") }, "Clear the filters"));
     return [notes(data), nothing];
   }
-  if (sum(Object.values(data.kinds)))
+  if (sum(Object.values(data.kinds))) {
     return empty("knowledge", "Only chats so far", "Choose a kind to see them.");
+  }
   const advice =
     "After `cortex setup`, agents record what they learn here. You can add the first entry yourself.";
   return [
@@ -89,7 +90,9 @@ function drawChanges({ changes }) {
     );
   const done = ({ entries: [first, ...rest] }) =>
     `Took back the last change to #${first.id}${rest.length ? ` and ${rest.length} more` : ""}.`;
-  const undo = button("Undo the last change", () => act("undo", {}, { done }));
+  const about = "All of the last change that you or an agent made here is taken back, even a whole import.";
+  const form = { title: "Undo the last change", about, submit: "Undo", request: () => ["undo"], done };
+  const undo = button("Undo the last change…", () => ask(form));
   return (
     changes.length > 0 && h(".detail", section("Recent changes", undo, h("ol.steps", changes.map(change))))
   );

@@ -43,7 +43,11 @@ function matterCard(matter, position) {
     "article.card.matter",
     { tabindex: -1, "data-item": true, "data-key": `${topic} ${position}` },
     other ? h(".pair", quoted(other, "Older"), quoted(entry, "Newer")) : quoted(entry),
-    h("footer", TOPICS[topic][2](matter).map(choice), !other && h("span.muted", label(why))),
+    h(
+      "footer",
+      TOPICS[topic][2](matter).map(choice),
+      h("span.muted", other ? "The first two retire the older" : label(why)),
+    ),
   );
 }
 
@@ -73,7 +77,7 @@ function drawMatters(data) {
       notice("warn", "Auto-commit is off, so markers wait here.", button("Turn it on", turnOn)),
     topics.length
       ? topics.map((topic) => topicSection(data, topic))
-      : empty("review", "Nothing awaits you", advice),
+      : empty("review", "No entry awaits you", advice),
   ];
 }
 
