@@ -8,7 +8,7 @@ from ..core import database
 from . import backups, sharing
 from .entries import now
 from .knowledge import Knowledge
-from .search import forget
+from .search import forget, withdraw
 
 _OF_THE_ENTRY = "(SELECT id FROM entries WHERE uid = :uid)"
 _STATEMENTS = (
@@ -33,6 +33,7 @@ def erase(knowledge: Knowledge, entry_id: int) -> list[str]:
                 f"Its words stay in {each.path}-wal until the programs that are reading it close it."
             )
     forget(store.path, revisions)
+    notes += withdraw(knowledge.workspace, store, revisions)
     backups.remove_unfinished(store.path, older_than=0)
     for copy in backups.sources_for(store.path):
         try:
