@@ -1,50 +1,75 @@
-"""Work done in a forked process, which starts warm and can be killed or deprived of something."""
+"""Runs our scripts as forks of an interpreter that has the library loaded.
 
+Starting one afresh costs more than most commands do, and the tests run thousands. Each fork is still a process,
+with its own environment, folder and streams. The guides and the smoke test start real ones.
+"""
+
+import importlib
+import json
 import os
-import pickle
-import select
-import signal
-import time
-import traceback
+import pkgutil
+import runpy
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
 
-import pytest
+_READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")  # variables that a fork would not heed
+_own = threading.local()
 
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+def _start_up_settings():
+    return {name: value for name, value in os.environ.items() if name.startswith(_READ_AT_START)}
 
 
-class Child:
-    """`work` gets a function by which it reports. No database may be open when one is made."""
+def run(command, cwd, stdin):
+    """As `subprocess.run` of a Python script, with its output captured as text."""
+    if not hasattr(os, "fork"):
+        return subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8")
+    if getattr(_own, "settings", None) != _start_up_settings():
+        _own.settings = _start_up_settings()
+        _own.parent = subprocess.Popen(
+            [sys.executable, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        streams = [Path(folder, name) for name in ("in", "out", "err")]
+        for path, text in zip(streams, (stdin, "", ""), strict=True):
+            path.write_bytes(text.encode())
+        job = [command[1:], str(cwd), dict(os.environ), list(map(str, streams))]
+        _own.parent.stdin.write(json.dumps(job).encode() + b"\n")
+        _own.parent.stdin.flush()
+        status = int(_own.parent.stdout.readline())
+        return subprocess.CompletedProcess(
+            command, status, *(path.read_text("utf-8") for path in streams[1:])
+        )
 
-    def __init__(self, work):
-        reading, writing = os.pipe()
-        self.pid = os.fork()
-        if not self.pid:
-            try:
-                os.setpgid(0, 0)
-                work(lambda message: os.write(writing, pickle.dumps(message)))
-                os._exit(0)
-            except BaseException:
-                os.write(writing, pickle.dumps(traceback.format_exc()))
-            finally:
-                os._exit(1)
-        os.close(writing)
-        self._pipe = os.fdopen(reading, "rb")
 
-    def wait_for_a_report(self):
-        assert select.select([self._pipe], [], [], 120)[0]
+def _next_job_as_a_fork():
+    """Only forks return. The parent reports how each ended, and ends with its input."""
+    while line := sys.stdin.buffer.readline():
+        if not (child := os.fork()):
+            return json.loads(line)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+    os._exit(0)
 
-    def kill_after(self, seconds):
-        """Counted from its first report."""
-        self.wait_for_a_report()
-        time.sleep(seconds)
-        os.killpg(self.pid, signal.SIGKILL)
 
-    def reports(self):
-        """Once it has ended. If it raised, the test fails."""
-        found = []
-        with self._pipe:
-            while self._pipe.peek(1):
-                found.append(pickle.load(self._pipe))
-        status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        assert status in (0, -signal.SIGKILL), found[-1:] and found[-1]
-        return found
+def _become(arguments, cwd, environment, streams):
+    for number, path in enumerate(streams):
+        os.dup2(os.open(path, os.O_RDWR | os.O_APPEND), number)
+    sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv = arguments
+    runpy.run_path(arguments[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    import gc
+
+    sys.path[0] = str(Path(__file__).resolve().parents[1] / "lib")
+    for module in pkgutil.walk_packages(importlib.import_module("cortex_suite").__path__, "cortex_suite."):
+        importlib.import_module(module.name)
+    gc.freeze()  # or each fork would walk, and so copy, all of that
+    _become(*_next_job_as_a_fork())

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+import forking
 from cortex_suite.code.roots import Sources
 from cortex_suite.core import workspace
 from cortex_suite.tools import toolboxes
@@ -64,13 +65,7 @@ class Project:
 
     def run(self, program, *arguments, status=0, stdin="", cwd="."):
         """Run one of our commands. An exit status other than the expected one, or a traceback, fails."""
-        done = subprocess.run(
-            command(program, *arguments),
-            cwd=self.root / cwd,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-        )
+        done = forking.run(command(program, *arguments), self.root / cwd, stdin)
         assert done.returncode == status and "Traceback" not in done.stderr, done.stdout + done.stderr
         return done.stderr if status and done.stderr else done.stdout
 
