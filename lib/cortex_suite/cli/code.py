@@ -53,8 +53,12 @@ def refresh(arguments: Arguments) -> None:
 
 def manifest(arguments: Arguments) -> None:
     place = context_of(arguments).workspace
-    for root in Sources().roots(place)[0]:
-        print(place.relative(root.path), root.name, root.origin, sep="\t")
+    targets = [
+        {"source": place.relative(root.path), "name": root.name, "scope": root.origin}
+        for root in Sources().roots(place)[0]
+    ]
+    rows = "\n".join("\t".join(target.values()) for target in targets)
+    show(arguments, {"targets": targets}, lambda _data, _room: rows)
 
 
 def analyze(arguments: Arguments) -> None:
@@ -92,13 +96,14 @@ def code_commands(program: Program) -> None:
     searching.option("--glob")
     searching.option("--path", help="only in this file or folder")
     searching.option("--max", "--limit", type=int, default=10, help="matches to show (default: 10)")
-    program.command("refresh", "bring the index up to date", "cortex refresh", refresh).parser.set_defaults(
-        anew=False
-    )
+    refreshing = program.command("refresh", "bring the index up to date", "cortex refresh", refresh)
+    refreshing.parser.set_defaults(anew=False)
     indexing = program.command("index", "build the index anew", "cortex index", refresh)
     indexing.parser.set_defaults(anew=True)
     takes_roots(indexing)
-    program.command("manifest", "print each root's source, name and scope", "cortex manifest", manifest)
+    roots = program.command(
+        "manifest", "print each root's source, name and scope", "cortex manifest", manifest
+    )
     offer(program, "docs", guide.docs, short={"output": "-o"})
-    for command in (analyzing, drawing, searching):
+    for command in (analyzing, drawing, searching, refreshing, indexing, roots):
         takes_json(command)

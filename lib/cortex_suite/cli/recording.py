@@ -10,7 +10,9 @@ from ..core.errors import Failure, Misuse
 from ..memory import prefs
 from ..tools.memory import record, session, shelves, walls
 from ..tools.observations import sessions
-from .shared import context_of, offer, show
+from .shared import context_of, offer, show, takes_json
+
+_PATTERN_CATEGORIES = ("procedure", "constraint", "policy", "fact")
 
 
 def add(arguments: Arguments) -> None:
@@ -53,8 +55,10 @@ def kind_commands(
     adding = group.command(verb, f"record a {kind}", example, add)
     adding.parser.set_defaults(kind=kind, fields=list(fields), required=required)
     for position, (field, about) in enumerate(fields.items()):
-        flag = "--kind" if field == "category" else f"--{field}"
-        adding.option(flag, dest=field, required=position < required, help=about)
+        if field == "category":
+            adding.option("--kind", dest=field, type=str.lower, choices=_PATTERN_CATEGORIES, help=about)
+        else:
+            adding.option(f"--{field}", required=position < required, help=about)
     if kind in ("decision", "rule"):
         adding.option(
             "--contract",
@@ -69,6 +73,7 @@ def kind_commands(
     adding.option("--tags", help="separated by commas")
     adding.option("--key", help="a stable name; using it again updates the entry")
     adding.flag("--personal", "keep it for you, in every project")
+    takes_json(adding)
     offer(group, "list", shelves.listed, kinds=(kind,))
     offer(group, "retired", shelves.retired, kinds=(kind,))
     offer(group, "remove id", record.retract, "12", kind=kind)
@@ -92,7 +97,7 @@ def recording_commands(program: Program) -> None:
         "intent": "what it achieves",
         "body": "how it is done",
         "uses": "the items that it uses, separated by commas",
-        "category": "procedure, constraint, policy or fact",
+        "category": "a constraint or a policy is served first",
     }
     example = '--name retry-put --intent "Survive 503s" --body "Back off twice."'
     patterns = kind_commands(program, "pattern", "pattern", fields, example)

@@ -102,7 +102,8 @@ def review_commands(program: Program) -> None:
     offer(program, "skill-approve name", skills.skill_approve, "cut-release")
     offer(program, "skill-reject name", skills.skill_reject, "cut-release")
     offer(program, "recurring-dismiss signature", maintenance.recurring_dismiss, "rust:E0425:total")
-    offer(program, "consolidate-pipeline|detect-skills", closing.propose)
+    names = "consolidate-pipeline|detect-skills|cluster-sessions|propose-gaps"
+    offer(program, names, closing.propose)
     offer(
         program,
         "consolidate-if-stale",
