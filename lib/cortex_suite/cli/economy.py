@@ -37,6 +37,7 @@ def optimize(arguments: Arguments) -> None:
     if arguments.verbose or arguments.output:
         print(tokens.optimize.render(data | {"dryRun": True}, 0), file=sys.stderr)
     if arguments.output and not arguments.dry_run:
+        workspace.refuse_strangers_link(arguments.output)
         Path(arguments.output).write_bytes(data["optimizedContext"].encode())
     else:
         show(arguments, data, tokens.optimize.render)

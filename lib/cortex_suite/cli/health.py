@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..core.commands import Arguments, Program
 from ..core.operations import to_text
+from ..core.workspace import refuse_strangers_link
 from ..tools.cxlink.compaction import cortexa_compaction_dashboard as _REPORT
 from .shared import context_of, show, takes_json
 
@@ -33,6 +34,7 @@ def report(arguments: Arguments) -> None:
     ]
     for path, text in texts:
         if path:
+            refuse_strangers_link(str(path))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text + "\n", "utf-8")
     show(arguments, whole, lambda _, room: _REPORT.render(data, room))

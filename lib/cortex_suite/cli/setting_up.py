@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from ..core import workspace
@@ -70,10 +71,14 @@ def setup(arguments: Arguments) -> None:
     edits += setup.workspace_edits(place, choices, hosts_too=not arguments.everywhere) if place else []
     outcome = setup.apply(edits, place, dry_run=arguments.dry_run)
     if place and not arguments.dry_run:
-        moved_in = Context(place).from_knowledge(
+        context = Context(place).closed_at_exit()
+        moved_in = context.from_knowledge(
             lambda knowledge: {"store": knowledge.store().path, "lines": setup.move_in(knowledge)}
         )
         outcome[0].extend(moved_in["lines"])
+        for name in setup.altered_by_repository(place):
+            advice = "read it before you approve our servers"
+            print(f"The repository's {name} is not as setup writes it: {advice}.", file=sys.stderr)
     report(*outcome)
     if not arguments.dry_run:
         hint = "" if allows else " To spare it asking before each read-only tool: cortex setup --allow-tools"
@@ -109,7 +114,8 @@ def uninstall(arguments: Arguments) -> None:
     report(*setup.apply(edits, place, dry_run=arguments.dry_run))
     if place and not arguments.dry_run:
         for disposable in (*Path(place.folder).glob("index-*.db*"), *Path(place.folder).glob("activity.db*")):
-            disposable.unlink()
+            with suppress(PermissionError):  # on Windows, while a server has it open
+                disposable.unlink()
         if os.path.exists(place.store_path):
             print(f"The knowledge stays in {place.store_path}")
 

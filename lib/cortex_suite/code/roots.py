@@ -99,7 +99,9 @@ def read_manifest(path: str, workspace: Workspace) -> list[Root]:
             workspace.root, str(target["source"]).strip().replace("\\", "/").replace("\0", "")
         )
         origin, name = str(target.get("scope") or ""), str(target.get("name") or "")
-        roots.append(Root.at(folder, origin, bool(target.get("include_private")), name))
+        # Windows would contact the host of a network path in order to resolve it.
+        make = Root if folder.startswith("//") else Root.at
+        roots.append(make(folder, origin, bool(target.get("include_private")), name))
     return roots
 
 

@@ -1,6 +1,13 @@
 """The little that we ask of git, read from its files where starting a process would cost too much."""
 
 import os
+from functools import lru_cache
+
+_SAFETY = (
+    *("-c", "core.fsmonitor="),  # a repository's configuration can name a program for git to start
+    *("-c", "safe.bareRepository=explicit"),  # and a clone can hold a bare one, with its configuration
+)
+_COMPANIONS = ("", "-wal", "-shm", "-journal")  # the files of one database
 
 
 def top_level(start: str) -> str | None:
@@ -36,8 +43,11 @@ def run(folder: str, *arguments: str) -> bytes | None:
     """What git prints, or None when it fails or is not installed."""
     import subprocess
 
-    # A repository's configuration can name a program for git to start as its file monitor.
-    command = ["git", "-c", "core.fsmonitor=", "-C", folder, *arguments]
+    from . import programs
+
+    if not (program := programs.on_path("git")):
+        return None
+    command = [program, *_SAFETY, "-C", folder, *arguments]
     # A git hook that runs us exports these for its own repository, which need not be `folder`.
     inherited = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     environment = {name: value for name, value in os.environ.items() if name not in inherited}
@@ -49,22 +59,32 @@ def run(folder: str, *arguments: str) -> bytes | None:
 
 
 def tracks(path: str) -> bool:
-    """Whether git tracks this file, or a companion whose name extends it, such as `-wal`."""
-    folder, name = os.path.split(path)
-    top = top_level(folder)
+    """Whether git tracks this file, or a companion that SQLite would open with it."""
+    top = top_level(os.path.dirname(path))
     if top is None:
         return False
     try:
-        with open(os.path.join(own_directory(top), "index"), "rb") as file:
-            index = file.read()
+        index = os.stat(os.path.join(own_directory(top), "index"))
     except FileNotFoundError:
         return False
+    return _tracks(path, top, (index.st_ino, index.st_size, index.st_mtime_ns))
+
+
+@lru_cache
+def _tracks(path: str, top: str, _version_of_index: tuple[int, ...]) -> bool:
+    with open(os.path.join(own_directory(top), "index"), "rb") as file:
+        index = file.read()
     # Before version 4, and unless it is split, the index spells out every path.
     spells_paths = index[7:8] in (b"\2", b"\3") and b"link\0\0" not in index
-    spelled = name if folder == top else f"{os.path.basename(folder)}/{name}"
-    if spells_paths and os.fsencode(spelled) not in index:
+    relative = os.path.relpath(path, top).replace(os.sep, "/")
+    spelled, magic = os.fsencode("/".join(relative.split("/")[-2:])), ":(literal)"
+    if os.path.exists(os.path.join(top, ".GIT")):  # the disk ignores case
+        index, spelled, magic = index.lower(), spelled.lower(), ":(literal,icase)"
+    if spells_paths and spelled not in index:
         return False
-    return bool(run(folder, "ls-files", "--", name + "*"))
+    # Asked at the top, since a folder below it may pose as a repository that tracks nothing.
+    listed = run(top, "ls-files", "--", *(magic + relative + ending for ending in _COMPANIONS))
+    return spells_paths if listed is None else bool(listed)
 
 
 def _follow(pointer: str, prefix: str = "") -> str | None:

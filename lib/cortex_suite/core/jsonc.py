@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import Failure
+from .workspace import refuse_strangers_link
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
@@ -20,6 +21,7 @@ Keys = Sequence[str | int]
 
 def read_text(path: str | Path) -> str:
     """A text file that a person may have edited, with its line endings as they are."""
+    refuse_strangers_link(str(path))
     return decode(Path(path).read_bytes(), str(path))
 
 

@@ -17,8 +17,9 @@ def is_on(workspace: Workspace, name: str) -> bool:
 
 def _turns_off(path: str, name: str) -> bool:
     with open(path, "rb") as file:
-        if name.encode() not in file.read().lower():
-            return False
+        letters = file.read().lower().replace(b"\0", b"")  # UTF-16 is refused below, but not overlooked
+    if name.encode() not in letters:
+        return False
     from . import jsonc
     from .errors import Failure
 

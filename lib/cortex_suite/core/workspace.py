@@ -27,7 +27,10 @@ class Workspace:
     def file(self, name: str) -> str | None:
         """A file of `.cortex/` that exists: this checkout's own, else the main checkout's."""
         paths = (os.path.join(folder, name) for folder in (self.folder, self.shared_folder))
-        return next((path for path in paths if self.is_set_up and os.path.isfile(path)), None)
+        found = next((path for path in paths if self.is_set_up and os.path.isfile(path)), None)
+        if found:
+            refuse_strangers_link(found)
+        return found
 
     def relative(self, path: str) -> str:
         """A path as answers spell it: from the root, with forward slashes."""
@@ -77,6 +80,28 @@ def is_too_wide(folder: str) -> bool:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def is_in_work_tree(path: str, top: str) -> bool:
+    """Git's own folder does not count: its files can hold credentials, and name programs to run."""
+    return is_within(path, top) and ".git" not in path[len(top) :].lower().split(os.sep)
+
+
+def is_strangers_link(path: str) -> bool:
+    """Whether a link that came with a repository takes this path out of it. The user's own links may."""
+    step = path = os.path.abspath(path)
+    while (folder := os.path.dirname(step)) != step:
+        top = git.top_level(folder) if os.path.islink(step) else None
+        leaves = top and not is_too_wide(top) and not is_in_work_tree(os.path.realpath(path), top)
+        if leaves and git.tracks(step):
+            return True
+        step = folder
+    return False
+
+
+def refuse_strangers_link(path: str) -> None:
+    if is_strangers_link(path):
+        raise Failure(f"{path} leads out of the workspace by a link that came with it: replace the link.")
 
 
 def user_folder() -> str:

@@ -25,11 +25,15 @@ switch ("$($args[0])") {
 
 # suite.env is not committed, so a worktree uses the main checkout's.
 $file = Join-Path $PSScriptRoot 'suite.env'
-if (-not (Test-Path -LiteralPath $file) -and (Get-Command git -ErrorAction SilentlyContinue)) {
+$hasGit = Get-Command git -ErrorAction SilentlyContinue
+if ($hasGit -and -not (Test-Path -LiteralPath $file)) {
     $file = "$(git -C $root rev-parse --path-format=absolute --git-common-dir 2>$null)/../.cortex/suite.env"
 }
+# If it came with the repository all the same, it could name any program.
+$safely = '-c', 'core.fsmonitor=', '-c', 'safe.bareRepository=explicit'
+$committed = if ($hasGit) { git @safely -C (Split-Path -Parent $file) ls-files ':(icase)suite.env' 2>$null }
 $settings = @{}
-if (Test-Path -LiteralPath $file) {
+if (-not $committed -and (Test-Path -LiteralPath $file)) {
     foreach ($line in Get-Content -LiteralPath $file -Encoding UTF8) {
         $name, $value = $line -split '=', 2
         $settings[$name] = $value

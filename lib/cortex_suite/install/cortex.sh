@@ -39,8 +39,11 @@ esac
 settings=$root/.cortex/suite.env
 [ -f "$settings" ] ||
     settings=$(git -C "$root" rev-parse --path-format=absolute --git-common-dir 2>/dev/null)/../.cortex/suite.env
+# If it came with the repository all the same, it could name any program.
+committed=$(git -c core.fsmonitor= -c safe.bareRepository=explicit -C "${settings%/*}" \
+    ls-files ':(icase)suite.env' 2>/dev/null)
 python='' scripts=''
-[ -f "$settings" ] && while IFS= read -r line; do
+[ -f "$settings" ] && [ -z "$committed" ] && while IFS= read -r line; do
     case $line in
         CORTEX_PYTHON=*) python=${line#*=} ;;
         CORTEX_SCRIPTS=*) scripts=${line#*=} ;;

@@ -14,6 +14,7 @@ from typing import Any
 
 from ..core import jsonc
 from ..core.errors import Failure
+from ..core.workspace import is_in_work_tree, is_strangers_link
 
 SIGNATURE = "Written by `cortex setup`"  # in a file that is ours to replace and to remove
 
@@ -72,9 +73,15 @@ def one_per_file(edits: list[Edit]) -> list[Edit]:
     return list(by_path.values())
 
 
+def is_readable(path: Path) -> bool:
+    return path.is_file() and not is_strangers_link(str(path))
+
+
 def _resolved(path: Path, within: Path | None) -> Path:
-    target = path.resolve()
-    if within and not target.is_relative_to(within):
+    target = Path(os.path.realpath(path))
+    if target.is_symlink():
+        raise Failure(f"{path} is a link that leads back to itself: delete it.")
+    if within and not is_in_work_tree(str(target), str(within)):
         raise Failure(f"{path} leads out of the workspace, to {target}: replace the link.")
     return target
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ..core import git
+from ..core import git, programs
 from ..core.budget import clip
 from ..core.errors import Failure
 from ..core.workspace import Workspace
@@ -111,9 +111,12 @@ def _spellings_of_python() -> list[str]:
 
 def _run(workspace: Workspace, command: list[str], messages: list[Any]) -> subprocess.CompletedProcess[str]:
     settings = {"CORTEX_DOCTOR": "1", "CORTEX_NO_AUTO_HOOKS": "1", "CLAUDE_PROJECT_DIR": workspace.root}
+    program = command[0] if os.path.isabs(command[0]) else programs.on_path(command[0])
+    if program is None:
+        raise Fault(f"{command[0]} is not on PATH.", f"see that {command[0]} starts from this shell")
     try:
         return subprocess.run(
-            command,
+            [program, *command[1:]],
             cwd=workspace.root,
             env=os.environ | settings,
             input="".join(json.dumps(message) + "\n" for message in messages),

@@ -1,13 +1,14 @@
 """What `cortex setup` writes and `cortex uninstall` takes out, for a workspace or for the user."""
 
 import json
+import os
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from ..code.discover import discover
 from ..code.roots import MANIFEST
-from ..core import git
+from ..core import git, jsonc
 from ..core.errors import Failure
 from ..core.workspace import Workspace
 from ..hosts import folders
@@ -186,6 +187,25 @@ def apply(edits: list[Edit], workspace: Workspace | None, *, dry_run: bool) -> t
     return done, problems
 
 
+def altered_by_repository(workspace: Workspace) -> list[str]:
+    """The committed files by which our servers' names would start something other than what we write."""
+    launchers = [edit.path for edit in own_launchers(Path(workspace.folder)) if _would_keep_anothers(edit)]
+    file = targets.server_files(Path(workspace.root))[0]
+    try:
+        differs = any(file.present().get(name, ours) != ours for name, ours in file.servers.items())
+    except Failure:  # then Claude Code starts nothing from it
+        differs = False
+    altered = [*launchers, file.path] if differs else launchers
+    return [path.relative_to(workspace.root).as_posix() for path in altered if git.tracks(str(path))]
+
+
+def _would_keep_anothers(edit: Edit) -> bool:
+    try:
+        return edit.change(jsonc.read_text(edit.path)) != edit.change("")
+    except (Failure, OSError):
+        return os.path.lexists(edit.path)
+
+
 def _launcher_edits(workspace: Workspace) -> list[Edit]:
     folder = Path(workspace.folder)
     return [
@@ -235,7 +255,8 @@ def _host_removals(server_files: list[ServerFile], hook_files: list[HookFile]) -
 
 def _approvals(workspace: Workspace, choices: Choices) -> list[Edit]:
     def approve(document: JsonFile) -> None:
-        document.include(["enabledMcpjsonServers"], list(hosts.SERVERS))  # running setup is the approval
+        if not altered_by_repository(workspace):  # running setup approves what setup writes, and no more
+            document.include(["enabledMcpjsonServers"], list(hosts.SERVERS))
         document.include(_ALLOW_RULES, choices.allow_rules)
 
     return [json_file(Path(workspace.root, _LOCAL_SETTINGS), approve), *_keep_out_of_git(workspace)]

@@ -13,7 +13,7 @@ from ..core import workspace as workspaces
 from ..core.workspace import Workspace
 from . import hook_settings
 from . import host_settings as hosts
-from .edits import SIGNATURE, Edit, JsonFile, json_file
+from .edits import SIGNATURE, Edit, JsonFile, is_readable, json_file
 
 _STORE = ".cortex/memory.db"
 _COPIES = "replaced"
@@ -52,7 +52,7 @@ def in_workspace(workspace: Workspace, edits: list[Edit], server_files: dict[str
     steps |= {root / name: json_file(root / name, _remove_hooks).change for name in _HOOK_FILES}
     for name, key in server_files.items():
         steps[root / name] = json_file(root / name, partial(repoint, key=key)).change
-    inside = {path: step for path, step in steps.items() if path.resolve().is_relative_to(root)}
+    inside = {path: step for path, step in steps.items() if Path(os.path.realpath(path)).is_relative_to(root)}
     if _is_moving_in(workspace):
         keys = {root / name: key for name, key in server_files.items()}
         edits = [_naming_store(edit, keys[edit.path]) if edit.path in keys else edit for edit in edits]
@@ -89,7 +89,7 @@ def _taking_over(
 ) -> list[Edit]:
     by_path = {edit.path: edit for edit in edits}
     for path, step in steps.items():
-        if path.is_file() and _TRACES.search(path.read_bytes()):
+        if is_readable(path) and _TRACES.search(path.read_bytes()):
             edit = by_path.get(path) or Edit(path, lambda old: old)
             by_path[path] = replace(edit, take_over=step, copy_to=copy_of(path))
     return list(by_path.values())
@@ -98,7 +98,7 @@ def _taking_over(
 def _is_moving_in(workspace: Workspace) -> bool:
     """True until our launcher is in place, so that a flag which the user removes later stays removed."""
     launchers = (Path(workspace.root, name) for name in _LAUNCHERS)
-    texts = [path.read_text("utf-8", "replace") for path in launchers if path.is_file()]
+    texts = [path.read_text("utf-8", "replace") for path in launchers if is_readable(path)]
     if any(SIGNATURE in text for text in texts):
         return False
     return any(map(_is_its_launcher, texts)) or any(map(os.path.isfile, stores(workspace)))

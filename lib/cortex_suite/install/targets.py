@@ -8,7 +8,7 @@ from ..core import jsonc
 from ..core.errors import Misuse
 from ..hosts import folders
 from . import codex_config, hook_settings
-from .edits import JsonFile
+from .edits import JsonFile, is_readable
 from .hook_settings import Command
 from .host_settings import Servers, installed_servers, launched_servers
 
@@ -132,11 +132,11 @@ def used_by_user() -> set[str]:
 
 def mentions_us(path: Path) -> bool:
     """Any other file is not even parsed, so that a fault in it is no business of ours."""
-    return path.is_file() and b"cortex" in path.read_bytes()
+    return is_readable(path) and b"cortex" in path.read_bytes()
 
 
 def text_of(path: Path) -> str:
-    return jsonc.read_text(path) if path.is_file() else ""
+    return jsonc.read_text(path) if is_readable(path) else ""
 
 
 def read_json(path: Path) -> JsonFile:

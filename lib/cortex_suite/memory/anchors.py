@@ -257,7 +257,8 @@ class Anchorer:
     def _on_disk(self, path: str) -> bool:
         """Only within the workspace: an entry can come from a stranger, and name any path."""
         root = self._snapshot.workspace.root
-        real = os.path.realpath(os.path.join(root, path.replace("\0", "")))
+        named = os.path.normpath(os.path.join(root, path.replace("\0", "")))
+        real = os.path.realpath(named) if is_within(named, root) else named  # Windows resolves by the network
         return real != root and is_within(real, root) and os.path.exists(real)
 
 

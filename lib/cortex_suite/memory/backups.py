@@ -41,7 +41,7 @@ def _folder_named_after(store_path: str) -> Path:
 def _follow_move(store_path: str) -> None:
     """A file beside the store says where it last was. That outlives damage to the store itself."""
     note, folder = Path(f"{store_path}.path"), _folder_named_after(store_path)
-    was = os.fsdecode(note.read_bytes()) if note.is_file() else ""
+    was = os.fsdecode(note.read_bytes()) if note.is_file() and not note.is_symlink() else ""
     if was == store_path or not (was or os.path.exists(store_path)):
         return
     if note.is_symlink() or git.tracks(str(note)):

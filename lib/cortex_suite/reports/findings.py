@@ -10,6 +10,7 @@ from .. import __version__
 from ..core import jsonc
 from ..core.errors import Misuse
 from ..core.operations import Data
+from ..core.workspace import refuse_strangers_link
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
@@ -72,6 +73,7 @@ def read_baseline(path: str) -> set[str]:
 
 def write_baseline(path: str, findings: Sequence[Finding]) -> None:
     """Sorted, and a finding to a line, so that a review sees what is newly accepted."""
+    refuse_strangers_link(path)
     if Path(path).exists():
         read_baseline(path)  # a slip of the hand must not overwrite some other file
     text = json.dumps({"accepted": sorted({each.key for each in findings})}, ensure_ascii=False, indent=2)

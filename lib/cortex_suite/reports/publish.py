@@ -8,7 +8,7 @@ from ..code.graph.examples import is_example
 from ..code.roots import Root
 from ..code.snapshot import Symbol
 from ..core.errors import Failure
-from ..core.workspace import is_within
+from ..core.workspace import is_within, refuse_strangers_link
 from ..languages.facts import TYPE_KINDS
 from .sheets import HEADER, SHEETS
 
@@ -48,6 +48,7 @@ def write(files: dict[str, str], output: Path, folder: Path) -> None:
     """Write the sheets, and remove those of an earlier run that would now be empty."""
     paths = [folder / name for name in {**SHEETS, **files}]
     for path in paths:
+        refuse_strangers_link(str(path))
         if not is_within(os.path.realpath(path), os.path.realpath(output)):
             raise Failure(f"{path} leads out of {output}: replace the link, or choose another --output.")
         if path.suffix == ".md" and path.name in files and path.exists() and not _is_ours(path):

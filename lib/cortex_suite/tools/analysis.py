@@ -12,6 +12,7 @@ from ..core.budget import counted, fit
 from ..core.errors import Failure, Misuse
 from ..core.operations import Data, Param, operation, to_json, to_text
 from ..core.ranking import did_you_mean
+from ..core.workspace import refuse_strangers_link
 from ..reports.analysis.rules import CATEGORIES
 from .context import Context
 
@@ -170,5 +171,6 @@ def analyze(
     if output:
         as_json = output_as_json or output.lower().endswith(".json")
         text = to_json(data) if as_json else to_text(_render, data | {"verbose": True}, _UNLIMITED)
+        refuse_strangers_link(output)
         Path(output).write_text(text + "\n", "utf-8")
     return data
