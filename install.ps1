@@ -18,7 +18,7 @@ foreach ($python in @($env:PYTHON, 'py', 'python3', 'python')) {
     if (-not $python -or -not (Get-Command $python -ErrorAction SilentlyContinue)) { continue }
     & $python -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>$null
     if ($LASTEXITCODE -eq 0) {
-        & $python -I (Join-Path $PSScriptRoot 'lib/cortex_suite/install/bootstrap.py') @arguments
+        & $python -I -X utf8 (Join-Path $PSScriptRoot 'lib/cortex_suite/install/bootstrap.py') @arguments
         exit $LASTEXITCODE
     }
 }

@@ -21,7 +21,7 @@ def context_of(arguments: Arguments, source: str = "user") -> Context:
     context = Context(workspace.find(arguments.repo), Sources(getattr(arguments, "sources", [])))
     context.source, context.foreign_store = source, arguments.db
     context.prefs_file = getattr(arguments, "prefs", None)
-    return context
+    return context.closed_at_exit()
 
 
 def show(arguments: Arguments, data: Data, render: Renderer, budget: int = sys.maxsize) -> None:

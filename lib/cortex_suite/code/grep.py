@@ -16,7 +16,7 @@ def matching_lines(
 ) -> dict[str, list[int]]:
     """The numbers of the matching lines of each text file that has any. Raises TimeoutExpired."""
     job = json.dumps([paths, pattern, flags, max_bytes]).encode()
-    command = [sys.executable, "-I", "-S", __file__]
+    command = [sys.executable, "-I", "-S", f"-Xutf8={sys.flags.utf8_mode}", __file__]
     done = subprocess.run(command, cwd=root, input=job, stdout=subprocess.PIPE, timeout=SECONDS, check=True)
     return dict(json.loads(done.stdout))
 

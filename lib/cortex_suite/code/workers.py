@@ -95,7 +95,8 @@ class _Worker:
 
     def parse(self, paths: list[str]) -> list[Parsed]:
         # -P: the working directory is a stranger's repository, whose modules must not shadow ours.
-        command = [sys.executable, "-P", "-c", _WORKER_MAIN, os.path.dirname(PACKAGE)]
+        flags = ["-P", f"-Xutf8={sys.flags.utf8_mode}"]
+        command = [sys.executable, *flags, "-c", _WORKER_MAIN, os.path.dirname(PACKAGE)]
         self._process = self._process or subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )

@@ -1,6 +1,7 @@
 """What the command lines share: help and version, `call`, `serve`'s flags, and the error boundary."""
 
 import argparse
+import contextlib
 import io
 import json
 import os
@@ -131,6 +132,7 @@ class Program:
 
     def main(self) -> NoReturn:
         """Run the chosen command. Expected failures end as one line on stderr, never a traceback."""
+        _start_again_in_utf8()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
@@ -149,6 +151,15 @@ class Program:
             print(f"{self.parser.prog}: {_explained(error)}", file=sys.stderr)
             status = error.exit_code if isinstance(error, Failure) else 1
         sys.exit(status or 0)
+
+
+def _start_again_in_utf8() -> None:
+    """Agents, git and our databases spell file names in UTF-8, so we must too, whatever the locale."""
+    if sys.getfilesystemencoding() == "utf-8":
+        return
+    with contextlib.suppress(UnicodeDecodeError):  # what was typed in the locale's own letters would be lost
+        os.fsencode(" ".join(sys.argv)).decode()
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _explained(error: Exception) -> str:

@@ -66,7 +66,9 @@ def _install(environment: Path) -> Path:
 
 
 def _must(command: list[str | Path], advice: str) -> None:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace"
+    )
     if done.returncode:
         sys.exit(f"{done.stdout}{done.stderr}\ninstall: {advice}")
 
@@ -80,7 +82,9 @@ def _write_commands(python: Path, folder: Path) -> None:
     for name in COMMANDS:
         words = [str(python), *(["-I", "-S"] if name == "cortex-hook" else []), str(_script(python, name))]
         if ON_WINDOWS:
-            path, text = folder / f"{name}.cmd", f"@rem {MARK}\n@{subprocess.list2cmdline(words)} %*\n"
+            # A batch file is read in the console's code page, which may lack the letters of a user's name.
+            line = subprocess.list2cmdline(words).replace(str(Path.home()), "%USERPROFILE%")
+            path, text = folder / f"{name}.cmd", f"@rem {MARK}\n@{line} %*\n"
         else:
             path, text = folder / name, f'#!/bin/sh\n# {MARK}\nexec {shlex.join(words)} "$@"\n'
         if path.is_symlink() or (path.exists() and MARK.encode() not in path.read_bytes()[:100]):

@@ -42,7 +42,7 @@ def _resolved(root: Path, server: dict[str, object], where: str) -> tuple[str, .
         raise Failure(f"There is no {where}.")
     words = [server["command"], *(given if isinstance(given, list) else ())]
     command, *arguments = (str(word).removeprefix("${workspaceFolder}/") for word in words)
-    if not shutil.which(root / command if "/" in command else command):
+    if not shutil.which(str(root / command) if "/" in command else command):
         raise Failure(f"{where} runs {command}, which is not found.")
     for launcher in re.findall(r"\.cortex/cortex\.(?:sh|ps1)", " ".join(arguments)):
         if not (root / launcher).is_file():

@@ -15,6 +15,7 @@ from .host_settings import FIND_LAUNCHER, POWERSHELL_FLAGS, python, script
 
 VERSION = 2  # of the files in hooks/. Every command carries it, so each settings file tells its own age.
 _OUR_COMMAND = re.compile(r"/bin/cortex-hook|cortex\.(sh|ps1) hook --v\d")
+_POWERSHELL_QUOTE = re.compile("['\u2018-\u201b]")  # it takes the typographic ones for quotes too
 _NEAREST_LAUNCHER = shlex.join(["sh", "-c", FIND_LAUNCHER, "cortex.sh"])
 # The other hosts run hooks at the top. Claude Code runs them wherever the agent's shell has got to, which
 # may be a stranger's repository with a launcher of its own.
@@ -42,7 +43,7 @@ class Command:
 def installed_command(flags: list[str], interpreter: str = "") -> Command:
     """For the user's own files, which may name this machine's paths."""
     words = [interpreter or python(), "-I", "-S", script("cortex-hook"), f"--v{VERSION}", *flags]
-    quoted_for_powershell = " ".join("'" + word.replace("'", "''") + "'" for word in words)
+    quoted_for_powershell = " ".join("'" + _POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", word) + "'" for word in words)
     return Command(f"{shlex.join(words)}; exit 0", f"& {quoted_for_powershell}; exit 0")
 
 

@@ -1,5 +1,6 @@
 """What operations work on: one workspace, its index and its knowledge, each opened when first needed."""
 
+import atexit
 import os
 import sys
 from collections.abc import Callable
@@ -59,6 +60,15 @@ class Context:
     def session(self) -> str | None:
         """A server's run is a session. A single command has none."""
         return f"server-{os.getpid()}-{self.session_start:.0f}" if self.session_start else None
+
+    def closed_at_exit(self) -> "Context":
+        """For a command's own."""
+        atexit.register(self._close_index)
+        return self
+
+    def _close_index(self) -> None:
+        if "index" in vars(self) and self.session_start is None:  # a server's belongs to another thread
+            self.index.close()
 
     def max_chars(self) -> int:
         return int(settings.get(self.workspace, "max_chars"))

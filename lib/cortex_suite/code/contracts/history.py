@@ -92,7 +92,7 @@ def _ends_of_a_shallow_clone(folder: str) -> list[str]:
     top = git.top_level(folder)
     with (
         suppress(FileNotFoundError),
-        open(os.path.join(git.common_directory(top or folder), "shallow")) as file,
+        open(os.path.join(git.common_directory(top or folder), "shallow"), encoding="ascii") as file,
     ):
         return file.read().split()
     return []

@@ -22,7 +22,6 @@ _CHUNK_BYTES = 1 << 16
 _LINGER_SECONDS = 1.0  # for a background child, which holds the pipe open after the command has ended
 _AROUND_AN_ERROR = 300
 _ERROR_CUES = (b"error", b"fail", b"panic", b"exception", b"traceback", b"fatal", b"not ok")
-_PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
 NOT_FOUND, NOT_RUNNABLE = 127, 126  # as a shell has them
 
 
@@ -80,6 +79,8 @@ def relay(place: Workspace, words: list[str]) -> int:
     obstacle = _obstacle(place, command)
     if obstacle:
         _say_why_whole(obstacle)
+    if sys.platform == "win32":  # which by itself finds only an .exe, and so no npm.cmd
+        words = [shutil.which(words[0]) or words[0], *words[1:]]
     try:
         child = subprocess.Popen(
             command if is_a_script else words,
@@ -90,9 +91,7 @@ def relay(place: Workspace, words: list[str]) -> int:
     except OSError as error:
         print(f"cortex relay: {words[0]}: {error.strerror}", file=sys.stderr)
         return NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_RUNNABLE
-    for name in _PASSED_ON:
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda number, _frame: child.send_signal(number))
+    _pass_signals_to(child)
     if child.stdout is None:
         return child.wait()
     collected = Collected()
@@ -103,6 +102,14 @@ def relay(place: Workspace, words: list[str]) -> int:
     sys.stdout.buffer.write(_shown(place, command, collected, status))
     sys.stdout.buffer.flush()
     return status
+
+
+def _pass_signals_to(child: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the console itself gives Ctrl-C to the child
+    else:
+        for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+            signal.signal(each, lambda number, _frame: child.send_signal(number))
 
 
 def _obstacle(place: Workspace, command: str) -> str:
@@ -137,7 +144,7 @@ def _shown(place: Workspace, command: str, collected: Collected, status: int) ->
 
 def end_as(status: int) -> int:
     """Whoever waits for us learns what they would have from the command itself."""
-    if status < 0:
+    if sys.platform != "win32" and status < 0:
         if -status != signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)
         os.kill(os.getpid(), -status)
