@@ -41,6 +41,24 @@ def test_hubs_entry_points_orphans_and_the_edge_to_cut(app):
     assert "cut core/stock.py:2" in app.ask("detect_cycles")
 
 
+def test_a_type_that_jsdoc_imports_makes_no_cycle(project):
+    project.write("""
+        === cart.js
+        /** @typedef {import("./line").Line} Line */
+        /**
+         * @import { Tax } from "./tax"
+         */
+        /** @type {Object} */ const fee = require("./fee")
+        === line.js
+        require("./cart")
+        === tax.js
+        require("./cart")
+        === fee.js
+        require("./cart")
+    """)
+    assert [cycle["files"] for cycle in project.data("detect_cycles")["cycles"]] == [["cart.js", "fee.js"]]
+
+
 def test_focus_entry_and_mermaid(app):
     def edges(*flags):
         return {

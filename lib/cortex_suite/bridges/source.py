@@ -115,8 +115,8 @@ class Project(Protocol):
 
     def source(self, path: str) -> Source | None: ...
 
-    def paths(self) -> list[str]:
-        """Of all source files."""
+    def paths(self, *endings: str) -> list[str]:
+        """Of the source files that end so. An ending that starts with a slash can be a whole path too."""
         ...
 
     def calling(self, family: str, names: Iterable[str]) -> list[Source]:

@@ -14,12 +14,12 @@ from .links.resolver import Resolver
 from .links.values import Instance, Named, Scope, Want
 from .roots import Root
 from .snapshot import Snapshot, SourceFile, Symbol
-from .tally import Entries
+from .tally import ALL, Entries
 
 _LISTED_VISIBILITIES = ("public", "unexported")
 _STEP_SEPARATOR = re.compile(r"::|->|[.\\/]|(?<=\w)#")
 _IN_FILE = re.compile(r"(.+\.\w+):(?!:)(.+)")
-_DECORATION = re.compile(r"<[^<>]*>|^\(\*?|\)(?=\.)|\(.*\)$|\$(?=\w)")
+_DECORATION = re.compile(r"<[^<>]*>|^\(\*?|\)(?=\.)|\(.{0,1000}\)$|\$(?=\w)")
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class Catalog:
         )
 
     def _exported_as(self, alias: str) -> list[Symbol]:
-        exports = ((file, each) for file, each in self.snapshot.exported_imports() if each.alias == alias)
+        exports = self.snapshot.exporting(alias)
         found = (self.resolver.imported(each, Scope(file, None), Want.CALLED) for file, each in exports)
         return list(
             dict.fromkeys(symbol for each in found if isinstance(each, Named) for symbol in each.symbols)
@@ -186,7 +186,7 @@ class Catalog:
         """The files that may hold a name although the index does not."""
         notes = []
         if word:
-            broken = (self.snapshot.files[path] for path in sorted(self.snapshot.tally(_broken).keys()))
+            broken = (self.snapshot.files[path] for path in sorted(self.snapshot.tallied(_broken)))
             suspects = [
                 f"{f.path}:{f.error_line}" for f in broken if word in "\n".join(self.snapshot.lines_of(f))
             ]
@@ -276,8 +276,8 @@ class Catalog:
         return [owner for owner in owners if owner.kind != "interface" and has_them_all(owner)]
 
 
-def _broken(snapshot: Snapshot) -> Entries[None]:
-    return ((file, file.path, None) for file in snapshot.files.values() if file.error_line)
+def _broken(snapshot: Snapshot) -> Entries[str]:
+    return ((file, ALL, file.path) for file in snapshot.files.values() if file.error_line)
 
 
 def _lies_in(symbol: Symbol, qualifiers: list[str], any_case: bool) -> bool:

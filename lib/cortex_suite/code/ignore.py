@@ -65,14 +65,16 @@ def parse_rule(line: str, base: str, *, ignore_case: bool = False) -> Rule | Non
         else:
             segments[-1].append(token)
     *folders, last = segments
-    expression = "".join("(?:[^/]++/)*" if _spans_folders(part) else _segment(part) + "/" for part in folders)
-    expression += ".+" if is_tied and _spans_folders(last) else _segment(last)
+    expression = _folders(folders) + (".+" if is_tied and _spans_folders(last) else _segment(last))
     flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
     return Rule(re.compile(expression, flags), base if is_tied else None, only_folders, ignores)
 
 
 def is_ignored(rules: Rules, path: str, *, is_folder: bool) -> bool:
-    return next((rule.ignores for rule in rules if _matches(rule, path, is_folder=is_folder)), False)
+    for rule in rules:
+        if _matches(rule, path, is_folder=is_folder):
+            return rule.ignores
+    return False
 
 
 def _matches(rule: Rule, path: str, *, is_folder: bool) -> bool:
@@ -84,6 +86,16 @@ def _spans_folders(tokens: list[str]) -> bool:
     return len(tokens) == 1 and tokens[0].startswith("**")
 
 
+def _folders(segments: list[list[str]]) -> str:
+    runs = [""]  # what stands between the double stars
+    for tokens in segments:
+        if _spans_folders(tokens):
+            runs.append("")
+        else:
+            runs[-1] += _segment(tokens) + "/"
+    return _with_gaps(runs, "(?:[^/]++/)*")
+
+
 def _segment(tokens: list[str]) -> str:
     runs = [""]  # what stands between the stars
     for token in tokens:
@@ -93,10 +105,14 @@ def _segment(tokens: list[str]) -> str:
             runs[-1] += _character_class(token)
         else:
             runs[-1] += {"?": "[^/]", "\\": _NEVER}.get(token) or re.escape(token[-1])
+    return _with_gaps(runs, "[^/]*")
+
+
+def _with_gaps(runs: list[str], gap: str) -> str:
     if len(runs) == 1:
         return runs[0]
     # The first place where a middle run fits is as good as any, so `*a*a*a*b` never backtracks.
-    return runs[0] + "".join(f"(?>[^/]*?{run})" for run in runs[1:-1]) + "[^/]*" + runs[-1]
+    return runs[0] + "".join(f"(?>{gap}?{run})" for run in runs[1:-1]) + gap + runs[-1]
 
 
 def _character_class(token: str) -> str:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from ..core import database, switches
 from ..core.errors import Failure
 from ..core.workspace import Workspace
-from ..languages import OTHER_SUFFIXES, language_of, suffix_of
+from ..languages import OTHER_SUFFIXES, SUFFIXES, language_of, suffix_of
 from . import schema
 from .location import index_path
 from .manifests.formats import format_of
@@ -27,10 +27,18 @@ _STORED = "SELECT * FROM files WHERE path = ?"
 # They decide what imports and routes mean, so they are watched like source, though they yield no facts.
 _PROJECT_FILE = re.compile(
     r"(?:^|/)(?:package\.json|[jt]sconfig[\w.-]*\.json|go\.mod|Cargo\.toml|application\.(?:properties|ya?ml))$"
-    r"|src/main/resources/.*\.(?:ya?ml|properties)$"
+    r"|^(?>.*?src/main/resources/).*\.(?:ya?ml|properties)$"
     r"|(?:^|/)config/routes(?:/[^/]+)?\.ya?ml$"
-    r"|(?i:openapi|swagger|api-docs)[\w.-]*\.json$"
+    r"|(?i:openapi|swagger|api-docs)[\w.-]{0,255}\.json$"
 )
+_PROJECT_SUFFIXES = (
+    ".json",
+    ".mod",
+    ".toml",
+    ".properties",
+    ".yml",
+    ".yaml",
+)  # spares most paths the pattern
 
 
 class Index:
@@ -45,6 +53,7 @@ class Index:
         self.workspace = workspace
         self.sources = sources
         self.parsed: list[str] = []  # the files that the last answer had to parse
+        self._top = workspace.root.replace(os.sep, "/") + "/"
         self._progress = progress
         self._walker = Walker(_is_watched, watches=is_in_server and switches.is_on(workspace, "inotify"))
         self._walker_of_all = Walker(bool)
@@ -117,9 +126,9 @@ class Index:
 
     def _folders_above(self, folders: list[str]) -> set[str]:
         """A root such as `src` has its manifests further up, though never above the workspace."""
-        top, above = self.workspace.root.replace(os.sep, "/"), set()
+        above = set()
         for folder in folders:
-            while folder.startswith(top + "/"):
+            while folder.startswith(self._top):
                 folder = folder.rpartition("/")[0]
                 above.add(folder)
         return above
@@ -141,16 +150,16 @@ class Index:
             refresh = Refresh(db, self.workspace.root, stored)
             self.parsed += refresh.run(list(by_folder), stamps, self._progress)
             present = (path for path, is_there in self._others(paths).items() if is_there and _is_text(path))
-            refresh.note_project_files(set(filter(_PROJECT_FILE.search, present)))
+            refresh.note_project_files(set(filter(_is_project_file, present)))
             db.execute("BEGIN")
             if not self._others_wrote(db):
                 break
             paths, stored = self._in_question(db, everything=last is None)
         self._last_write = db.execute("SELECT coalesce(max(id), 0) FROM writes").fetchone()[0]
         tree = self._tree
-        before = (len(tree.edits), tree.shape, tree.skipped)
+        before = (len(tree.edits), tree.project_edits, tree.skipped)
         self._update_tree(paths, stored, by_folder)
-        if last and last.notes == notes and before == (len(tree.edits), tree.shape, tree.skipped):
+        if last and last.notes == notes and before == (len(tree.edits), tree.project_edits, tree.skipped):
             return last
         return Snapshot(db, self.workspace, roots, tree, notes)
 
@@ -200,7 +209,7 @@ class Index:
                 if known:
                     files[path] = None
             elif not known or (known.id, known.hash) != (row.id, row.hash):
-                root = next((root for folder, root in innermost_first if is_under(path, folder)), primary)
+                root = next((each for folder, each in innermost_first if is_under(path, folder)), primary)
                 files[path] = SourceFile(
                     row.id, path, row.language, root, row.error_line, row.generated, row.hash, row.size
                 )
@@ -212,11 +221,10 @@ class Index:
         return os.path.normpath(os.path.join(self.workspace.root, path)).replace(os.sep, "/")
 
     def _relative(self, path: str) -> str:
-        root = self.workspace.root
-        if path.startswith(root.replace(os.sep, "/") + "/"):
-            return path[len(root) + 1 :]
+        if path.startswith(self._top):
+            return path[len(self._top) :]
         try:
-            return os.path.relpath(path, root).replace(os.sep, "/")
+            return os.path.relpath(path, self.workspace.root).replace(os.sep, "/")
         except ValueError:  # on another drive
             return path
 
@@ -232,5 +240,9 @@ def _is_text(path: str) -> bool:
 
 
 def _is_watched(path: str) -> bool:
-    is_source = language_of(path) or suffix_of(path) in OTHER_SUFFIXES
-    return bool(is_source or _PROJECT_FILE.search(path) or format_of(path))
+    suffix = suffix_of(path)
+    return suffix in SUFFIXES or suffix in OTHER_SUFFIXES or _is_project_file(path) or bool(format_of(path))
+
+
+def _is_project_file(path: str) -> bool:
+    return path.endswith(_PROJECT_SUFFIXES) and bool(_PROJECT_FILE.search(path))

@@ -10,7 +10,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from heapq import nlargest
 from itertools import islice
 
@@ -19,7 +18,7 @@ from ..core.ranking import Field
 from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from .catalog import Catalog, Filter
 from .snapshot import Snapshot, SourceFile, Symbol
-from .tally import Entries
+from .tally import ALL, Entries
 
 # In the order of the search table's columns: name, owner and doc, body, path.
 FIELDS = (Field(4.0, 4), Field(1.2, 14), Field(0.6, 40), Field(1.5, 5))
@@ -114,6 +113,9 @@ class _Profile:
         return other.topic <= self.topic <= other.path_terms
 
 
+_Profiles = dict[SourceFile, _Profile]
+
+
 def relevant(catalog: Catalog, hint: str, where: Filter, *, only_described: bool = False) -> list[Hit]:
     """Best first. `only_described` keeps the items whose name and doc hold every word of the hint."""
     query = Query(hint)
@@ -121,7 +123,8 @@ def relevant(catalog: Catalog, hint: str, where: Filter, *, only_described: bool
     rows = _matching_rows(catalog, query, where, required if only_described else set())
     if not rows:
         return []
-    points = _file_points(catalog.snapshot, query, where, rows)
+    profiles = dict(catalog.snapshot.tallied(_profiles))
+    points = _file_points(catalog.snapshot, profiles, query, where, rows)
     best_score = max(row.score for row in rows)
 
     def hit(file: SourceFile, symbol: Symbol | None, match: float) -> Hit:
@@ -133,7 +136,7 @@ def relevant(catalog: Catalog, hint: str, where: Filter, *, only_described: bool
     other_files = points.keys() - {row.file for row in rows}
     best_others = nlargest(_OTHER_FILES, other_files, key=lambda file: (points[file], file.path))
     hits += [hit(file, None, 0) for file in best_others]
-    return sorted(_with_closeness(catalog.snapshot, hits), key=_best_first)
+    return sorted(_with_closeness(catalog.snapshot, profiles, hits), key=_best_first)
 
 
 def _best_first(hit: Hit) -> tuple[float, str, int]:
@@ -188,11 +191,12 @@ def _weight_of_item(
 
 
 def _file_points(
-    snapshot: Snapshot, query: Query, where: Filter, rows: list[_Row]
+    snapshot: Snapshot, profiles: _Profiles, query: Query, where: Filter, rows: list[_Row]
 ) -> dict[SourceFile, float]:
     """For each file that has a term of the hint, in its text or in its path."""
-    profiles, sizes = _profiles(snapshot), _sizes(snapshot)
-    content = _shares_of_best(_content_scores(snapshot, query, rows))
+    average = sum(1 + file.size for file in profiles) / len(profiles)
+    sizes = {file: (1 + file.size) / average for file in profiles}
+    content = _shares_of_best(_content_scores(snapshot, sizes, query, rows))
     path = _shares_of_best(_path_scores(profiles, query.weights))
     scope = _shares_of_best(_path_scores(profiles, dict.fromkeys(query.scope, 1)))
     return {
@@ -206,9 +210,10 @@ def _file_points(
     }
 
 
-def _content_scores(snapshot: Snapshot, query: Query, rows: list[_Row]) -> dict[SourceFile, float]:
+def _content_scores(
+    snapshot: Snapshot, sizes: dict[SourceFile, float], query: Query, rows: list[_Row]
+) -> dict[SourceFile, float]:
     """BM25 over whole files, where a term counts once for each matching item that has it."""
-    sizes = _sizes(snapshot)
     scores: defaultdict[SourceFile, float] = defaultdict(float)
     for term, weight in query.weights.items():
         counts = Counter(snapshot.files_with(query.word_for.get(term, term)))
@@ -220,9 +225,7 @@ def _content_scores(snapshot: Snapshot, query: Query, rows: list[_Row]) -> dict[
     return scores
 
 
-def _path_scores(
-    profiles: Mapping[SourceFile, _Profile], weights: Mapping[str, float]
-) -> dict[SourceFile, float]:
+def _path_scores(profiles: _Profiles, weights: Mapping[str, float]) -> dict[SourceFile, float]:
     scores: defaultdict[SourceFile, float] = defaultdict(float)
     for term, weight in weights.items():
         files = [file for file, profile in profiles.items() if profile.has_in_path(term)]
@@ -236,24 +239,10 @@ def _shares_of_best(scores: dict[SourceFile, float]) -> dict[SourceFile, float]:
     return {file: score / best for file, score in scores.items()}
 
 
-@lru_cache(maxsize=1)
-def _sizes(snapshot: Snapshot) -> dict[SourceFile, float]:
-    """As multiples of the average."""
-    sizes = {file: 1 + file.size for file in snapshot.files.by_id.values()}
-    average = sum(sizes.values()) / len(sizes)
-    return {file: size / average for file, size in sizes.items()}
-
-
-@lru_cache(maxsize=1)
-def _profiles(snapshot: Snapshot) -> dict[SourceFile, _Profile]:
-    by_path = snapshot.tally(_profile_entries)
-    return {file: by_path[file.path][0] for file in snapshot.files.by_id.values()}
-
-
-def _profile_entries(snapshot: Snapshot) -> Entries[_Profile]:
+def _profiles(snapshot: Snapshot) -> Entries[tuple[SourceFile, _Profile]]:
     for file in snapshot.files.values():
         path = file.path.rpartition(".")[0]
-        yield file, file.path, _Profile(path.lower(), frozenset(words.terms(path)), _topic(path))
+        yield file, ALL, (file, _Profile(path.lower(), frozenset(words.terms(path)), _topic(path)))
 
 
 def _topic(path: str) -> frozenset[str]:
@@ -268,9 +257,8 @@ def _topic(path: str) -> frozenset[str]:
 # What lies close to the best matches
 
 
-def _with_closeness(snapshot: Snapshot, hits: list[Hit]) -> list[Hit]:
+def _with_closeness(snapshot: Snapshot, profiles: _Profiles, hits: list[Hit]) -> list[Hit]:
     """A change seldom stays in one file, and the others that it reaches need not have the hint's words."""
-    profiles = _profiles(snapshot)
     best = min(hits, key=lambda hit: (hit.is_test, *_best_first(hit)))
     users = set(snapshot.files_with(best.symbol.name)) if best.symbol else set()
     # Naming `Cart` says more than naming `get`.

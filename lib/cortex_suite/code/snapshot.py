@@ -2,9 +2,10 @@
 
 import os
 import sqlite3
+import sys
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TypeVar
@@ -18,7 +19,7 @@ from .location import FILE_SHIFT
 from .roots import Root
 from .rows import read_source
 from .schema import NUMBER_MASK
-from .tally import Entries, Tally, Value
+from .tally import ALL, Entries, Tally, Value
 from .tree import SourceFile, Tree, is_test_path
 
 __all__ = ["OneFile", "Site", "Snapshot", "SourceFile", "Symbol", "is_test_path"]
@@ -82,7 +83,7 @@ class Snapshot:
         self._by_id = tree.files.by_id
         self.workspace = workspace
         self.roots = roots
-        self.files = tree.files
+        self.files: Mapping[str, SourceFile] = tree.files
         self.skipped = tree.skipped
         self.project_paths = tree.project_paths
         self.notes = notes
@@ -94,18 +95,22 @@ class Snapshot:
 
     # What outlives it
 
-    def tally(self, entries_in: Callable[["Snapshot"], Entries[Value]]) -> Tally[Value]:
-        """A function is asked about the whole tree once, and from then on only about each edited file."""
+    def tallied(self, entries_in: Callable[["Snapshot"], Entries[Value]], key: str = ALL) -> Set[Value]:
+        """The values that a function files under a key, in no order to rely on.
+
+        It is asked about the whole tree once, and from then on only about each edited file.
+        """
         tree = self._tree
         if entries_in not in tree.tallies:
             whole = Snapshot(self._db, self.workspace, self.roots, tree, [])
             tree.tallies[entries_in] = Tally(entries_in(whole), len(tree.edits))
         tally: Tally[Value] = tree.tallies[entries_in]
-        for path in dict.fromkeys(tree.edits[tally.edits_seen :]):
-            file = self.files.get(path)
-            tally.replace(path, entries_in(OneFile(self, file)) if file else ())
+        for path in set(tree.edits[tally.edits_seen :]):
+            tally.remove(path)
+            if file := tree.files.get(path):
+                tally.add(entries_in(OneFile(self, file)))
         tally.edits_seen = len(tree.edits)
-        return tally
+        return tally[key]
 
     def from_project_files(self, derive: Callable[["Snapshot"], _Derived]) -> _Derived:
         """What a function makes of the project files alone, kept until one of them changes."""
@@ -173,6 +178,10 @@ class Snapshot:
 
     # Across files
 
+    def paths_ending(self, endings: tuple[str, ...]) -> list[str]:
+        """An ending that starts with a slash can be a whole path too."""
+        return [path for path in self._tree.files if f"/{path}".endswith(endings)]
+
     def _named(self, name: str) -> list[Symbol]:
         return self._symbols("name = ?1 AND name = ?1 COLLATE BINARY", name)
 
@@ -194,18 +203,28 @@ class Snapshot:
         return self._symbols("alias_of = ?", name)
 
     def with_base_like(self, name: str) -> list[Symbol]:
-        files = self.files_with(name) if words.terms(name) else list(self.files.values())
-        if len(files) > len(self.files) * _SHARE_WORTH_A_SCAN:
+        if (files := self._few_files_with(name)) is None:
             return self._symbols("id IN (SELECT id FROM items WHERE bases != '' AND instr(bases, ?))", name)
         in_file = "id BETWEEN ? AND ? AND instr(bases, ?)"
         return [each for file in files for each in self._symbols(in_file, *schema.id_range(file.id), name)]
 
+    def exporting(self, alias: str) -> list[tuple[SourceFile, Import]]:
+        if alias == "default" or (files := self._few_files_with(alias)) is None:  # CommonJS does not spell it
+            rows = self._rows("imports", "exported AND alias = ?", alias)
+            return [(file, Import(*row[1:])) for file, row in rows]
+        imports = ((file, each) for file in files for each in self.imports_in(file))
+        return [(file, each) for file, each in imports if each.exported and each.alias == alias]
+
+    def _few_files_with(self, name: str) -> list[SourceFile] | None:
+        """None where a scan of the table is the quicker or the only way to find a name."""
+        files = self.files_with(name)
+        return files if words.terms(name) and len(files) <= len(self.files) * _SHARE_WORTH_A_SCAN else None
+
     def of_kinds(self, *kinds: str) -> list[Symbol]:
         return self._symbols(f"kind IN ({', '.join('?' * len(kinds))})", *kinds)
 
-    def names(self) -> set[str]:
-        rows = self._db.execute("SELECT id, name FROM items")
-        return {name for item_id, name in rows if item_id >> FILE_SHIFT in self._by_id}
+    def names(self) -> Set[str]:
+        return self.tallied(_names)
 
     def namespaces(self, family: str) -> set[str]:
         return {name for file, name in self.namespaces_by_file() if file.family == family}
@@ -305,6 +324,10 @@ class OneFile(Snapshot):
 
     def _select(self, columns: str, table: str, condition: str, values: schema.Row) -> sqlite3.Cursor:
         return super()._select(columns, table, f"({condition}) AND {self._in_file}", values)
+
+
+def _names(snapshot: Snapshot) -> Entries[str]:
+    return ((file, ALL, sys.intern(name)) for file, name in snapshot._distinct("name COLLATE BINARY", "TRUE"))
 
 
 def _other_languages(snapshot: Snapshot) -> Counter[str]:

@@ -64,14 +64,6 @@ class Files(Mapping[str, SourceFile]):
     def __len__(self) -> int:
         return len(self._paths)
 
-    def under(self, folder: str) -> Iterator[SourceFile]:
-        """At any depth."""
-        start = f"{folder}/" if folder else ""
-        position = bisect_left(self._paths, start)
-        while position < len(self._paths) and self._paths[position].startswith(start):
-            yield self._by_path[self._paths[position]]
-            position += 1
-
     def add(self, file: SourceFile) -> None:
         self._by_path[file.path] = self.by_id[file.id] = file
         insort(self._paths, file.path)
@@ -89,14 +81,12 @@ class Tree:
         self.skipped: dict[str, str] = {}  # path -> reason
         self.project_paths = sorted(project_paths)
         self.edits: list[str] = []  # the path of each source file that came, changed or went
-        self.shape = 0  # counts the times that a source file came or went, or a project file changed
+        self.project_edits = 0
         self.tallies: dict[Hashable, Any] = {}
         self.from_project_files: dict[Hashable, Any] = {}
 
     def put_files(self, changed: dict[str, SourceFile | None]) -> None:
         """None is a file that has gone."""
-        if any((path in self.files) != (file is not None) for path, file in changed.items()):
-            self.shape += 1
         for path in filter(self.files.__contains__, changed):  # first, since a new file may take an id
             self.files.remove(self.files[path])
         for file in filter(None, changed.values()):
@@ -115,5 +105,5 @@ class Tree:
             was_there = self.project_paths[position : position + 1] == [path]
             self.project_paths[position : position + was_there] = [path] if is_there else []
             if is_there or was_there:
-                self.shape += 1
+                self.project_edits += 1
                 self.from_project_files.clear()

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 _SATURATION = 1.2  # how soon further occurrences of a term stop adding
 _LENGTH_EFFECT = 0.6  # how much a long field dilutes its terms
+_NEAR = 0.7  # the share of their letters that a name and its misspelling have in common
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,19 @@ def saturated(count: float) -> float:
 
 def near_misses(wanted: str, names: Iterable[str], limit: int = 5) -> list[str]:
     """The names that `wanted` may be a misspelling of, closest first."""
-    by_lowercase = {name.lower(): name for name in sorted(names)}
-    return [by_lowercase[name] for name in get_close_matches(wanted[:200].lower(), by_lowercase, limit, 0.7)]
+    from difflib import get_close_matches
+
+    wanted = wanted[:200].lower()
+    letters = wanted.encode("ascii", "replace")
+
+    def may_be_near(name: str) -> bool:
+        """A bound on the likeness that is far quicker to work out, for a tree's many names."""
+        spelled = name.lower().encode("ascii", "replace")
+        shared = min(len(spelled) - len(spelled.translate(None, letters)), len(letters))
+        return 2 * shared >= int(_NEAR * (len(spelled) + len(letters)))
+
+    by_lowercase = {name.lower(): name for name in sorted(filter(may_be_near, names))}
+    return [by_lowercase[name] for name in get_close_matches(wanted, by_lowercase, limit, _NEAR)]
 
 
 def did_you_mean(wanted: str, names: Iterable[str]) -> str:

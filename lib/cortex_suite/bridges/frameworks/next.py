@@ -11,14 +11,15 @@ from ..source import Project, Source
 from ..strings import literal
 
 _DEPENDS_ON_NEXT = re.compile(r'"next"\s*:')
-_CONFIGURATION = re.compile(r"(.*/|)next\.config\.[cm]?[jt]s")
+_CONFIGURATIONS = [f"/next.config.{suffix}" for suffix in ("js", "cjs", "mjs", "ts", "cts", "mts")]
 _APP_ROUTE = re.compile(r"(?:src/)?app/(.*/|)route\.[jt]sx?")
 _PAGES_ROUTE = re.compile(r"(?:src/)?pages/(api(?:/.*?)??)(?:/index)?(?<!\.d)\.[jt]sx?")
 
 
 def routes(project: Project) -> Iterator[Route | Unread]:
-    paths = project.paths()
-    for folder, base in _applications(project, paths).items():
+    applications = _applications(project)
+    paths = project.paths(".js", ".jsx", ".ts", ".tsx") if applications else []
+    for folder, base in applications.items():
         for path in (each for each in paths if each.startswith(folder)):
             in_app = _APP_ROUTE.fullmatch(path.removeprefix(folder))
             in_pages = _PAGES_ROUTE.fullmatch(path.removeprefix(folder))
@@ -29,15 +30,15 @@ def routes(project: Project) -> Iterator[Route | Unread]:
                 yield from _pages_routes(project, source, joined(base, in_pages[1]))
 
 
-def _applications(project: Project, paths: list[str]) -> dict[str, str]:
+def _applications(project: Project) -> dict[str, str]:
     """The base path of each, by its folder."""
     manifests = project.documents("package.json").items()
     found = {
         path.removesuffix("package.json"): "" for path, text in manifests if _DEPENDS_ON_NEXT.search(text)
     }
-    for match in filter(None, map(_CONFIGURATION.fullmatch, paths)):
-        source = project.source(match[0])
-        found[match[1]] = _base_path(project, source) if source else ""
+    for path in project.paths(*_CONFIGURATIONS):
+        source = project.source(path)
+        found[path.rpartition("next.config")[0]] = _base_path(project, source) if source else ""
     return found
 
 

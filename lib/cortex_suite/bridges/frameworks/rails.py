@@ -174,7 +174,8 @@ class _Router:
                 yield Unread(call.place, f"the concern `{name}` is no block")
 
     def _draw(self, call: Call, scope: _Scope) -> Found:
-        path = _nearest(call, self._project.paths(), f"/routes/{literal(call.argument(0))}.rb")
+        ending = f"/routes/{literal(call.argument(0))}.rb"
+        path = _nearest(call, self._project.paths(ending), ending)
         if path and (source := self._project.source(path)):
             yield from self._walk(Expr(self._project, source, source.root), scope)
         else:
@@ -195,11 +196,11 @@ class _Router:
 
     @cached_property
     def _controllers(self) -> list[str]:
-        return [path for path in self._project.paths() if path.endswith("_controller.rb")]
+        return self._project.paths("_controller.rb")
 
     @cached_property
     def _is_api_only(self) -> bool:
-        paths = (path for path in self._project.paths() if path.endswith("config/application.rb"))
+        paths = self._project.paths("config/application.rb")
         return any(
             syntax.text(syntax.field(each, "left")) == "config.api_only"
             and syntax.text(syntax.field(each, "right")) == "true"

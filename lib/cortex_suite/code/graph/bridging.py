@@ -17,7 +17,8 @@ from ...languages.facts import CALLABLE_KINDS, Unreadable
 from ..links.calls import link
 from ..links.values import External, Instance, Module, Named, Scope, Want
 from ..rows import read_source
-from ..snapshot import Site, Snapshot, SourceFile, Symbol
+from ..snapshot import Site, Snapshot, SourceFile, Symbol, is_test_path
+from ..tally import ALL, Entries
 from .calls import THROUGH, CallGraph, Use
 
 SECONDS_PER_FILE = 5.0  # of processor time
@@ -134,12 +135,8 @@ class Bridges:
         self._seconds_spent[source.path] += self._last_asked - before
         return self._seconds_spent[source.path] <= SECONDS_PER_FILE
 
-    def paths(self) -> list[str]:
-        return list(self._paths)
-
-    @cached_property
-    def _paths(self) -> list[str]:
-        return [path for path, file in self._snapshot.files.items() if not file.is_test]
+    def paths(self, *endings: str) -> list[str]:
+        return [path for path in self._snapshot.paths_ending(endings or ("",)) if not is_test_path(path)]
 
     def calling(self, family: str, names: Iterable[str]) -> list[Source]:
         if family not in self._families:
@@ -193,8 +190,12 @@ class Bridges:
 
     @cached_property
     def _families(self) -> set[str]:
-        return {file.family for file in self._snapshot.files.values()}
+        return set(self._snapshot.tallied(_families))
 
     def _sources(self, family: str, files: set[SourceFile]) -> list[Source]:
         paths = sorted(file.path for file in files if file.family == family and not file.is_test)
         return [source for path in paths if (source := self.source(path))]
+
+
+def _families(snapshot: Snapshot) -> Entries[str]:
+    return ((file, ALL, file.family) for file in snapshot.files.values())

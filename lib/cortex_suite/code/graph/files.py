@@ -78,7 +78,10 @@ def by_path(each: Import, importer: SourceFile, by_name: dict[str, list[SourceFi
 
 
 def _is_never_loaded(catalog: Catalog, file: SourceFile, each: Import) -> bool:
-    """TypeScript's `import type`, and Python's imports under `if TYPE_CHECKING:` or for a script's run."""
+    """An import of types, in JSDoc or TypeScript, and Python's for a type checker or for a script's run."""
+    if file.language == "javascript":  # JSDoc's stand at the first line of their comment
+        comment, _, code = catalog.snapshot.line_at(file, each.line).strip().partition("*/")
+        return comment.startswith("/**") and not code
     if file.language not in ("typescript", "python"):
         return False
     lines = catalog.snapshot.lines_of(file)

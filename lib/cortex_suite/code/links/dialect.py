@@ -98,7 +98,7 @@ class Dialect:
 
     def files_in(self, folder: str) -> list[SourceFile]:
         """Those of this family that are directly in it."""
-        files = (self.snapshot.files[path] for path in sorted(self.snapshot.tally(_by_folder)[folder]))
+        files = (self.snapshot.files[path] for path in sorted(self.snapshot.tallied(_by_folder, folder)))
         return [file for file in files if file.family == self.family]
 
 

@@ -1,7 +1,7 @@
 """Types across files: where a member belongs, what a type has, and what it derives from."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
@@ -144,12 +144,12 @@ class Hierarchy:
         Where the bound is a library's, so may be a rival trait, and only the caller's imports would tell.
         """
         given: list[Value] = []
-        requiring = self._snapshot.tally(_blanket_impls)
+        requiring = partial(self._snapshot.tallied, _blanket_impls)
         for ancestor in lineage:
-            if isinstance(ancestor, External) and requiring[ancestor.name]:
+            if isinstance(ancestor, External) and requiring(ancestor.name):
                 given.append(UNKNOWN)
             elif isinstance(ancestor, Instance):
-                blocks = requiring[ancestor.type.name]
+                blocks = requiring(ancestor.type.name)
                 for block, bound in sorted(blocks, key=lambda each: (each[0].file.path, each[0].number)):
                     required = self._resolver.types.base(bound, Scope.of(block))
                     if isinstance(required, Instance) and required.type == ancestor.type:
@@ -173,6 +173,6 @@ def _bounds_of_blanket(block: Symbol) -> list[str]:
     parameters = written_types.type_parameters(block.generics)
     if block.type not in parameters:
         return []
-    clause = re.search(rf"\bwhere\b.*?\b{re.escape(block.type)}: ([^,]+)", block.signature)
+    clause = re.search(rf"^(?>.*?\bwhere\b).*?\b{re.escape(block.type)}: ([^,]+)", block.signature)
     bounds = written_types.split(f"{parameters[block.type]} + {clause[1] if clause else ''}", "+")
     return [each for each in bounds if not each.startswith(("?", "'")) and each not in _MARKER_TRAITS]

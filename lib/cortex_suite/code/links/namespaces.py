@@ -10,7 +10,7 @@ from functools import cached_property
 
 from ...languages.facts import Import
 from ..snapshot import Snapshot, SourceFile, Symbol
-from ..tally import Entries
+from ..tally import ALL, Entries
 from .dialect import Dialect, closeness, nearest
 from .values import UNKNOWN, External, Module, Named, Scope, Value, Want
 
@@ -87,7 +87,7 @@ class Namespaces(Dialect):
         return holder.namespace if holder else ""
 
     def is_namespace(self, path: str) -> bool:
-        return self.family in self.snapshot.tally(_namespaces)[path]
+        return self.family in self.snapshot.tallied(_namespaces, path)
 
 
 class Java(Namespaces):
@@ -105,8 +105,7 @@ class CSharp(Namespaces):
 
     @cached_property
     def _global_usings(self) -> list[tuple[SourceFile, Import]]:
-        tally = self.snapshot.tally(_files_with_global_usings)
-        files = (self.snapshot.files[path] for path in sorted(tally.keys()))
+        files = (self.snapshot.files[path] for path in sorted(self.snapshot.tallied(_with_global_usings)))
         return [(file, each) for file in files for each in self.snapshot.imports_in(file) if each.exported]
 
 
@@ -137,7 +136,7 @@ class Cpp(Namespaces):
 
     def _is_compiled(self, file: SourceFile) -> bool:
         is_header = file.path.endswith(_HEADER_SUFFIXES)
-        return not is_header or bool(self.snapshot.tally(_included)[posixpath.basename(file.path)])
+        return not is_header or bool(self.snapshot.tallied(_included, posixpath.basename(file.path)))
 
     def imports_of(self, file: SourceFile) -> list[Import]:
         return [each for each in self.snapshot.imports_in(file) if not re.search(r"[./<]", each.module)]
@@ -189,7 +188,7 @@ class Ruby(Namespaces):
         return UNKNOWN if self._namesakes(name) else None
 
     def is_namespace(self, path: str) -> bool:
-        return bool(self.snapshot.tally(_ruby_owners)[path])
+        return bool(self.snapshot.tallied(_ruby_owners, path))
 
 
 def _namespaces(snapshot: Snapshot) -> Entries[str]:
@@ -204,8 +203,8 @@ def _ruby_owners(snapshot: Snapshot) -> Entries[None]:
             yield from ((symbol.file, each, None) for each in _with_outer(symbol.owner))
 
 
-def _files_with_global_usings(snapshot: Snapshot) -> Entries[None]:
-    return ((file, file.path, None) for file, _ in snapshot.exported_imports() if file.family == "csharp")
+def _with_global_usings(snapshot: Snapshot) -> Entries[str]:
+    return ((file, ALL, file.path) for file, _ in snapshot.exported_imports() if file.family == "csharp")
 
 
 def _included(snapshot: Snapshot) -> Entries[None]:

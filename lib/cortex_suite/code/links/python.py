@@ -84,20 +84,22 @@ class Python(Dialect):
         return module if self.file_of(module) or self._is_folder(path) else None
 
     def _is_folder(self, path: str) -> bool:
-        return any(file.language == "python" for file in self.snapshot.files.under(path))
+        parent, _, name = path.rpartition("/")
+        return not path or parent in self.snapshot.tallied(_steps, f"{name}/")
 
     def _homes_of(self, name: str) -> list[str]:
         """For a name that could start an absolute import, the folders that hold it."""
-        folders = (
-            each for each in self.snapshot.tally(_steps)[name] if not (each and self._is_package(each))
-        )
+        holding = {*self.snapshot.tallied(_steps, name), *self.snapshot.tallied(_steps, f"{name}/")}
+        folders = (each for each in holding if not (each and self._is_package(each)))
         return sorted(folders, key=lambda folder: posixpath.join(folder, name))
 
 
 def _steps(snapshot: Snapshot) -> Entries[str]:
-    """Each module and each folder on the way to it, by name, with the folder that it is in."""
+    """Each module by its name, and each folder on the way to it as `name/`, with the folder that holds it."""
     for file in snapshot.files.values():
-        folder = file.path.rpartition(".")[0] if file.language == "python" else ""
-        while folder:
-            folder, _, name = folder.rpartition("/")
-            yield file, sys.intern(name), sys.intern(folder)
+        if file.language == "python":
+            folder, _, name = file.path.rpartition(".")[0].rpartition("/")
+            yield file, name, sys.intern(folder)
+            while folder:
+                folder, _, name = folder.rpartition("/")
+                yield file, sys.intern(f"{name}/"), sys.intern(folder)

@@ -32,6 +32,7 @@ _BY_ENDING = {
     ".cmake": "cmake",
     ".gemspec": "gemfile",
 }
+_ENDINGS = tuple(_BY_ENDING)
 
 
 def format_of(path: str) -> str | None:
@@ -39,4 +40,6 @@ def format_of(path: str) -> str | None:
     is_a_list = "requirements" in name or name.startswith("constraints") or folder.endswith("requirements")
     if is_a_list and name.endswith((".txt", ".in")):
         return "requirements"
-    return _BY_NAME.get(name) or next((kind for end, kind in _BY_ENDING.items() if name.endswith(end)), None)
+    if name in _BY_NAME or not name.endswith(_ENDINGS):
+        return _BY_NAME.get(name)
+    return next(kind for ending, kind in _BY_ENDING.items() if name.endswith(ending))
