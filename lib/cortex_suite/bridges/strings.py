@@ -10,7 +10,7 @@ from .expressions import MAX_ALTERNATIVES, Call, Expr
 from .halves import HOLE
 
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*[a-zA-Z]")
-_BRACE_FIELD = re.compile(r"\{([^{}:!]*)[^{}]*\}")
+_BRACE_FIELD = re.compile(r"\{([^{}:!]*+)[^{}]*+\}")
 _FORMATS = {
     **dict.fromkeys(["Sprintf", "sprintf", "formatted"], _PERCENT_FIELD),
     **dict.fromkeys(["Format", "format"], _BRACE_FIELD),

@@ -36,7 +36,7 @@ def decoded(value: object) -> object:
     """Some hosts send an object as a string of JSON, and some only in some versions."""
     try:
         return json.loads(value) if isinstance(value, str) else value
-    except ValueError:
+    except (ValueError, RecursionError):
         return value
 
 

@@ -19,7 +19,7 @@ KEY = "mcp_servers"
 def parsed(path: Path, text: str) -> dict[str, Any]:
     try:
         settings = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise Failure(f"{path} is not valid TOML ({error}): correct it there.") from None
     if not isinstance(settings.setdefault(KEY, {}), dict):
         raise Failure(f"`{KEY}` in {path} must be a table: correct it.")

@@ -67,7 +67,7 @@ def _gemini(root: Path, file: HookFile) -> None:
 def _require_strict_json(file: HookFile, reader: str) -> None:
     try:
         json.loads(text_of(file.path))
-    except ValueError:
+    except (ValueError, RecursionError):
         raise Fault(f"{reader} skips a file with a comment or a trailing comma.", "take it out") from None
 
 

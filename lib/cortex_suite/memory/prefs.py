@@ -104,7 +104,7 @@ def _uid(content: Content) -> str:
 def _contents(text: str, path: str) -> list[Content]:
     try:
         return [Content.of({"kind": "preference"} | record) for record in _records(tomllib.loads(text))]
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         cause = str(error).replace("at end of document", f"at line {len(text.splitlines())}, its last")
         raise Failure(f"{path} is not valid TOML: {cause}. Correct it there.") from None
     except Misuse as error:

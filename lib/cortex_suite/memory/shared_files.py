@@ -69,7 +69,7 @@ def _statement_text(statement: Statement) -> str:
 def read(name: str, text: str) -> Shared:
     try:
         record: dict[str, Any] = json.loads(json.dumps(tomllib.loads(text), default=str))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise Misuse(f"not valid TOML ({error})") from None
     record = {key.lower(): value for key, value in record.items()}
     meta = record.pop(_META, {})

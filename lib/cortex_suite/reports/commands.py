@@ -51,9 +51,8 @@ def commands_in(paths: list[str], lines_at: Callable[[str], list[str]]) -> list[
         folder, name = posixpath.split(path)
         near = {posixpath.basename(each) for each in shallow if posixpath.dirname(each) in (folder, "")}
         reader = _READERS.get(name) or _READERS.get(posixpath.splitext(name)[1])
-        with contextlib.suppress(
-            ValueError, AttributeError, TypeError
-        ):  # a manifest that is broken declares none
+        # A manifest that is broken declares none.
+        with contextlib.suppress(ValueError, AttributeError, TypeError, RecursionError):
             for command in reader("\n".join(lines_at(path)), near) if reader else ():
                 if command not in found:
                     found[f"cd {shlex.quote(folder)} && {command}" if folder else command] = None
@@ -78,7 +77,7 @@ def _pyproject(text: str, near: Collection[str]) -> list[str]:
 
 def _targets(program: str) -> _Reader:
     return lambda text, _near: [
-        f"{program} {name}" for name in _daily(re.findall(r"(?m)^([\w-]+)[^\n:=]*:(?!=)", text))
+        f"{program} {name}" for name in _daily(re.findall(r"(?m)^([\w-]++)[^\n:=]*+:(?!=)", text))
     ]
 
 

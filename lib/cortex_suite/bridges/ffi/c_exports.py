@@ -14,7 +14,7 @@ from .c_imports import CGO
 from .halves import JNI, C, Export, Import, NativeProject
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
-_PASTED_PREFIX = re.compile(r"(\w{3,})\s*##")
+_PASTED_PREFIX = re.compile(r"\b(\w{3,}+)\s*+##")
 _GO_EXPORT = re.compile(r"//export (\w+)")
 
 

@@ -21,7 +21,7 @@ from .rust import Crate
 _GLUE = frozenset({"default", "init", "initSync", "memory", "then", "catch", "finally"})
 _GLUE_TYPES = frozenset({"InitInput", "InitOutput", "SyncInitInput"})
 _GENERATED = re.compile(rb"__wbg|__wbindgen|NAPI-RS|nativeBinding|/\* tslint:disable \*/")
-_BUILT_ENDING = re.compile(r"(?:_bg)?(?:\.[\w-]+)*$")
+_BUILT_ENDING = re.compile(r"(?:_bg)?(?:\.[\w-]++){0,8}$")
 _JAVASCRIPT_ENDINGS = ("", ".ts", ".js", ".tsx", ".mjs", ".cjs", "/index.ts", "/index.js")
 
 
@@ -85,7 +85,7 @@ def _is_output_of(crate: Crate, kind: str, path: str) -> bool:
 
 def _npm_name(project: Project, crate: Crate) -> str:
     manifest = project.documents("package.json").get(posixpath.join(crate.folder, "package.json"), "{}")
-    with suppress(ValueError, AttributeError):
+    with suppress(ValueError, AttributeError, RecursionError):
         return str(json.loads(manifest).get("name", ""))
     return ""
 

@@ -65,7 +65,7 @@ def exporting_crates(project: Project) -> list[Crate]:
 
 def _crate(path: str, text: str) -> Crate:
     folder = posixpath.dirname(path)
-    with suppress(tomllib.TOMLDecodeError, AttributeError, TypeError):  # it may be half written
+    with suppress(ValueError, AttributeError, TypeError, RecursionError):  # it may be half written
         manifest: dict[str, Any] = tomllib.loads(text)
         package = str(manifest.get("package", {}).get("name", ""))
         name = str(manifest.get("lib", {}).get("name", package))

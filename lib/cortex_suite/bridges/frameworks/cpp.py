@@ -13,7 +13,7 @@ from ..strings import texts
 
 _HTTPLIB_VERBS = {method.title(): method for method in METHODS}
 _BARE_WILDCARD = re.compile(r"(?<![(\\])\.[*+]$")
-_BARE_CLASS = re.compile(r"(?<=/)(?:\\[dw]|\[[^\]]+\])[*+]")
+_BARE_CLASS = re.compile(r"(?<=/)(?:\\[dw]|\[[^\]]{1,200}+\])[*+]")
 _MAX_NESTING = 10
 
 

@@ -50,7 +50,9 @@ _VIEWSET_ACTIONS = {
 
 _GROUP_BODY = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
 _OPTIONAL_GROUP = re.compile(rf"\(\?:({_GROUP_BODY})\)\?")
-_VARIABLE = re.compile(rf"(?:\({_GROUP_BODY}\)|\[[^\]]*\]|\\[dwS]|(?<!\\)\.(?=[*+]))(?:[*+?]|\{{[\d,]*\}})*")
+_VARIABLE = re.compile(
+    rf"(?:\({_GROUP_BODY}\)|\[[^\]]{{0,200}}+\]|\\[dwS]|(?<!\\)\.(?=[*+]))(?:[*+?]|\{{[\d,]*\}})*"
+)
 _TAKES_SLASHES = re.compile(r"(?:\((?:\?P<\w+>)?)?\.[*+]\??\)?")
 
 

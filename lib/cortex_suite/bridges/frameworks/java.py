@@ -23,7 +23,7 @@ _JAX_RS_ROOTS = ("server.servlet.context-path", "quarkus.http.root-path")
 _JAX_RS_APPLICATION = ("quarkus.rest.path", "quarkus.resteasy.path", "spring.jersey.application-path")
 _SETTINGS_NAMES = ("bootstrap", "application")
 _SETTINGS_ENDINGS = (".yml", ".yaml", ".properties")  # of two that set a key, the later wins
-_SETTING = re.compile(r"( *)([\w.-]+) *[:=] *(.*?)(?: +#.*)?\s*")
+_SETTING = re.compile(r"( *+)([\w.-]++) *+[:=] *+((?:\S++|\s++(?=[^\s#]))*+)(?:\s++(?:#.*+\s*+)?)?")
 _PLACEHOLDER = re.compile(r"\$\{([^{}:]*)(?::([^{}]*))?\}")
 _MAX_LOCATORS = 4
 

@@ -15,7 +15,9 @@ from ..strings import literal, literals, texts
 
 Found = Iterator[Route | Unread]
 
-_ROUTING_FILE = re.compile(r"(?i)routes(/.*)?\.php$|ServiceProvider\.php$|bootstrap/app\.php$")
+_ROUTING_FILE = re.compile(
+    r"(?i)routes\.php$|^(?>.*?routes/).*\.php$|ServiceProvider\.php$|bootstrap/app\.php$"
+)
 _INCLUDES = ("require_expression", "require_once_expression", "include_expression", "include_once_expression")
 _VERBS = {
     **{method.lower(): method for method in METHODS},

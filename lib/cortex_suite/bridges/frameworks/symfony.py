@@ -15,9 +15,11 @@ from ..strings import literals
 
 _ATTRIBUTES = {"Route": ANY_METHOD, **{method.title(): method for method in METHODS}}
 _LIBRARIES = ("Symfony.Component.Routing", "FOS.RestBundle", "Sensio.Bundle")
-_SETTING = re.compile(r"(?P<indent> *)(?P<key>[\w.@-]+):\s*(?P<value>.*?)(?:\s+#.*)?")
+_SETTING = re.compile(r"(?P<indent> *)(?P<key>[\w.@-]+):\s*+(?P<value>(?:\S++|\s++(?!#))*+)(?:\s++#.*)?")
 # {page}, {page<\d+>}, {page?1} or {slug:post}
-_PARAMETER = re.compile(r"\{!?(?P<name>\w+)(?::[\w.]+)?(?:<(?P<pattern>.*?)>)?(?P<default>\?[^}]*)?\}")
+_PARAMETER = re.compile(
+    r"\{!?(?P<name>\w+)(?::[\w.]+)?(?:<(?P<pattern>.{0,500}?)>)?(?P<default>\?[^{}]*+)?\}"
+)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ..links import written_types
 
 BREAKS, MAY_BREAK = "breaks", "may break"
 
-_ANNOTATION = re.compile(r"@[\w.]+(?:\([^()]*\))? |#?\[[A-Z][^\]]*\] |^func \([^()]*\)")
+_ANNOTATION = re.compile(r"@[\w.]+(?:\([^()]*\))? |#?\[[A-Z][^\]]{0,600}+\] |^func \([^()]*\)")
 _MODIFIER = re.compile(
     r"\b(?:pub(?:\(\w+\))?|public|protected|internal|private|export|final|const|override|mut) "
 )

@@ -119,7 +119,7 @@ def _libraries(snapshot: Snapshot) -> dict[str, list[str]]:
             library = manifest.get("lib", {})
             name = (library.get("name") or manifest["package"]["name"]).replace("-", "_")
             root = posixpath.join(posixpath.dirname(path), library.get("path", "src/lib.rs"))
-        except (ValueError, KeyError, AttributeError, TypeError):
+        except (ValueError, KeyError, AttributeError, TypeError, RecursionError):
             continue  # a workspace's own manifest, or a half-edited one
         roots.setdefault(name, []).append(posixpath.normpath(root))
     return roots

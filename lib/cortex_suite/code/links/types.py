@@ -96,7 +96,7 @@ class Types:
         position = list(parameters).index(name)
         if position < len(arguments) and arguments[position] != UNKNOWN:
             return arguments[position]
-        clause = re.search(rf"\bwhere\b.*?\b{re.escape(name)}\s?: ?([^,{{]+)", holder.signature)
+        clause = re.search(rf"^(?>.*?\bwhere\b).*?\b{re.escape(name)}\s?: ?([^,{{]+)", holder.signature)
         bound = parameters[name] or (clause[1] if clause else "")
         path = written_types.parse(written_types.split(bound.replace("&", "+"), "+")[0]).path if bound else ()
         if not path or path[0] in parameters:

@@ -48,7 +48,7 @@ def declared_in(path: str, text: str) -> list[tuple[str, int]]:
     if file_format in ("cargo", "pyproject", "pipfile"):
         try:
             return _with_lines(_names_in(tomllib.loads(text)), text)
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise Failure(f"{path} is not valid TOML: {error}.") from None
     if file_format in _NOT_ASKED_FOR:
         text = re.sub(_NOT_ASKED_FOR[file_format], lambda match: "\n" * match[0].count("\n"), text)

@@ -10,7 +10,7 @@ _IMPORTED_GENERIC = re.compile(rb"""\bimport\(["'][\w@./-]++["']\)(?=[\w.]++[<\[
 _TYPE_STAR = re.compile(rb"(?<=export )type(?= \*)")
 # A generic call signature that only a line break, and maybe comments, part from the type before it.
 _UNSEPARATED_SIGNATURE = re.compile(
-    rb"(?<=[\w>\])}'])(\n(?:[ \t]*+(?:(?://|/?\*).*+)?\n)*+)[ \t](?=[ \t]*+<)"
+    rb"(?<=[\w>\])}'])(\n(?:[ \t]*+(?:(?://|/?\*).*+)?\n){0,200}+)[ \t](?=[ \t]*+<)"
 )
 
 

@@ -12,7 +12,7 @@ _UNDERLINE = re.compile(r"""([-=~^*#"+])\1{2,}""")
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_:]{1,40}):?\1:?")
 _BOLD_LEVEL = 7  # below every real heading
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
-_TABLE_RULE = re.compile(r"[\s|:=+-]*[-=][\s|:=+-]*")
+_TABLE_RULE = re.compile(r"[\s|:+]*+[-=][\s|:=+-]*+")
 _LABEL = re.compile(r"(?:^|[|·•—]|(?:[.,;] | - |  )(?=[A-Z]))[\W\d]{0,8}([^\W\d][\w -]{0,30}?) ?[:\uff1a]")
 
 

@@ -117,7 +117,7 @@ def log_of(sections: list[Section]) -> list[Record]:
     return [
         Record(plain(found[1]), found[1], status=status.marked_in(found[1]))
         for found in bullets
-        if found and plain(re.sub(r"\[.*\]\(.*\)", "", found[1]))
+        if found and plain(re.sub(r"^([^\[]*+)(?>\[.*?\]\().*\)", r"\1", found[1]))
     ]
 
 
@@ -152,7 +152,7 @@ def _rows(table: list[list[str]]) -> Iterator[Record]:
         decisions = [name for name in cells if _part_named(name) == "decision"]
         if decisions and not title:  # with both `Decision` and `Choice`, the first names the subject
             title = cells.pop(decisions[0]) if decisions[1:] else cells[decisions[0]]
-        is_pointer = any(re.fullmatch(r"\[.*\]\([^#].*\)", cell) for cell in (number, title))
+        is_pointer = any(re.fullmatch(r"(?>\[.*?\]\([^#]).*\)", cell) for cell in (number, title))
         if plain(title).strip(".-…") and not is_pointer:
             lines = [f"{name}: {cell}" for name, cell in cells.items()]
             record = record_of(plain(title), [Section("", 0, lines, lines)], {})

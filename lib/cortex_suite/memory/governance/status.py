@@ -34,7 +34,7 @@ _SENTENCE = re.compile(
 )
 _CHOICES = 3
 _REFERENCE = re.compile(
-    r"\[[^\[\]]*\]\((?P<target>[^()#\s]+)[^()]*\)|(?P<file>[\w./-]+\.(?:md|rst|adoc))\b"
+    r"\[[^\[\]]*\]\((?P<target>[^()#\s]++)[^()]*+\)|(?<![\w./-])(?P<file>[\w./-]+\.(?:md|rst|adoc))\b"
     r"|(?<![\w-])(?:[a-z]{1,8}[-_]|adr ?|d|#)?(?P<number>\d{1,5})\b(?!-\d)",
     re.IGNORECASE,
 )

@@ -25,8 +25,8 @@ _REVIEW_QUEUES = ("pending_observations", "proposals", "skill_candidates")
 _WITHDRAWN_DECISIONS = {"deprecated": "retracted", "superseded": "superseded"}
 
 # For each type of staged marker: its kind, the field that its name goes to, and the form of its body.
-_TRAP_FORM = r"(?P<description>.*?)\nwrong: (?P<wrong>.*?)\ncorrect: (?P<correct>.*)"
-_CORRECTION_FORM = r"attempted: (?P<attempted>.*?)\nreason: (?P<reason>.*?)\nfix: (?P<fix>.*)"
+_TRAP_FORM = r"(?>(?P<description>.*?)\nwrong: )(?P<wrong>.*?)\ncorrect: (?P<correct>.*)"
+_CORRECTION_FORM = r"attempted: (?>(?P<attempted>.*?)\nreason: )(?P<reason>.*?)\nfix: (?P<fix>.*)"
 _PLAIN_FORM = r"(?P<body>.*)"
 _MARKERS = {
     "anti_pattern": ("trap", "description", _TRAP_FORM),

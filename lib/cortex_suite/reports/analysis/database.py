@@ -25,7 +25,7 @@ _IN_SQL = (
 _STAR_OVER_JOIN = re.compile(r"(?is)\s*select\s+\*\s+from\s[^()]*\bjoin\b")
 
 _NEEDS_NO_KEY = re.compile(r"version|migration|te?mp|backup|staging|(?:^|_)(?:old|logs?)$")
-_MIGRATIONS_FOLDER = re.compile(r"(?i).*migrat\w+/")
+_MIGRATIONS_FOLDER = re.compile(r"(?i).*\b(?>\w*?migrat)\w++/")
 
 
 def is_used_by(file: File) -> bool:

@@ -11,7 +11,7 @@ from .project import Project
 from .rules import KNOWN_IDS
 
 FILE = ".cortexignore"
-_MUTING = re.compile(r"([^#\s].*?)\s+([A-Za-z]{2,}-?\d+(?:[,\s]+[\w-]+)*+),?(?:\s+#.*)?")
+_MUTING = re.compile(r"([^#\s].*?)(?<!\s)\s++([A-Za-z]{2,}+-?\d++(?:[,\s]++[\w-]++){0,200}+),?(?:\s++#.*)?")
 _MAX_LINE = 1000
 
 

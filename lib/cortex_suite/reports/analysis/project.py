@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ...bridges.syntax import Node
 
 _COMMENT_STARTS = ("//", "/*", "*", "#", "--")
-_RUST_TESTS = re.compile(r"^#\[cfg\((?:all\()?test\b.*\n(?:#.*\n)*(?:pub\S* )?mod \w+ \{", re.MULTILINE)
+_RUST_TESTS = re.compile(r"^#\[cfg\((?:all\()?test\b.*\n(?:#.*\n){0,20}(?:pub\S* )?mod \w+ \{", re.MULTILINE)
 
 
 class File:

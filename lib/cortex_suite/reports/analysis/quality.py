@@ -33,7 +33,7 @@ _ANY_ERROR = (
     r"(?:final )?(?:System\.|\\)?(?:Exception|Throwable)\b\s*+(?!\$?(?:ignore|_|unused|expected))[$\w]*"
 )
 _CATCHES_EVERYTHING = re.compile(
-    rf"catch\s*(?:\(\s*{_ANY_ERROR}\s*\))?\s*\{{\s*\}}$|except(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass$"
+    rf"catch\s*+(?:\(\s*{_ANY_ERROR}\s*\))?\s*\{{\s*\}}$|except(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass$"
 )
 _YIELDS_A_VALUE = re.compile(r"\breturn\b| = ")
 _TIDYING = re.compile(

@@ -21,7 +21,7 @@ _BY_PATH = {
     VENDORED: _named(
         r"_?vendor vendors vendored (?:third|3rd)[_-]?party node_modules bower_components \.yarn \.mvn",
         r"^(?:deps|extern|externals?|contrib)/",
-        r"(?:^|/)(?:wwwroot|static|public|assets)/(?:.+/)?(?:libs?|plugins)/",
+        r"(?:^|/)(?:wwwroot|static|public|assets)/(?:[^/]++/){0,20}(?:libs?|plugins)/",
         r"(?:^|/)(?:jquery|bootstrap|angular|modernizr|lodash)(?:[.-][\w.-]+)?(?<!config)(?<!conf)\.js$",
     ),
     GENERATED: _named(
@@ -32,7 +32,7 @@ _BY_PATH = {
     TEST: _named(
         r"[\w.-]*[._-]tests? tests?[_-]\w+ testing testutils? testhelpers? testsuite [\w.]+\.\w+Tests "
         r"\w*fixtures?_* _*mocks?_* cypress fuzz\w*",
-        r"(?:^|[/._-])(?:tests?|testing|mocks?|ci)\.[\w.]+$",
+        r"(?:^|[/._-])(?:tests?|testing|mocks?|ci)\.[\w.]{1,255}+$",
     ),
     EXAMPLE: _named(
         r"_?examples? samples? demos? (?:\w+-)?docs? docs_src bench(?:es|marks?)? tutorials? playground",
@@ -40,7 +40,7 @@ _BY_PATH = {
     ),
 }
 _MIGRATION = re.compile(
-    r"(?i)(?:^|/)(?:\w*migrat\w+|alembic|revisions/(?:\w+/)?versions|upgrades?"
+    r"(?i)(?:^|/)(?:(?>\w*?migrat)\w++|alembic|revisions/(?:\w+/)?versions|upgrades?"
     r"|seed\w*|populate|(?:fake|dummy)[_-]?(?:data|generator)[\w-]*)[/.]"
 )
 _JAVA_PACKAGE = re.compile(r"(?<=/java/).*/")  # com/example/ holds no examples
@@ -54,11 +54,11 @@ _BANNERS = (
     (re.compile(r"\.(?:c|h|[ch]pp)$"), re.compile(r"(?i) - v\d+\.\d+|amalgamation|single[ -]header")),
 )
 _BANNER_LINES = 12
-_NAMES_ITS_ORIGIN = re.compile(r"(?i)(?://|#|/?\*+)\s*(?:taken|copied|vendored) from:? <?https?://")
+_NAMES_ITS_ORIGIN = re.compile(r"(?i)(?://|#|\*)\s*+(?:taken|copied|vendored) from:? <?https?://")
 _GRANTS = ("Permission is hereby granted", "Redistribution and use in source")  # MIT and BSD
 _NEARLY_ALL = 0.8  # a header on this share of the files is the project's own
 _OPENING_LINE = re.compile(r"\s*(?://|#|/?\*|<\?php\s*$|$)")
-_LICENCE = re.compile(r"(?:^|/)(?:[A-Z-]*LICEN[SC]E[A-Z-]*|COPYING)(?:\.md$|\.txt$|/|$)")
+_LICENCE = re.compile(r"(?:^|/)(?:(?>[A-Z-]*?LICEN[SC]E)[A-Z-]*+|COPYING)(?:\.md$|\.txt$|/|$)")
 _MANIFEST = re.compile(
     r"(?:^|/)(?:(?:package|composer)\.json|go\.mod|(?:Cargo|pyproject)\.toml|setup\.py|pom\.xml"
     r"|build\.gradle(?:\.kts)?|[^/]+\.(?:csproj|gemspec))$"

@@ -50,7 +50,7 @@ _FOR_DEVELOPMENT = re.compile(
 _DEVELOPMENT_SECTION = re.compile(r"(?m)^(?:development|test):.*(?:\n+[ \t].*)*")
 _SETTINGS = any_of(
     r"\.(?:ya?ml|properties|toml|ini|conf|cfg|config|tf|tfvars|sh)$",
-    r"(?:settings|config|secrets|credentials)[\w.-]*\.json$",
+    r"(?:settings|config|secrets|credentials)[\w.-]{0,255}\.json$",
     ignore_case=True,
 )
 _ENVIRONMENT = re.compile(r"\.env(?:\.\w+)?|\.npmrc|\.pypirc")

@@ -30,7 +30,7 @@ _WEAK = {
     ),
 }
 # A remark on the line or above it, which shows that another system leaves no choice.
-_DICTATED = re.compile(r"(?i)(?:#|//).*\b(?:pragma|nosec|noqa|nolint|spec|protocol|rfc|https?)\b")
+_DICTATED = re.compile(r"(?i)^(?>.*?(?:#|//)).*\b(?:pragma|nosec|noqa|nolint|spec|protocol|rfc|https?)\b")
 _UNVERIFIED = any_of(
     r"\bInsecureSkipVerify: +true",
     r"\brejectUnauthorized: false",
@@ -41,14 +41,14 @@ _UNVERIFIED = any_of(
 )
 _ASKED_FOR = re.compile(r"(?i)insecure|unsafe|unverified|(?:no|skip|without)_?verif|health")
 _LOOPBACK = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b")
-_SET_TO = r"""["']?\s*[=:(,]\s*"""
+_SET_TO = r"""["']?\s*+[=:(,]\s*+"""
 _OPENS_A_LIST = r"(?:\[\]string\{|\[|\w+\.(?:of|asList)\()"
 _ANY_ORIGIN = any_of(
     rf"""origins?(?:_?patterns?)?{_SET_TO}{_OPENS_A_LIST}?\s*["']\*["']""",
     r"\borigin: true",
     r"AllowAnyOrigin\(",
     r"SetIsOriginAllowed\(\(?\w+\)? => true",
-    r"ALLOW_ALL\w* = True",
+    r"ALLOW_ALL\w{0,80}+ = True",
     ignore_case=True,
 )
 _WITH_CREDENTIALS = re.compile(rf"""(?i)credentials{_SET_TO}["']?true|AllowCredentials\(\)""")

@@ -20,9 +20,9 @@ _INDEX = re.compile(
     rf"(?is)create\s+(unique\s+)?(?:\w+\s+)?index\b.*?\bon\s+(?:only\s+)?{_NAME}[\w\s]*{_COLUMN}"
 )
 _KEY = re.compile(
-    rf"""(?i)(?:^|\s)(primary\s+key|unique|^(?:key|index)(?!\s+n?(?:var)?char))\b[\w\s"`]*{_COLUMN}"""
+    rf"""(?i)(?:^|\s)(primary\s+key|unique|^(?:key|index)(?!\s+n?(?:var)?char))\b[\w\s"`]{{0,200}}+{_COLUMN}"""
 )
-_FOREIGN_KEY = re.compile(rf"(?i)\bforeign\s+key[\w\s]*{_COLUMN}")
+_FOREIGN_KEY = re.compile(rf"(?i)\bforeign\s+key[\w\s]{{0,200}}+{_COLUMN}")
 _OPTIONAL = re.compile(r"(?i)on\s+delete\s+set\s+null|on_delete: :nullify")
 _LAST_EDITOR = re.compile(r"(?:modified|updated|edited|changed|deleted)_?by")
 _DEFINITION = re.compile(rf"(?i)(?:add\s+)?(?:column\s+)?(?:if\s+not\s+exists\s+)?{_NAME}")
@@ -41,7 +41,7 @@ _IN_A_WAREHOUSE = re.compile(
 # These databases index a foreign key by themselves.
 _INDEXES_FOREIGN_KEYS = re.compile(r"(?i)mysql|mariadb|hsqldb|\bh2\b|auto_increment|\bengine\s*=|\butf8mb4")
 
-_RAILS_TABLE = re.compile(r'(?ms)^  create_table "(\w+)"([^\n]*)(.*?)^  end')
+_RAILS_TABLE = re.compile(r'(?ms)^  create_table "(\w++)"([^\n]*+)((?:(?!^  create_table).)*?)^  end')
 _RAILS_INDEX = re.compile(r't\.index \["(\w+)"([^\n]*)')
 _RAILS_FOREIGN_KEY = re.compile(r'add_foreign_key "(\w+)", "(\w+)"(?:, column: "(\w+)")?.*')
 

@@ -34,7 +34,7 @@ _INTRODUCES_AN_EXAMPLE = re.compile(
 )
 _IS_SETTINGS = re.compile(r"(?i)(?:^|[/.])(?:config|conf|settings)[/.]")
 _FOR_ONE_PLATFORM = re.compile(
-    r"(?i)(?:^|[/._-])(?:win(?:dows|32)?|posix|unix|linux|darwin|macos|\w*bsd|v\d+|mysql|postgres|sqlite)[/._-]"
+    r"(?i)(?:^|[/._-])(?:win(?:dows|32)?|posix|unix|linux|darwin|macos|[^\W_]*bsd|v\d+|mysql|postgres|sqlite)[/._-]"
 )
 
 

@@ -109,7 +109,7 @@ def _decisions_named(context: Context, knowledge: Knowledge, name: str) -> list[
         found = [
             entry for store in knowledge.stores() if len(number) < 19 and (entry := store.entry(int(number)))
         ]
-    elif record := re.fullmatch(r"(?i)ADR[ #-]*0*(\d+)", number):
+    elif record := re.fullmatch(r"(?i)ADR[ #-]*+(?:0(?=\d))*+(\d++)", number):
         decisions = knowledge.entries(Where(("decision",), statuses=()))
         found = [each for each in decisions if commits.number_of(each) == record[1]]
     else:

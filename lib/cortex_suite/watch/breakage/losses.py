@@ -132,7 +132,7 @@ class Losses:
             return True
         # A macro that is given the name may well define it.
         is_given_to_a_macro = self._edit.family in ("rust", "cpp") and re.search(
-            rf"(?:\w!|^\s*[A-Z_]{{4,}})\s?[({{][^;]{{0,200}}?\b{re.escape(loss.name)}\b(?!\()",
+            rf"(?:\w!|^[ \t]*+[A-Z_]{{4,}})\s?[({{][^;]{{0,200}}?\b{re.escape(loss.name)}\b(?!\()",
             added,
             re.MULTILINE,
         )

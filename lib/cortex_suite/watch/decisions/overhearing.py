@@ -10,7 +10,7 @@ from . import candidates
 from .candidates import Candidate
 
 ARC = "arc:"  # and an entry's uid, as a key of `state`: the files that were edited for it, and when
-_EDIT_CALL = r"(?i)(?:\w*edit\w*|write\w*|\w*replace\w*|create_file|apply_patch) "
+_EDIT_CALL = r"(?i)(?:(?>\w*?(?:edit|replace))\w*+|write\w*+|create_file|apply_patch) "
 _EDITED_FILE = (
     r'"(?:file_path|filePath|path|notebook_path)": "([^"]+)"|\*\*\* (?:Add|Update) File: ([^\\\n"]+)'
 )

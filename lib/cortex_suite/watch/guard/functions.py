@@ -38,7 +38,7 @@ def of_other_functions(lines: list[str], place: int) -> set[int]:
     if own:
         apart.update(range(_end(lines, 0, own[0].depth)))  # the tail of one whose head is out of sight
     body = own[-1].lines if own else [number for number in range(len(lines)) if number not in apart]
-    called = set(re.findall(r"(\w++)\(", "\n".join(lines[number] for number in body)))
+    called = set(re.findall(r"\b(\w++)\(", "\n".join(lines[number] for number in body)))
     called -= {each.name for each in own}
     helping = {number for each in others if each.name in called for number in each.lines}
     return apart - helping - {place}

@@ -14,14 +14,14 @@ LONGEST_VALUE = 60  # anything longer is data, not a name
 SUITE_MESSAGE = 80
 SUITE_SHORTEST_MESSAGE = 13
 
-QUOTED = r"""(?<!\w)(?:'([^']*)'|"([^"]*)"|`([^`']*)[`']|\u2018([^\u2019]*)\u2019)"""
+QUOTED = r"""(?<!\w)(?:'([^']*)'|"([^"]*)"|`([^`']*)[`']|\u2018([^\u2018\u2019]*)\u2019)"""
 ADVICE = r"(?i)[;.,(] ?(?:did you mean|maybe you meant|perhaps you|have you|help:).*"
 # An address, a hash, an id, a temporary name.
 VOLATILE = r"0x[0-9a-fA-F]+|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\btmp[\w.]{6,}"
 FOLDERS = r"(?<![\w.@~/\\-])(?:[A-Za-z]:|\w+:/)?(?:[.~]*[/\\])(?:[^\s/\\'\"`]+[/\\])*"
 COMPARISON = r"(?i)(?!\w+(?:Error|Exception)\b)(?:.*\b(?:assert|expect|want|got\b)|.*[ !=]= )"
 FIRST_VALUE = r"(?<!\w)['\"`\[{<\d]"
-CONTENTS = r"(?<![\w>])[\[{].*[\]}]|#?<.*>"  # of a collection or an object
+CONTENTS = r"(?<![\w>])[\[{].{0,1000}[\]}]|#?<.{0,1000}>"  # of a collection or an object
 NUMBER = r"(?<![\w.])-?\d[\w.:+-]*"
 WORD = r"[\w$][\w$./@-]*|[=!<>]=+|(?<=['\u2018])[^\w\s](?=['\u2019])"  # or an operator, or a quoted sign
 # These say nothing of which fault it is, so its file has to.
@@ -82,7 +82,7 @@ def _raised(message: str, fields: Fields) -> tuple[str, str]:
         message = f"{fields['raised']}: {message}"
     message = re.sub(r"^(?:[\w$]+(?:\.|::|\\))+(?=[A-Z]\w*(?::|$))", "", message)  # the exception's package
     if any(name in message for name in MISSING_NAMES):
-        message = re.sub(r".*(Cannot find \w+ \S+).*", r"\1", message)
+        message = re.sub(r"^.*(Cannot find \w+ \S+).*", r"\1", message)
         return _words(re.split(r" \(| for [#\w]+[:<]", message)[0]), ""
     where = fields.get("test") or _file_name(fields)
     message, is_assertion = re.subn(r"^Assertion(?:Failed)?Error(?: \[\w+\])?(?:: |$)", "", message)
