@@ -7,12 +7,12 @@ import os
 import subprocess
 from functools import partial
 
+from children import Child, needs_fork
 from cortex_suite.core import database
 from cortex_suite.install import doctor
 from cortex_suite.memory import checkup
 from cortex_suite.watch.hook import respond
 from damaging import long_text, store_of
-from forking import Child, needs_fork
 from projects import command
 
 HOOKS, TRAPS, QUESTIONS, MOST_WRITES = 200, 10, 20, 100

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from children import Child, needs_fork
 from cortex_suite.code.location import index_path
 from cortex_suite.core.errors import Failure
 from cortex_suite.install import doctor
 from cortex_suite.memory import backups
 from cortex_suite.tools.memory import upkeep
 from damaging import long_text, run, spoil, sql, store_of
-from forking import Child, needs_fork
 from projects import Project
 
 NOBODY = 65534

@@ -8,13 +8,13 @@ import time
 
 import pytest
 
+from children import Child, needs_fork
 from cortex_suite.core import database
 from cortex_suite.memory import backups, checkup, exchange, schema
 from cortex_suite.memory.compaction.bodies import text_of
 from cortex_suite.memory.store import Where
 from cortex_suite.tools.memory import upkeep
 from damaging import long_text, run, sql, store_of
-from forking import Child, needs_fork
 
 pytestmark = needs_fork
 KILLS = 40
