@@ -21,7 +21,9 @@ Arguments = argparse.Namespace
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Among a hundred commands, the near ones say more than a list of them all."""
-        if unknown := re.match(r"argument COMMAND: invalid choice: '(.*?)' \(choose from (.*)\)", message):
+        if unknown := re.match(
+            r"argument COMMAND: invalid choice: (?>'(.*?)' \(choose from )(.*)\)", message
+        ):
             names = re.findall(r"[\w:-]+", unknown[2])
             message = f"no command `{unknown[1]}`.{did_you_mean(unknown[1], names) or ' --help lists them.'}"
         super().error(message)

@@ -11,9 +11,10 @@ from .errors import Failure
 from .workspace import refuse_strangers_link
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
-_STRING_OR_COMMENT = re.compile(f"{_STRING}|({_COMMENT})")
-_STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
+_COMMENT = r"//[^\n]*+|/\*(?s:.*?)\*/"
+# A comment that does not end, and a comma that follows nothing, are left for the parser to refuse.
+_STRING_OR_COMMENT = re.compile(rf"{_STRING}|({_COMMENT})|/\*(?s:.*)")
+_STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
 _SEPARATORS = re.compile(r"[\s,:]*")
 
 Keys = Sequence[str | int]
@@ -39,10 +40,12 @@ def read(path: str | Path) -> Any:
 def loads(text: str, name: str) -> Any:
     """The value of a document; one with nothing in it is an empty object."""
     try:
-        return json.loads(_strict(text).rstrip() or "{}")
+        return json.loads(_strict(text).rstrip(" \t\r\n") or "{}")
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Failure(f"{name} is not valid JSON ({place}: {error.msg}): correct it there.") from None
+    except ValueError:
+        raise Failure(f"{name} has a number with too many digits to read: correct it.") from None
     except RecursionError:
         raise Failure(f"{name} is nested too deeply to read: correct it.") from None
 
@@ -50,7 +53,7 @@ def loads(text: str, name: str) -> Any:
 def put(text: str, keys: Keys, value: object) -> str:
     """Set a value, making the objects on the way to it. An index past a list's end appends."""
     if not _strict(text).strip():
-        text += "{}\n"
+        text += "\n{}\n" if text.rpartition("\n")[2].strip() else "{}\n"  # not into a comment
     container = _locate(text, keys[:-1])
     if container is None:
         last = keys[-1]

@@ -24,7 +24,8 @@ _COMMITS_SEARCHED = 300
 _COMMITS_TRIED = 8
 _MOST_FILES_SUPPOSED = 30
 _ORIGIN = re.compile(
-    r"(?m)^([0-9a-f]{40,64}) \d+ (\d+).*\n(?:[^\t].*\n)*?committer-time (\d+)\n(?:[^\t].*\n)*?summary (.*)"
+    r"(?m)^([0-9a-f]{40,64}) \d++ (\d++).*+\n(?:[^\t].*+\n){0,9}?"
+    r"committer-time (\d++)\n(?:[^\t].*+\n){0,9}?summary (.*)"
 )
 
 
