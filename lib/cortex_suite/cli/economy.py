@@ -9,6 +9,7 @@ from ..core import workspace
 from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
 from ..tools.economy import debt, plans, tokens
+from ..tools.memory import shelves
 from .shared import context_of, offer, show, takes_json
 
 _PLAN_COMMANDS = {
@@ -34,7 +35,7 @@ def optimize(arguments: Arguments) -> None:
     given = {name: getattr(arguments, name) for name in ("max_tokens", "threshold", "query")}
     checked = tokens.optimize.checked(given | {"context": text.decode("utf-8-sig", "replace")})
     data = tokens.optimize.run(context_of(arguments), **checked, dryRun=arguments.dry_run)
-    if arguments.verbose or arguments.output:
+    if (arguments.verbose or arguments.output) and not arguments.dry_run:
         print(tokens.optimize.render(data | {"dryRun": True}, 0), file=sys.stderr)
     if arguments.output and not arguments.dry_run:
         workspace.refuse_strangers_link(arguments.output)
@@ -47,10 +48,9 @@ def plan(arguments: Arguments) -> None:
     context, (first, *rest) = context_of(arguments), arguments.task
     if arguments.task == ["list"]:
         return show(arguments, plans.list_plans.run(context), plans.list_plans.render)
-    if first == "done" and rest[1:] and rest[0].isdecimal():
-        return show(
-            arguments, plans.complete_steps.run(context, int(rest[0]), rest[1:]), plans.complete_steps.render
-        )
+    if first == "done" and rest[1:] and rest[0].removeprefix("#").isdecimal():
+        data = plans.complete_steps.run(context, shelves.id_of(context, rest[0]), rest[1:])
+        return show(arguments, data, plans.complete_steps.render)
     if meant := _command_meant(arguments.task):
         raise Misuse(f"Did you mean `{meant}`? To plan a task, describe it in more words.")
     given = {name: getattr(arguments, name) for name in ("files", "searches", "max_reads")}
@@ -69,7 +69,8 @@ def _command_meant(words: list[str]) -> str | None:
 
 
 def verify(arguments: Arguments) -> int:
-    data = plans.verify.run(context_of(arguments), arguments.id, arguments.checks)
+    context = context_of(arguments)
+    data = plans.verify.run(context, shelves.id_of(context, arguments.id), arguments.checks)
     show(arguments, data, plans.verify.render)
     return 0 if data["passed"] else 1
 
@@ -111,7 +112,7 @@ def work_commands(program: Program) -> None:
     planning.takes_params({name: param for name, param in plans.plan.params.items() if name != "task"})
     offer(program, "exec id", plans.start_plan, "12")
     verifying = program.command("verify", "run a plan's checks", "cortex verify 12", verify)
-    verifying.option("id", type=int)
+    verifying.option("id")
     for command in (planning, verifying):
         command.option(
             "--check",
@@ -125,8 +126,8 @@ def work_commands(program: Program) -> None:
     debts = program.command("debt", "record and repay shortcuts", "cortex debt list --overdue")
     offer(debts, "add description", debt.add_debt, '"load_rows reads the file twice" --due 30d')
     offer(debts, "list", debt.list_debt)
-    offer(debts, "start id", debt.update_debt, "12", status="in_progress")
-    offer(debts, "resolve id", debt.update_debt, "12", status="resolved")
+    offer(debts, "start id", debt.update_debt, "12", about="mark it as being repaid", status="in_progress")
+    offer(debts, "resolve id", debt.update_debt, "12", about="mark it as repaid", status="resolved")
     offer(debts, "stats", debt.debt_stats)
     offer(debts, "import file", debt.import_debt, ".cortex/debt.json")
     debts.by_default("list")

@@ -47,8 +47,9 @@ def target_of(arguments: Arguments) -> workspace.Workspace | None:
     return None if arguments.everywhere else workspace.find_or_new(arguments.repo)
 
 
-def report(done: list[str], problems: list[str]) -> None:
-    print("\n".join(done or ["Nothing to change."]))
+def report(arguments: Arguments, done: list[str], problems: list[str]) -> None:
+    text = "\n".join(done or ["Nothing to change."])
+    show(arguments, {"done": done, "problems": problems}, lambda _data, _room: text)
     if problems:
         raise Failure("\n  ".join([f"{counted(len(problems), 'file')} could not be changed:", *problems]))
 
@@ -79,8 +80,8 @@ def setup(arguments: Arguments) -> None:
         for name in setup.altered_by_repository(place):
             advice = "read it before you approve our servers"
             print(f"The repository's {name} is not as setup writes it: {advice}.", file=sys.stderr)
-    report(*outcome)
-    if not arguments.dry_run:
+    report(arguments, *outcome)
+    if not arguments.dry_run and arguments.format == "text":
         hint = "" if allows else " To spare it asking before each read-only tool: cortex setup --allow-tools"
         print(f"Ready: start Claude Code in {place.root if place else 'any project'}.{hint}")
 
@@ -94,7 +95,7 @@ def hooks_init(arguments: Arguments) -> None:
     )
     outcome = setup.apply(setup.hooks_init_edits(place, choices), place, dry_run=False)
     Context(place).from_knowledge(lambda knowledge: {"store": knowledge.store().path})  # a hook makes none
-    report(*outcome)
+    report(arguments, *outcome)
 
 
 def doctor(arguments: Arguments) -> int:
@@ -111,12 +112,12 @@ def uninstall(arguments: Arguments) -> None:
     place, rules = target_of(arguments), allow_rules(context_of(arguments))
     edits = setup.user_removals(rules) if arguments.everywhere else []
     edits += setup.workspace_removals(place, rules) if place else []
-    report(*setup.apply(edits, place, dry_run=arguments.dry_run))
+    report(arguments, *setup.apply(edits, place, dry_run=arguments.dry_run))
     if place and not arguments.dry_run:
         for disposable in (*Path(place.folder).glob("index-*.db*"), *Path(place.folder).glob("activity.db*")):
             with suppress(PermissionError):  # on Windows, while a server has it open
                 disposable.unlink()
-        if os.path.exists(place.store_path):
+        if os.path.exists(place.store_path) and arguments.format == "text":
             print(f"The knowledge stays in {place.store_path}")
 
 
@@ -127,27 +128,23 @@ def check_mcp(arguments: Arguments) -> None:
         raise Failure(
             "\n  ".join(["The servers would not start; `cortex setup` writes their settings.", *problems])
         )
-    print("The hosts start the same two servers, and their commands exist.")
+    text = "The hosts start the same two servers, and their commands exist."
+    show(arguments, {"ok": True}, lambda _data, _room: text)
 
 
 def remove_hooks(arguments: Arguments) -> None:
     from ..install import setup
 
     place = target_of(arguments)
-    report(*setup.apply(setup.hook_removals(place), place, dry_run=False))
+    report(arguments, *setup.apply(setup.hook_removals(place), place, dry_run=False))
 
 
 def install_hooks(arguments: Arguments) -> None:
     from ..install import setup
 
     place = target_of(arguments)
-    report(
-        *setup.apply(
-            setup.hooks_init_edits(place, setup.Choices()) if place else setup.user_hook_edits(),
-            place,
-            dry_run=False,
-        )
-    )
+    edits = setup.hooks_init_edits(place, setup.Choices()) if place else setup.user_hook_edits()
+    report(arguments, *setup.apply(edits, place, dry_run=False))
 
 
 def hooks_status(arguments: Arguments) -> None:
@@ -187,10 +184,8 @@ def setup_commands(program: Program) -> None:
         "doctor", "run each hook and server, and name the fix", "cortex doctor", doctor
     )
     examining.option("what", nargs="?", choices=("workflow",), help="accepted; everything is checked")
-    takes_json(examining)
-    program.command("init", "make .cortex/ and the store, and nothing else", "cortex init", init).flag(
-        "--force", "accepted; nothing is replaced"
-    )
+    starting = program.command("init", "make .cortex/ and the store, and nothing else", "cortex init", init)
+    starting.flag("--force", "accepted; nothing is replaced")
     setting_up.flag("--skip-hooks", "configure the servers only")
     for flag in ("--skip-daemon", "--skip-docs"):
         setting_up.flag(flag, "accepted; setup starts no daemon and writes no docs")
@@ -208,5 +203,6 @@ def setup_commands(program: Program) -> None:
     offer(config, "get key", configuring.get_setting, "max_chars")
     offer(config, "set key value", configuring.set_setting, "shrink off")
     config.by_default("get")
-    takes_json(config)
-    program.command("check-mcp", "check the hosts' server settings", "cortex check-mcp", check_mcp)
+    checking = program.command("check-mcp", "check the hosts' server settings", "cortex check-mcp", check_mcp)
+    for command in (setting_up, leaving, hooks_only, examining, starting, config, checking):
+        takes_json(command)

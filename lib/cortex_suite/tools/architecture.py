@@ -176,8 +176,9 @@ def render_overview(data: Data, room: int) -> str:
         communities.append(f"  {len(each['files'])} files around {each['hub']}, in {commonest}")
     dependencies = counted(len(data["edges"]), "dependency", "dependencies")
     hubs = ", ".join(f"{hub['file']} {hub['used_by']}" for hub in data["hubs"])
+    tests = counted(data["tests"], "test file")
     sections = [
-        [f"{counted(data['files'], 'file')} and {dependencies}; {data['tests']:,} test files left out"],
+        [f"{counted(data['files'], 'file')} and {dependencies}; {tests} left out"],
         [f"Hubs, by how many files use them: {hubs or 'none'}"],
         [f"Entry points: {some(data['entry_points'], 8) or 'none'}"],
         [f"Orphans (check find_references before deleting): {some(data['orphans'], 8) or 'none'}"],
