@@ -19,13 +19,16 @@ Arguments = argparse.Namespace
 
 
 class _Parser(argparse.ArgumentParser):
+    advice: Mapping[str, str] = {}  # by the name of a command that it lacks
+
     def error(self, message: str) -> NoReturn:
         """Among a hundred commands, the near ones say more than a list of them all."""
         if unknown := re.match(
             r"argument COMMAND: invalid choice: (?>'(.*?)' \(choose from )(.*)\)", message
         ):
             names = re.findall(r"[\w:-]+", unknown[2])
-            message = f"no command `{unknown[1]}`.{did_you_mean(unknown[1], names) or ' --help lists them.'}"
+            advice = self.advice.get(unknown[1]) or did_you_mean(unknown[1], names).strip()
+            message = f"no command `{unknown[1]}`. {advice or '--help lists them.'}"
         super().error(message)
 
 
@@ -39,8 +42,10 @@ class Program:
         self._sections: list[tuple[str, dict[str, str]]] = [("", {})]  # each with what its commands do
 
     @classmethod
-    def named(cls, name: str, about: str, example: str) -> "Program":
+    def named(cls, name: str, about: str, example: str, advice: Mapping[str, str] | None = None) -> "Program":
+        """`advice`: what to say to someone who names a command that it lacks."""
         parser = _Parser(prog=name, **_help(about, example))
+        parser.advice = advice or {}
         parser.add_argument("--version", action="version", version=f"{name} {__version__}")
         return cls(parser)
 
