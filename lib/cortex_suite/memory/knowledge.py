@@ -102,7 +102,10 @@ class Knowledge:
         for store in self.stores():
             if abs(entry_id) < 2**63 and (entry := store.entry(entry_id)):
                 if kind not in (None, entry.content.kind):
-                    raise Misuse(f"Entry {entry_id} is a {entry.content.kind}, not a {kind}.")
+                    raise Misuse(
+                        f"Entry {entry_id} is a {entry.content.kind}, not a {kind}. "
+                        "All kinds share one series of ids, which recall shows."
+                    )
                 return store, entry
         raise Misuse(f"There is no entry {entry_id}: recall shows each entry's id.")
 
