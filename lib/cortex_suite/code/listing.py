@@ -158,7 +158,18 @@ class Lister:
             return rules
 
         git_rules, own_rules = rules_of(".gitignore", git_files), rules_of(".cortexignore", [])
+        if (own := f"{folder}/.cortexignore") in listing.stamps and not _is_utf8(own):
+            listing.skipped[own] = "not UTF-8 text, so its rules may not apply: save it as UTF-8"
         return replace(policy, git_rules=git_rules + policy.git_rules, own_rules=own_rules + policy.own_rules)
+
+
+def _is_utf8(path: str) -> bool:
+    with suppress(OSError), open(path, encoding="utf-8") as file:
+        try:
+            file.read()
+        except UnicodeDecodeError:
+            return False
+    return True
 
 
 def _is_worktree(folder: str) -> bool:

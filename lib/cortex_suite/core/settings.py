@@ -75,8 +75,9 @@ def get(workspace: Workspace, name: str) -> Any:
             values = jsonc.read(path)
             if not isinstance(values, dict):
                 raise Failure(f'{path} must hold an object, such as {{"max_chars": 8000}}.')
-            if name in values:
-                return _checked(values[name], setting, f"{name} in {path}")
+            for key, value in values.items():
+                if key.lower() == name:
+                    return _checked(value, setting, f"{key} in {path}")
     return setting.default
 
 

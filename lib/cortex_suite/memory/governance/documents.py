@@ -16,6 +16,7 @@ from .front_matter import FrontMatter
 from .inventory import Assertion
 from .records import Record
 
+_NOT_TEXT = "It is not UTF-8 text: save it as UTF-8."
 _MAX_BYTES = 1 << 20
 _GLOB_KEYS = ("globs", "applyto", "paths")  # Cursor's and Windsurf's, Copilot's, Claude Code's
 _YES, _NO = ("true", "yes"), ("false", "no")
@@ -74,9 +75,11 @@ def read(root: str, path: str, assertions: dict[str, Assertion] | None = None) -
         file = Path(root, finding.located(root, path))
         if file.stat().st_size > _MAX_BYTES:
             raise Misuse(f"It is over {_MAX_BYTES >> 20} MB: split it.")
-        text = file.read_text("utf-8-sig", "replace")
+        text = file.read_text("utf-8-sig")
         if "\0" in text:
-            raise Misuse("It is not UTF-8 text: save it as UTF-8.")
+            raise Misuse(_NOT_TEXT)
+    except UnicodeDecodeError:
+        return [Document(path, reason="it cannot be read", refusal=_NOT_TEXT)]
     except (Misuse, OSError) as error:
         return [Document(path, reason="it cannot be read", refusal=str(error))]
     return parse(path, text, assertions or {})

@@ -52,8 +52,8 @@ def set_setting(context: Context, key: str, value: str, global_: bool = False) -
     path = Path(workspace.user_folder() if global_ else context.knowledge.workspace.folder, "config.json")
 
     def put(document: JsonFile) -> None:
-        document.get([name], object)  # which says so if the file holds no object
-        document.put([name], parsed)
+        as_written = next((each for each in document.get([], dict) if each.lower() == name), name)
+        document.put([as_written], parsed)
 
     json_file(path, put).apply(
         within=None if global_ else Path(context.knowledge.workspace.root), dry_run=False
