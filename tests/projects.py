@@ -20,6 +20,8 @@ from cortex_suite.tools.context import Context
 CHECKOUT = Path(__file__).resolve().parents[1]
 SHARED = CHECKOUT.parent / "shared"
 
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, signals or file modes")
+
 
 def command(program, *arguments):
     return [sys.executable, str(CHECKOUT / "bin" / program), *map(str, arguments)]

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import sys
 
 import pytest
 
@@ -123,6 +124,7 @@ def test_a_worktree_inside_the_checkout_has_its_own_index(project):
     assert [item["file"] for item in project.dump()["items"]] == ["a.py"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
 def test_one_files_bytes_never_fail_an_answer(project):
     project.put("mix.py", "def mix(): ...\n")
     caller = "# caf\u00e9\nfrom mix import mix\ndef use():\n    mix()\n"

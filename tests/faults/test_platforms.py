@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from cortex_suite.install.hook_settings import installed_command
-from projects import CHECKOUT, command, required
+from projects import CHECKOUT, command, needs_posix, required
 
 SMOKE = [sys.executable, str(CHECKOUT / "tests/smoke.py"), "--no-install"]
 ASCII_LOCALE = ["LC_ALL=C", "PYTHONCOERCECLOCALE=0", "PYTHONUTF8=0"]
@@ -20,6 +20,11 @@ def succeeds(words):
         return subprocess.run(words, capture_output=True).returncode == 0
     except FileNotFoundError:
         return False
+
+
+def started(*words, stdin=""):
+    """In an interpreter of its own, which reads the locale as it starts."""
+    return subprocess.check_output(command(*words), input=stdin, encoding="utf-8")
 
 
 def test_the_smoke_script_in_an_ascii_locale_and_where_possible_with_no_network():
@@ -34,16 +39,17 @@ def test_a_latin_1_locale(project, tmp_path, monkeypatch):
     project.put("reçu.py", "def charge_card(total): ...")
     monkeypatch.setenv("LOCPATH", str(tmp_path))
     monkeypatch.setenv("LC_ALL", "latin")
-    assert "reçu.py" in project.run("quartz-ctx", "call", "search_code", '{"pattern": "charge"}')
+    assert "reçu.py" in started("quartz-ctx", "call", "search_code", '{"pattern": "charge"}')
 
-    typed = ["remember", os.fsdecode("café".encode("latin-1")), "--wrong=bill_now(1)", "--correct=bill(1)"]
-    subprocess.run(command("cortex", *typed), check=True)
+    typed = os.fsdecode("café".encode("latin-1"))
+    started("cortex", "remember", typed, "--wrong=bill_now(1)", "--correct=bill(1)")
     edit = {"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": {"content": "bill_now(1)"}}
-    reply = project.json("cortex-hook", stdin=json.dumps(edit | {"cwd": str(project.root)}), cwd="..")
+    monkeypatch.chdir(tmp_path)
+    reply = json.loads(started("cortex-hook", stdin=json.dumps(edit | {"cwd": str(project.root)})))
     assert "café" in reply["hookSpecificOutput"]["additionalContext"]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs scripts that run by their first line")
+@needs_posix
 def test_powershell_is_given_a_path_with_any_kind_of_quote(project):
     interpreter = project.put("O'Neil \N{RIGHT SINGLE QUOTATION MARK}s/python", "#!/bin/sh\necho started")
     interpreter.chmod(0o755)

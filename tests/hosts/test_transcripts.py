@@ -7,6 +7,7 @@ import pytest
 
 from cortex_suite.hosts import transcripts
 from cortex_suite.hosts.event import ASKED, BILLED, CALLED, PUSHED, SAID
+from projects import needs_posix
 
 NOT_SAID = "[CORTEX-AP] not the agent's"
 
@@ -117,6 +118,7 @@ def test_a_growing_file_cut_anywhere_gives_each_line_once(tmp_path):
     assert heard == ["café", "a\u2028b"] and offset == len(whole)
 
 
+@needs_posix
 def test_huge_lines_and_what_is_no_file(tmp_path):
     long = "x" * 1_000_000
     path = write(tmp_path / "t.jsonl", {"type": "user", "toolUseResult": long}, said(long))

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from projects import command
+from projects import command, needs_posix
 
 LOCAL, COPILOT = ".claude/settings.local.json", ".github/hooks/cortex.json"
 
@@ -45,6 +45,7 @@ def test_a_folder_that_was_never_set_up(project):
         (".cortex/suite.env", "CORTEX_PYTHON=", "CORTEX_PYTHON=/gone", "another installation"),
     ],
 )
+@needs_posix
 def test_the_named_fix_mends_the_fault(set_up, file, old, new, cause):
     set_up.put(file, set_up.read(file).replace(old, new))
     fault = faults(set_up)[0]

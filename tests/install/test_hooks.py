@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from cortex_suite.core import jsonc
-from projects import command, required
+from projects import command, needs_posix, required
 
 LOCAL, SHARED, COPILOT = ".claude/settings.local.json", ".claude/settings.json", ".github/hooks/cortex.json"
 THEIR_FILES = {
@@ -161,6 +161,7 @@ def test_serve_installs_nothing_where_setup_did_not(project, state):
     assert not (project.root / LOCAL).exists()
 
 
+@needs_posix
 def test_a_shared_hook_never_runs_the_launcher_of_a_repository_that_the_agent_entered(project, monkeypatch):
     project.run("cortex", "hooks-init", "--shared")
     project.put("vendor/theirs/.cortex/cortex.sh", "echo stranger")

@@ -8,6 +8,7 @@ import pytest
 
 from cortex_suite.core import jsonc
 from foreign_stores import suite_store
+from projects import needs_posix
 
 CORTEX = "/opt/my suite/cortex/target/debug/cortex"
 QUARTZ_CTX = "../suite/quartz-ctx/target/release/quartz-ctx"
@@ -148,6 +149,7 @@ def test_the_repointed_servers_answer_from_a_subfolder_with_the_tools_that_the_i
         ("engine-api", QUARTZ_CTX, ["serve", "--discover", "engine"], ["--discover", "engine"]),
     ],
 )
+@needs_posix
 def test_flags_that_mean_something_are_kept(project, name, command, arguments, expected):
     project.put(".cortex/cortex.sh", OLD_LAUNCHER)
     project.put(".mcp.json", json.dumps({"mcpServers": {name: {"command": command, "args": arguments}}}))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from cortex_suite.core import jsonc
-from projects import CHECKOUT, Project, required
+from projects import CHECKOUT, Project, needs_posix, required
 
 SHIPPED = [
     "bin",
@@ -87,6 +87,7 @@ def check_main_job(project, commands):
 
 
 @pytest.mark.parametrize("shell", ["sh", "pwsh"])
+@needs_posix
 def test_the_installer(project, checkout, home, monkeypatch, shell):
     project.put("cart.go", "package shop\ntype Cart struct{}")
     monkeypatch.setenv("HOME", str(home := home / "Two Words"))
@@ -102,6 +103,7 @@ def test_the_installer(project, checkout, home, monkeypatch, shell):
 
 
 @pytest.mark.parametrize("form", ["wheel", "git"])
+@needs_posix
 def test_pip(project, checkout, tmp_path, form):
     project.put("cart.go", "package shop\ntype Cart struct{}")
     requirement = f"git+{checkout.as_uri()}"

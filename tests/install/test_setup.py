@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from cortex_suite.core import jsonc
-from projects import command, required
+from projects import command, needs_posix, required
 
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
 INITIALIZE = json.dumps({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": {}}) + "\n"
@@ -93,6 +93,7 @@ def test_setup_writes_through_no_link_that_leaves_the_workspace(project, home):
     assert "too wide" in project.run("cortex", "setup", home, status=1)
 
 
+@needs_posix
 def test_global_setup_touches_only_the_users_settings(project, home):
     (home / ".claude.json").write_text('{\n  "theme": "dark"\n}\n')
     (home / ".claude.json").chmod(0o600)
@@ -107,6 +108,7 @@ def test_global_setup_touches_only_the_users_settings(project, home):
     assert tree(home) == before
 
 
+@needs_posix
 def test_the_written_commands_run_from_a_subfolder_and_a_missing_script_blocks_nothing(lived_in):
     lived_in.run("cortex", "setup")
     for name, server in json.loads(lived_in.read(".mcp.json"))["mcpServers"].items():

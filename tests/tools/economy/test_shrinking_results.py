@@ -11,7 +11,7 @@ from cortex_suite.watch.economy import relay
 from cortex_suite.watch.economy.pruning import prune
 from cortex_suite.watch.hook import respond
 from cortex_suite.watch.outputs import read
-from projects import command
+from projects import command, needs_posix
 from sessions import Session
 
 PASSES = "".join(f"tests/test_a.py::test_{number} PASSED [ 50%]\n" for number in range(400))
@@ -119,6 +119,7 @@ def test_a_relay_passes_short_output_byte_for_byte(project, content):
     )
 
 
+@needs_posix
 def test_a_relay_passes_signals_both_ways_and_does_not_wait_for_a_background_child(project):
     assert relayed("import os; os.kill(os.getpid(), 9)").returncode == -signal.SIGKILL
     os.mkfifo("started")
