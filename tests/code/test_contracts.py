@@ -227,6 +227,27 @@ def test_a_signature_is_blamed_on_its_newest_line_and_its_removal_on_that_commit
     assert blamed(verdict(project, text)) == [("a.py", 1, head(project))]
 
 
+def test_a_ban_on_a_packages_name_finds_its_module_or_cannot_be_proved(project):
+    project.write("""
+        === requirements.txt
+        PyYAML>=6
+        PyMuPDF>=1
+        Flask>=3
+        six>=1
+        === web.py
+        import fitz, flask, yaml
+        === core/cart.py
+        total = 1
+        === pom.xml
+        <dependency><groupId>com.google.guava</groupId><artifactId>guava</artifactId></dependency>
+    """)
+    assert blamed(verdict(project, "no import PyYAML")) == [("web.py", 1, None)]
+    for package in ("PyMuPDF", "com.google.guava:guava"):
+        assert "name its module" in verdict(project, f"no import {package}").reason
+    for text in ("no import PyYAML in core", "no import Flask in core", "no import six", "no import Jinja2"):
+        assert verdict(project, text).status == "Held", text
+
+
 @pytest.mark.parametrize(
     ("path", "text", "names"),
     [

@@ -5,13 +5,16 @@ from ...core.budget import counted
 from ...languages import OTHER_SUFFIXES, language_of, suffix_of
 from ..graph.calls import CallGraph
 from ..manifests.declared import is_written_by_hand
+from ..manifests.formats import format_of
 from ..snapshot import Snapshot, SourceFile
 from . import bans, dependencies, history, routes, signatures
 from .grammar import CALL, DEPENDENCY, IMPORT, LAYERS, ROUTE, SIGNATURE, Contract
+from .reach import Reaches
 from .scope import Scope
 from .verdict import CANNOT_PROVE, HELD, VIOLATED, Evidence, Verdict, Violation
 
 _SHOWN = 3
+_NAMING_NO_MODULE = ("requirements", "pyproject", "pipfile", "setup.py", "maven", "gradle", "gradle catalog")
 
 
 def verdict_on(graph: CallGraph, contract: Contract) -> Verdict:
@@ -40,10 +43,29 @@ def _source(graph: CallGraph, contract: Contract) -> Evidence:
     if not (files or evidence.doubts):
         evidence.doubts.append(f"no source file that it restricts is in {_where(contract)}")
     evidence.doubts += _unread(snapshot, contract, files)
+    if contract.kind == IMPORT and not evidence.violations:
+        evidence.doubts += _named_as_a_package(graph, contract)
     selectors = (each for scope in contract.scopes for each in scope.selectors)
     if idle := [each for each in selectors if not any(map(Scope([each]).may_hold, snapshot.files))]:
         evidence.checked += f" No source file is in {_some(idle, ', ')}."
     return evidence
+
+
+def _named_as_a_package(graph: CallGraph, contract: Contract) -> list[str]:
+    """A ban on `PyMuPDF` or `com.google.guava:guava` would hold for ever, as no import is spelled so."""
+    snapshot, name = graph.snapshot, contract.target
+    if name.isidentifier() and name.islower():
+        return []  # far more often a module's name too, and a dependency that is left over
+    asking = (
+        path
+        for path in filter(is_written_by_hand, sorted({*snapshot.project_paths, *snapshot.files}))
+        if format_of(path) in _NAMING_NO_MODULE
+        and dependencies.in_manifest(contract, path, "\n".join(snapshot.lines_at(path))).violations
+    )
+    path, reaches = next(asking, None), Reaches(graph.catalog)
+    if not path or any(reaches.of_library(file, name) for file in snapshot.files.values()):
+        return []
+    return [f"{name} is a package in {path}, and nothing is imported by that name: name its module instead"]
 
 
 def _is_restricted(snapshot: Snapshot, contract: Contract, file: SourceFile) -> bool:

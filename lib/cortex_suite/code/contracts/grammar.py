@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ...core.budget import clip
 from ...core.errors import Misuse
+from .packages import module_of
 from .scope import QUOTES, Scope, has_run, steps_of
 
 IMPORT, CALL, DEPENDENCY, LAYERS, SIGNATURE, ROUTE = (
@@ -105,7 +106,7 @@ def parse(text: str, governs: Iterable[str] = ()) -> Contract:
     first, _, rest = line.partition(" ")
     contract = _READERS.get(first.lower().rstrip(":"), _must_not_depend)(line, rest)
     if contract.kind == IMPORT:  # a module stands for all that is in it
-        contract.target = re.sub(r"(?:[./\\]|::)\*+$", "", contract.target)
+        contract.target = module_of(re.sub(r"(?:[./\\]|::)\*+$", "", contract.target))
         if "*" in contract.target:
             raise _refusal(line, "a module's name takes `*` only as its last part")
     contract.scopes.append(Scope([governs] if isinstance(governs, str) else governs))
