@@ -142,6 +142,9 @@ def test_one_files_bytes_never_fail_an_answer(project):
     expected = {"wide.py": "UTF-16", "huge.js": "too large", "bundle.js": "build output", "bad?.py": "name"}
     assert reasons.keys() == expected.keys() and all(expected[path] in reasons[path] for path in expected)
     assert "[not indexed]" in project.ask("get_item", name="f")
+    for tool, given in (("find_references", "name"), ("simulate_change", "item"), ("search_code", "pattern")):
+        answer = project.ask(tool, **{given: "mix"})
+        assert "latin.py" in answer and "wide.py: not UTF-8" in answer and "bundle.js" not in answer, tool
 
 
 def test_packages_of_every_ecosystem_are_discovered(project):

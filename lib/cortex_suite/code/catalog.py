@@ -1,13 +1,14 @@
 """Items as a reader asks for them: by name, with their members, and only those that the roots expose."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
 from ..core import words
 from ..core.errors import Misuse
 from ..core.ranking import near_misses
+from ..languages import family_of, language_of
 from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from .links import go
 from .links.resolver import Resolver
@@ -191,14 +192,23 @@ class Catalog:
                 f"{f.path}:{f.error_line}" for f in broken if word in "\n".join(self.snapshot.lines_of(f))
             ]
             notes += [f"[parse error] It is mentioned in {', '.join(suspects[:3])}."] * bool(suspects)
-        if skipped := self.snapshot.skipped:
-            named = "; ".join(f"{path}: {reason}" for path, reason in list(skipped.items())[:3])
-            rest = f"; {len(skipped) - 3:,} more, which `selfcheck` lists" if len(skipped) > 3 else ""
-            notes.append(f"[not indexed] {named}{rest}.")
+        notes += _not_indexed(self.snapshot.skipped)
         if others := self.snapshot.other_languages():
             counts = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(4))
             notes.append(f"[not indexed] Files in other languages, which search_code reads: {counts}.")
         return notes
+
+    def unread_source(self, family: str | None = None) -> list[str]:
+        """A note on the source that could not be read, which even an answer with results may lack."""
+        return _not_indexed(
+            {
+                path: reason
+                for path, reason in self.snapshot.skipped.items()
+                if (language := language_of(path))
+                and family in (None, family_of(language))
+                and not reason.startswith(("build output", "a symbolic link"))
+            }
+        )
 
     # Members
 
@@ -289,3 +299,9 @@ def _lies_in(symbol: Symbol, qualifiers: list[str], any_case: bool) -> bool:
     home = f"{symbol.file.root.origin}/{symbol.file.path}/{symbol.namespace}/{symbol.owner}"
     steps = iter(_STEP_SEPARATOR.split(plain(home)))
     return all(plain(qualifier) in steps for qualifier in qualifiers)
+
+
+def _not_indexed(skipped: Mapping[str, str]) -> list[str]:
+    named = "; ".join(f"{path}: {reason}" for path, reason in list(skipped.items())[:3])
+    rest = f"; {len(skipped) - 3:,} more, which `selfcheck` lists" if len(skipped) > 3 else ""
+    return [f"[not indexed] {named}{rest}."] if skipped else []

@@ -106,7 +106,7 @@ def find_references(
             "in_text": len(found.uses) - len(shown),
             "path": within,
             "limit": limit,
-            "notes": notes + ([] if shown else catalog.blind_spots(symbols[0].name)),
+            "notes": list(dict.fromkeys(notes + ([] if shown else catalog.blind_spots(symbols[0].name)))),
         }
 
     return from_graph(context, answer)
@@ -265,7 +265,7 @@ def explain_dependency_path(context: Context, from_: str, to: str, depth: int = 
             "steps": steps,
             "reversed": bool(steps and not forward),
             "depth": limit,
-            "notes": notes + more_notes,
+            "notes": list(dict.fromkeys(notes + more_notes)),
         }
 
     return from_graph(context, answer)

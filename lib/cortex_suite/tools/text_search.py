@@ -134,7 +134,7 @@ def search_code(
         layout = {"output": output, "limit": limit, "collapse": collapse}
         is_grep_syntax = not (found or fixed) and re.search(r"\\[|<>]", pattern)
         notes = ["Patterns are Python's: write `|` and `\\b`, not `\\|` and `\\<`."] if is_grep_syntax else []
-        notes += [] if found else catalog.blind_spots()
+        notes += catalog.unread_source() if found else catalog.blind_spots()
         return {"matches": matches, "files": files, "searched": len(paths), "notes": notes} | layout
 
     return workspace.from_code(answer)

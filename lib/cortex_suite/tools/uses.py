@@ -25,7 +25,7 @@ class NoSingleItem(Exception):
 
 
 def one_item(catalog: Catalog, name: str, where: Filter | None = None) -> tuple[list[Symbol], list[str]]:
-    """The item that a name means, with its overloads and declarations, and a note on lesser namesakes."""
+    """The item that a name means, with its overloads and declarations, and notes on what is left out."""
     where = where or Filter()
     found = catalog.find(name, where, hidden_too=True)
     if not found:
@@ -47,9 +47,8 @@ def one_item(catalog: Catalog, name: str, where: Filter | None = None) -> tuple[
         heading = f"`{clip(name, 60)}` can mean {len(groups):,} items: ask again as Type.name or file:line."
         raise NoSingleItem({"items": [], "candidates": candidates, "missing": heading})
     lesser = ", ".join(f"{group[0].qualified} ({group[0].place})" for group in others[:2])
-    return first, [f"Left out: {counted(len(others), 'other item')} of this name, such as {lesser}."] * bool(
-        others
-    )
+    left_out = f"Left out: {counted(len(others), 'other item')} of this name, such as {lesser}."
+    return first, ([left_out] if others else []) + catalog.unread_source(first[0].file.family)
 
 
 def render_no_item(data: Data, room: int) -> str:
