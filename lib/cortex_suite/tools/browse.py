@@ -44,7 +44,11 @@ def _render_list(data: Data, room: int) -> str:
 
 
 @operation(
-    _render_list, kind=Param(choices=tuple(_KIND_GROUPS)), language=LANGUAGE, origin=ORIGIN, directory=Param()
+    _render_list,
+    kind=Param(choices=tuple(_KIND_GROUPS), synonyms={"func": "function"}),
+    language=LANGUAGE,
+    origin=ORIGIN,
+    directory=Param(),
 )
 def list_items(
     context: Context,

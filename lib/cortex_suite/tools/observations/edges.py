@@ -174,7 +174,7 @@ def _render_reached(data: Data, room: int) -> str:
         for row in data["observations"]
     ]
     if data["truncated"]:
-        lines.append("… there are more: raise max_results.")
+        lines.append("… there are more: raise max_results or max_visited.")
     return fit(lines, room) if lines else "No entry is linked to it."
 
 
