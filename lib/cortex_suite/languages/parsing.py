@@ -1,23 +1,43 @@
 """Parsing with tree-sitter, held to a deadline. A grammar is loaded on first use."""
 
+import os
 import time
 from collections.abc import Iterator
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
 from typing import cast
 
 from tree_sitter import Language, Node, Parser
-from tree_sitter_language_pack import SupportedLanguage, get_language
 
 from .facts import Unreadable
 
 # Processor time, so that a busy machine skips the same files as an idle one.
 PARSE_SECONDS = 5.0
+_PACK = "tree_sitter_language_pack"
 _CHUNK_BYTES = 512  # `Node.text` reads through the same callback, and pays for a whole chunk each time
 
 
 @cache
 def _language(grammar: str) -> Language:
-    return get_language(cast(SupportedLanguage, grammar))
+    try:
+        return Language(_binding_alone(grammar))
+    except ImportError:  # the pack knows where else it keeps one
+        from tree_sitter_language_pack import SupportedLanguage, get_language
+
+        return get_language(cast(SupportedLanguage, grammar))
+
+
+def _binding_alone(grammar: str) -> object:
+    """Without importing the pack, which costs a hook more than its parse does."""
+    pack = PathFinder.find_spec(_PACK)
+    folders = [os.path.join(each, "bindings") for each in (pack and pack.submodule_search_locations) or ()]
+    spec = PathFinder.find_spec(f"{_PACK}.bindings.{grammar}", folders)
+    if not (spec and spec.loader):
+        raise ImportError(grammar)
+    binding = module_from_spec(spec)
+    spec.loader.exec_module(binding)
+    return binding.language()
 
 
 def parse(grammar: str, source: bytes) -> Node:

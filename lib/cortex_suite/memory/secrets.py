@@ -1,9 +1,11 @@
 """Takes secrets out of text before it is stored, and leaves code that only talks about them alone."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 MASK = "[masked]"
+_LABEL_CHARS = 40  # such as a field's name or a kind, which every entry repeats
 
 _SECRET_WORD = r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|account|private|secret)[_-]?key)"
 # What is matched as `keep` stays, and the rest of the match becomes the mask.
@@ -48,9 +50,16 @@ def masked(value: Any) -> Any:
         return {masked(key): masked(each) for key, each in value.items()}
     if not isinstance(value, str):
         return value
+    return _masked_label(value) if len(value) <= _LABEL_CHARS else _masked_text(value)
+
+
+def _masked_text(text: str) -> str:
     for pattern in _PATTERNS:
-        value = pattern.sub(rf"\g<keep>{MASK}", value)
-    return value.encode("utf-8", "replace").decode()  # SQLite refuses half a surrogate pair
+        text = pattern.sub(lambda match: match["keep"] + MASK, text)
+    return text.encode("utf-8", "replace").decode()  # SQLite refuses half a surrogate pair
+
+
+_masked_label = lru_cache(maxsize=256)(_masked_text)
 
 
 def masked_by_line(text: str) -> str:

@@ -326,6 +326,10 @@ class Store:
         query = f"SELECT entry, heading, moved_at FROM seen h WHERE {condition} ORDER BY entry DESC"
         return [Heading(*row) for row in self.db.execute(query, values)]
 
+    def count(self) -> int:
+        """Of the active entries. It takes half as long as `counts`."""
+        return int(self.db.execute("SELECT count(*) FROM seen WHERE status = 'active'").fetchone()[0])
+
     def counts(self, where: Where | None = None) -> dict[str, int]:
         """By kind."""
         condition, values = (where or Where()).sql()

@@ -55,15 +55,16 @@ def pushes(
 
 
 def _contracts_of(known: list[Binding]) -> "dict[Contract, Binding]":
-    from contextlib import suppress
-
     from ..code.contracts import parse
 
     owners = {}
     for binding in known:
         for text in binding.contracts:
-            with suppress(Misuse):  # `cortex check` tells of one that came in unchecked
-                owners[parse(text, binding.governs)] = binding
+            try:
+                contract = parse(text, binding.governs)
+            except Misuse:
+                continue  # `cortex check` tells of one that came in unchecked
+            owners[contract] = binding
     return owners
 
 

@@ -3,11 +3,10 @@
 import json
 import os
 import re
-from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
 from functools import cached_property
 
+from ...core.lines import gone_and_new
 from ...core.names import folded
 from ...core.workspace import Workspace
 from ...languages import language_of
@@ -117,13 +116,16 @@ class Suspicion:
 
         if not glance.has_index(self._workspace):
             return []
-        with closing(glance.connect(self._workspace)) as db:
+        db = glance.connect(self._workspace)
+        try:
             return [answer for (answer,) in db.execute(query, (value,))]
+        finally:
+            db.close()
 
 
 def _lines_beyond(old: str, new: str) -> str:
     """The lines of code that `new` brings, or repeats."""
-    more = Counter(new.splitlines()) - Counter(old.splitlines())
+    _, more = gone_and_new(old, new)
     return "\n".join(line for line in more if not line.lstrip().startswith(_COMMENT_MARKS))
 
 

@@ -63,11 +63,12 @@ def matching(store: Store, where: Where, terms: list[str], days: Sequence[str], 
         return []
     condition, values = where.sql()
     best = "SELECT * FROM (SELECT entry FROM matched WHERE {} ORDER BY badness, entry DESC LIMIT ?)"
+    groups = ["NOT is_turn", "is_turn", *(["is_dated"] if days else [])]
     query = f"""WITH matched AS MATERIALIZED (
             SELECT h.entry, h.kind = 'turn' AS is_turn, {_written_on(days)} AS is_dated, {_BM25} AS badness
             FROM search CROSS JOIN seen h ON h.id = search.rowid WHERE search MATCH ? AND {condition})
-        {best.format("NOT is_turn")} UNION {best.format("is_turn")} UNION {best.format("is_dated")}"""
-    return _column(store, query, *days, words.any_of(terms), *values, limit, limit, limit)
+        {" UNION ".join(map(best.format, groups))}"""
+    return _column(store, query, *days, words.any_of(terms), *values, *[limit] * len(groups))
 
 
 def dated(store: Store, where: Where, days: Sequence[str], limit: int) -> list[int]:

@@ -95,7 +95,7 @@ def recall(
                 entry | {"score": round(hit.score, 4), "why": hit.why}
                 for entry, hit in zip(entries, hits, strict=True)
             ],
-            "stored": sum(sum(store.counts().values()) for store in knowledge.stores()),
+            "stored": sum(store.count() for store in knowledge.stores()),
             "explain": explain,
         }
 

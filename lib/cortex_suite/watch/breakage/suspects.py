@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from ...core.lines import gone_and_new
 from ...hosts.event import Change
 
 _LONGEST_LINE = 400  # what a line defines stands at its start, and this bounds every pattern's time
@@ -111,9 +112,7 @@ class Edit:
         self.path = path  # from the workspace's root
         self.family = family
         self.before, self.after, self.is_whole = change.before, change.after, change.is_whole
-        old, new = Counter(self.before.splitlines()), Counter(self.after.splitlines())
-        self.removed = _joined(old - new)
-        self.added = _joined(new - old)
+        self.removed, self.added = map(_joined, gone_and_new(self.before, self.after))
 
     def lost_names(self) -> list[str]:
         """Those that fewer lines define, or export, than did."""

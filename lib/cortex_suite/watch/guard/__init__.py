@@ -87,9 +87,11 @@ def _promise(trap: Trap, spellings: dict[str, str], edit: Edit) -> int:
 
 def _in_its_file(edit: Edit, is_pending: bool) -> Edit:
     """Only the whole file shows which item an edit is in."""
+    change = edit.change
+    if change.is_whole:
+        return edit
     from ..whole_file import widened
 
-    change = edit.change
     if not is_pending:
         return Edit(edit.path, widened(change, change.file))
     undoing = widened(Change(change.file, change.after, change.before, is_whole=change.is_whole), change.file)

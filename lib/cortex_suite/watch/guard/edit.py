@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 
 from ...core import words
+from ...core.lines import shared_ends
 from ...core.names import COMMON_NAMES, is_name, plain
 from ...hosts.event import Change
 from .tokens import code_lines, is_prose, tokens, words_of_string
@@ -36,7 +37,10 @@ class Edit:
         self._before, self._lines = (
             code_lines(text[:MAX_CHARS], path) for text in (change.before, change.after)
         )
-        self._added, self._removed = _only_in(self._lines, self._before), _only_in(self._before, self._lines)
+        # Without these ends, a line that the file has elsewhere too is placed where it is new.
+        ends = shared_ends(self._lines, self._before)
+        self._added = _only_in(self._lines, self._before, *ends)
+        self._removed = _only_in(self._before, self._lines, *ends)
         added_code = [] if is_prose(path) else self._added
         self.new = [n for n in added_code if not _is_import(self._lines[n].strip())]  # can walk into a trap
         self._tokens = cache(self._tokens_of)
@@ -104,7 +108,13 @@ class Edit:
 
     def is_inside(self, item: str) -> bool:
         """Whether a line of the item's definition changes. `item` is a name such as `Cart.total`."""
-        return _is_inside(item, self._lines, self._added) or _is_inside(item, self._before, self._removed)
+        *owners, name = item.split(".")
+        owned = (heads for heads in self._heads if not owners or any(owners[-1] in head for head in heads))
+        return any(_defines(head, name) for heads in owned for head in heads if name in head)
+
+    @cached_property
+    def _heads(self) -> set[tuple[str, ...]]:
+        return _heads_around(self._lines, self._added) | _heads_around(self._before, self._removed)
 
     @cached_property
     def _touched(self) -> dict[int, str]:
@@ -148,11 +158,8 @@ def _assigned(line: list[str]) -> set[str]:
     return {token for token in targets if token.isidentifier()} - _DECLARING
 
 
-def _only_in(lines: list[str], others: list[str]) -> list[int]:
-    """The numbers of the lines that the others lack, indentation aside."""
-    # Without the ends that both have, a line that the file has elsewhere too is placed where it is new.
-    start = _shared_length(lines, others)
-    tail = _shared_length(lines[start:][::-1], others[start:][::-1])
+def _only_in(lines: list[str], others: list[str], start: int, tail: int) -> list[int]:
+    """The numbers of the lines that the others lack, indentation aside, between the ends that both have."""
     left, numbers = Counter(map(str.strip, others[start : len(others) - tail])), []
     for number in range(start, len(lines) - tail):
         line = lines[number].strip()
@@ -160,11 +167,6 @@ def _only_in(lines: list[str], others: list[str]) -> list[int]:
         if line and left[line] < 0 and not _is_only_text(line):
             numbers.append(number)
     return numbers
-
-
-def _shared_length(lines: list[str], others: list[str]) -> int:
-    differing = (n for n, (line, other) in enumerate(zip(lines, others, strict=False)) if line != other)
-    return next(differing, min(len(lines), len(others)))
 
 
 def _is_only_text(line: str) -> bool:
@@ -176,24 +178,29 @@ def _is_import(line: str) -> bool:
     return line.startswith(_IMPORT_STARTS) or (line.startswith("using ") and " " not in line[len("using ") :])
 
 
-def _is_inside(item: str, lines: list[str], changed: list[int]) -> bool:
-    """With no parser, a definition reaches as far as the lines that are indented more than its first."""
-    *owners, name = item.split(".")
-    wanted, heads = set(changed), list[tuple[int, str]]()
-    for number, line in enumerate(lines[: max(changed, default=-1) + 1]):
-        text = line.lstrip()
-        if text and not text.startswith(_CONTINUATIONS):
-            indentation = len(line) - len(text)
-            heads = [
-                *(head for head in heads if head[0] < indentation),
-                (indentation, text[:_MAX_LINE_CHARS]),
-            ]
+def _heads_around(lines: list[str], changed: list[int]) -> set[tuple[str, ...]]:
+    """For each changed line, itself and the lines that open the blocks that it is in.
+
+    With no parser, a block reaches as far as the lines that are indented more than its first.
+    """
+    if not changed:
+        return set()
+    unindented = (n for n in range(changed[0], 0, -1) if lines[n][:1].strip() and _may_open(lines[n]))
+    wanted, heads, found = set(changed), list[tuple[int, str]](), set()
+    for number in range(next(unindented, 0), changed[-1] + 1):
+        text = lines[number].lstrip()
+        if _may_open(text):
+            indentation = len(lines[number]) - len(text)
+            while heads and heads[-1][0] >= indentation:
+                heads.pop()
+            heads.append((indentation, text[:_MAX_LINE_CHARS]))
         if number in wanted:
-            opening = [head for _, head in heads]
-            is_owned = not owners or any(owners[-1] in head for head in opening)
-            if is_owned and any(_defines(head, name) for head in opening if name in head):
-                return True
-    return False
+            found.add(tuple(head for _, head in heads))
+    return found
+
+
+def _may_open(text: str) -> bool:
+    return bool(text) and not text.startswith(_CONTINUATIONS)
 
 
 def _defines(line: str, name: str) -> bool:
