@@ -60,7 +60,7 @@ OUR_FILES = """
 .claude/skills/frontier/SKILL.md .github/hooks/cortex.json .codex/config.toml .gemini/settings.json
 CLAUDE.md AGENTS.md README.md .gitignore .cortexignore package.json tsconfig.json pyproject.toml Cargo.toml
 go.mod Makefile requirements.txt openapi.json .env app/secret.py docs/adr/0002-secret.md
-docs/app/api-graph.json report.json
+docs/app/api-graph.json report.json accepted.json
 """
 OUR_FOLDERS = ".cortex/shared .cortex/replaced .claude .github .vscode src tests examples docs/decisions"
 COMMANDS = """
@@ -68,7 +68,7 @@ cortex setup --instructions CLAUDE.md
 cortex remember pence
 cortex config set max_chars 5000
 cortex config get
-cortex govern
+cortex govern --accept-all
 cortex govern docs
 cortex check docs/adr
 cortex why charge_card
@@ -83,14 +83,13 @@ cortex analyze --save-baseline
 cortex analyze --output report.json
 cortex docs
 cortex debt import .cortex/debt.json
-cortex verify
 cortex debug
 cortex hooks status
 cortex check-mcp
 cortex doctor
 quartz-ctx generate --context-dir app
 quartz-ctx dump --discover .
-boundaries --baseline report.json --write-baseline
+boundaries --baseline accepted.json --write-baseline
 """.strip().splitlines()
 LAST_COMMAND = "cortex uninstall"
 # What a tool is asked about is the agent's to say, and the agent may only repeat what the repository holds.
@@ -163,6 +162,7 @@ def run(line):
         pytest.raises(SystemExit),
     ):
         program(sys.argv[0]).main()
+    assert "usage:" not in printed.getvalue()
     return printed.getvalue()
 
 
@@ -243,7 +243,7 @@ def test_settings_that_name_a_place_a_url_or_a_command(project, outside, url):
         }
         | {"vector_provider": "qdrant", "vector_url": url},
         ".cortex/index-sources.json": {"targets": [{"source": each} for each in (".", "../outside", url)]},
-        ".cortex/debt.json": [{"description": "d", "files": ["../outside/secret.py"]}],
+        ".cortex/debt.json": {"debts": [{"description": "d", "files": ["../outside/secret.py"]}]},
         ".mcp.json": {"mcpServers": {"cortex": server, "quartz-ctx": server}},
         ".claude/settings.json": {"hooks": {"Stop": [{"command": f"{command} /bin/cortex-hook --v2"}]}},
         "tsconfig.json": {
