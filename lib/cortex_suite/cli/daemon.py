@@ -9,6 +9,7 @@ from dataclasses import replace
 from ..core import environment, workspace
 from ..core.commands import Arguments, Program
 from ..core.errors import Failure
+from ..core.numbers import is_number
 from ..core.operations import Data
 from ..core.workspace import Workspace
 from ..web import admission, process
@@ -96,7 +97,7 @@ def dashboard(arguments: Arguments) -> None:
 
 
 def _port(text: str) -> int:
-    if not (text.isdecimal() and int(text) <= LAST_PORT):
+    if not (is_number(text) and int(text) <= LAST_PORT):
         raise ArgumentTypeError(f"a port is a number from 0 to {LAST_PORT}")
     return int(text)
 

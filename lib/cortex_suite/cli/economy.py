@@ -8,6 +8,7 @@ from pathlib import Path
 from ..core import workspace
 from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
+from ..core.numbers import is_number
 from ..tools.economy import debt, plans, tokens
 from ..tools.memory import shelves
 from .shared import context_of, offer, show, takes_json
@@ -61,7 +62,7 @@ def plan(arguments: Arguments) -> None:
 def _command_meant(words: list[str]) -> str | None:
     """If these are a slip for a command, rather than a task: one word like its name, and perhaps numbers."""
     first, *rest = (word.lower() for word in words)
-    if not all(word.lstrip("#").isdecimal() or word == "all" for word in rest):
+    if not all(is_number(word.lstrip("#")) or word == "all" for word in rest):
         return None
     transposed = [name for name in _PLAN_COMMANDS if sorted(name) == sorted(first)]
     near = transposed or get_close_matches(first, _PLAN_COMMANDS, cutoff=0.8)

@@ -7,6 +7,7 @@ from functools import cache
 
 from ..core import words
 from ..core.errors import Misuse
+from ..core.numbers import is_number
 from ..core.ranking import near_misses
 from ..languages import family_of, language_of
 from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
@@ -103,7 +104,7 @@ class Catalog:
         query = query.strip().strip("`")
         if in_file := _IN_FILE.fullmatch(query):
             where, query = replace(where, path=self.filter(path=in_file[1]).path), in_file[2]
-            if query.isdecimal():
+            if is_number(query):
                 return [each for file in self.files(where) if (each := self.at_line(file, int(query)))]
         *qualifiers, name = [step for step in _STEP_SEPARATOR.split(_DECORATION.sub("", query)) if step] or [
             query

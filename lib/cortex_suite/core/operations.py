@@ -61,8 +61,10 @@ class Param:
         wrong_members = isinstance(value, list) and not all(isinstance(each, members) for each in value)
         if type(value) not in _PYTHON_TYPES[self.type] or wrong_members:
             raise Misuse(f"`{name}` must be {_EXPECTED[self.type]}, not {_shown(given)}.")
+        if isinstance(value, list):
+            value = [_whole_characters(each) if isinstance(each, str) else each for each in value]
         if isinstance(value, str):
-            value = value.encode("utf-8", "replace").decode()  # JSON can spell half a surrogate pair
+            value = _whole_characters(value)
             if (
                 self.choices
                 and (value := self.synonyms.get(value.lower(), value.lower())) not in self.choices
@@ -91,6 +93,11 @@ class Param:
             return json.loads(value)
         except (ValueError, RecursionError):
             return value
+
+
+def _whole_characters(text: str) -> str:
+    """JSON can spell half a surrogate pair."""
+    return text.encode("utf-8", "replace").decode()
 
 
 # Every operation takes these. They are left out of the listed schemas, which an agent pays for.

@@ -7,6 +7,7 @@ from typing import Any
 from . import jsonc, switches
 from .budget import DEFAULT_CHARS
 from .errors import Failure, Misuse
+from .numbers import is_number
 from .ranking import did_you_mean
 from .workspace import Workspace, user_folder
 
@@ -59,7 +60,7 @@ def parsed(name: str, text: str, where: str) -> object:
             raise Failure(f"{where} must be on or off, not {text!r}.")
         return _SWITCH_WORDS[text.lower()]
     if isinstance(default, int):
-        return _checked(int(text) if text.isdecimal() else text, SETTINGS[name], where)
+        return _checked(int(text) if is_number(text) else text, SETTINGS[name], where)
     return text.split(os.pathsep) if isinstance(default, list) else text
 
 

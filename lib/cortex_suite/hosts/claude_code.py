@@ -3,6 +3,7 @@
 import json
 import os
 
+from ..core.numbers import is_number
 from . import changes
 from .event import COMMAND, EDIT, OUR_TOOL, READ, SESSION_START, STOP, Change, Event
 from .payload import Payload, end_of_file, items, member, nested_reply, new_event, text
@@ -91,7 +92,7 @@ def _command_failed(payload: Payload, name: str) -> Event:
     event.command, event.output = text(payload.get("tool_input"), "command"), text(payload, "error")
     first_line, _, rest = event.output.partition("\n")
     code = first_line.removeprefix(_EXIT_CODE)
-    has_code = first_line.startswith(_EXIT_CODE) and code.removeprefix("-").isdecimal()
+    has_code = first_line.startswith(_EXIT_CODE) and is_number(code.removeprefix("-"))
     if has_code:
         event.output = rest
     event.is_unfinished = bool(payload.get("is_interrupt")) or event.output.startswith("Command timed out")

@@ -2,6 +2,7 @@
 
 import re
 
+from ..core.numbers import is_number
 from . import changes
 from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Change, Event
 from .payload import Payload, member, nested_reply, new_event, text
@@ -58,5 +59,5 @@ def _read_result(event: Event, result: str) -> None:
     event.is_unfinished = "Signal" in footer or not output.startswith("Output: ")
     event.output = "" if output == "Output: (empty)" else output.removeprefix("Output: ")
     code = footer.get("Exit Code", "0")
-    if footer and not event.is_unfinished and code.removeprefix("-").isdecimal():
+    if footer and not event.is_unfinished and is_number(code.removeprefix("-")):
         event.exit_code = int(code)

@@ -1,5 +1,6 @@
 """What we know of the standard containers and wrappers: enough to follow our own types through them."""
 
+from ...core.numbers import is_number
 from .values import UNKNOWN, External, Value
 from .written_types import ARRAY, FUNCTION, MAP, TUPLE
 
@@ -73,7 +74,7 @@ def element_of(container: External, family: str) -> Value:
 
 def member_of(owner: External, name: str, family: str, *, is_called: bool) -> Value:
     """A member of something external, or with `is_called` what calling it gives."""
-    if name.isdecimal():
+    if is_number(name):
         is_there = owner.name in (TUPLE, "tuple", "Tuple") and int(name) < len(owner.arguments)
         return owner.arguments[int(name)] if is_there else UNKNOWN
     if name in ("items", "entries") and owner.name in _MAPS:

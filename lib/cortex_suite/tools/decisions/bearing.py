@@ -3,6 +3,7 @@
 from ...code import contracts
 from ...code.catalog import Catalog, Filter
 from ...core.errors import Misuse
+from ...core.numbers import is_number
 from ...core.operations import Data
 from ...memory.entries import Entry
 from ...memory.kinds import OVERHEARD
@@ -23,9 +24,7 @@ def locate(context: Context, name: str) -> Data:
     def answer(catalog: Catalog) -> Data:
         snapshot = catalog.snapshot
         found = (
-            snapshot.with_id(int(name))
-            if name.isdecimal() and len(name) < 19
-            else catalog.find(name, Filter(), hidden_too=True)
+            snapshot.with_id(int(name)) if is_number(name) else catalog.find(name, Filter(), hidden_too=True)
         )
         if found:
             item, steps = found[0], found[0].qualified.split(".")
@@ -42,7 +41,7 @@ def locate(context: Context, name: str) -> Data:
         lines = len(snapshot.lines_at(path)) if written and not path.startswith("..") else 0
         if not lines:
             return {"subject": None, "places": [], "hints": catalog.why_not_found(name, Filter())}
-        span = (int(line),) * 2 if line.isdecimal() and 0 < int(line) <= lines else (1, lines)
+        span = (int(line),) * 2 if is_number(line) and 0 < int(line) <= lines else (1, lines)
         return {
             "subject": {"file": path, "qualified": "", "line": span[0], "end_line": span[1]},
             "places": [(path, "")],

@@ -38,6 +38,8 @@ def _search_steps(context: Context, searches: list[str]) -> Iterator[Data]:
 
 def _subjects(context: Context, task: str, files: list[str], limit: int) -> list[Data]:
     """The files that were named, whole; else the items that the task is most about, one from each file."""
+    if any("\0" in file for file in files):
+        raise Misuse("`files` holds a NUL character, which no path can: take it out.")
     if files:
         return [{"file": context.workspace.relative(file), "qualified": ""} for file in files]
     by_file: Data = {}

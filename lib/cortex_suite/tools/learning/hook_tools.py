@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ... import hosts
 from ...core import workspace
+from ...core.numbers import is_number
 from ...core.operations import Data, Param, operation
 from ...hosts import transcripts
 from ...hosts.event import COMMAND, EDIT, PROMPT, STOP, Change, Event
@@ -66,8 +67,8 @@ def compact_output(
     first_line, _, rest = error.partition("\n")
     code = first_line.removeprefix("Exit code ")
     event.command = command
-    event.output = "\n".join(filter(None, [stdout, stderr, rest if code.isdecimal() else error]))
-    if code.isdecimal():
+    event.output = "\n".join(filter(None, [stdout, stderr, rest if is_number(code) else error]))
+    if is_number(code):
         event.exit_code = int(code)
     elif given.get("hook_event_name") == "PostToolUse":  # which a command that fails does not reach
         event.exit_code = 0

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from ...core.budget import fit
 from ...core.errors import Misuse
+from ...core.numbers import is_number
 from ...core.operations import Data, Param, operation
 from ...memory import links, walls
 from ...memory.curation import disputes, judging, pairs
@@ -101,7 +102,7 @@ def _lesson_of(
 
 def _entry_named(knowledge: Knowledge, name: str) -> Entry:
     number = name.rpartition(":")[2].removeprefix("#")
-    if not number.isdecimal():
+    if not is_number(number):
         raise Misuse(f"`entry` must be an id, such as 12, not {one_line(name, 40)!r}.")
     return knowledge.entry(int(number))[1]
 

@@ -5,6 +5,7 @@ import json
 from ...core import jsonc
 from ...core.budget import counted
 from ...core.errors import Failure, Misuse
+from ...core.numbers import is_number
 from ...core.operations import Data, Param, operation
 from ...memory import exchange, importance, importers
 from ...memory.curation import disputes
@@ -49,12 +50,12 @@ def id_of(context: Context, name: str) -> int:
 
     def answer(knowledge: Knowledge) -> Data:
         entry, number = importers.known_as(knowledge, name), name.rpartition(":")[2].removeprefix("#")
-        if not (entry or number.isdecimal()):
+        if not (entry or is_number(number)):
             raise Misuse(f"`{name}` is not an entry's id: write a number, such as 12.")
         kind = _PREFIXES.get(name.rpartition(":")[0])
         return {"id": (entry or knowledge.entry(int(number), kind)[1]).id}
 
-    return int(name) if name.isdecimal() else int(context.from_knowledge(answer)["id"])
+    return int(name) if is_number(name) else int(context.from_knowledge(answer)["id"])
 
 
 # Patterns

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from ...core.numbers import is_number
 from .programs import SCRIPT, around_relay, identify
 from .shell import Step, steps
 
@@ -107,7 +108,7 @@ def _unwrapped(line: list[Step]) -> list[Step]:
 
 def _may_drop(words: list[str], shown: int) -> bool:
     if words[0] in PAGERS:
-        counts = [word.lstrip("-n") for word in words[1:] if word.lstrip("-n").isdecimal()]
+        counts = [word.lstrip("-n") for word in words[1:] if is_number(word.lstrip("-n"))]
         in_bytes = any(word.startswith("-c") for word in words)
         return in_bytes or shown >= (float(counts[0]) if counts else PAGER_DEFAULT)
     wanted = " ".join(words[1:])
