@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ..languages.facts import Item
 from .expressions import Call, annotations_in
 from .halves import Place
-from .source import Project, Source
+from .source import Candidates, Project, Source
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ class Declaration:
     def types_named(self, written: str) -> list[Declaration]:
         chain = tuple(written.partition("<")[0].split("."))
         places = self.project.definitions(self.source, self.item.line, chain)
-        sources = filter(None, (self.project.source(place.file) for place, _ in places))
+        sources = Candidates(self.project, list(dict.fromkeys(place.file for place, _ in places)))
         return [each for each in types_in(self.project, sources) if each.item.name == chain[-1]]
 
 
 def types_in(project: Project, sources: Iterable[Source]) -> Iterator[Declaration]:
-    for source in dict.fromkeys(sources):
+    for source in sources:
         annotations = annotations_in(project, source)
         types: dict[int | None, Declaration] = {}
         for item in source.facts.items:
@@ -73,8 +73,8 @@ def types_in(project: Project, sources: Iterable[Source]) -> Iterator[Declaratio
         yield from types.values()
 
 
-def concrete_classes(project: Project, family: str, sources: list[Source]) -> list[Declaration]:
+def concrete_classes(project: Project, family: str, sources: Candidates) -> Iterator[Declaration]:
     """Those in these files, and those that may derive from an interface or an abstract class there."""
     bases = [each.item.name for each in types_in(project, sources) if not each.is_concrete]
-    candidates = types_in(project, [*sources, *project.mentioning(family, bases)])
-    return [each for each in candidates if each.is_concrete]
+    candidates = types_in(project, sources + project.mentioning(family, bases))
+    return (each for each in candidates if each.is_concrete)

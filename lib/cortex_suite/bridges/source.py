@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
@@ -93,6 +93,23 @@ class Source:
         return None
 
 
+@dataclass(frozen=True)
+class Candidates:
+    """Files that are parsed as they are reached, so that a large project's trees are never all in memory."""
+
+    project: Project
+    paths: list[str]
+
+    def __iter__(self) -> Iterator[Source]:
+        return filter(None, map(self.project.source, self.paths))
+
+    def __bool__(self) -> bool:
+        return any(self)
+
+    def __add__(self, other: Candidates) -> Candidates:
+        return Candidates(self.project, list(dict.fromkeys(self.paths + other.paths)))
+
+
 def _sides(node: Node) -> tuple[Node | None, Node | None]:
     inner = syntax.parts(node)
     if node.type == "export_statement":
@@ -119,11 +136,11 @@ class Project(Protocol):
         """Of the source files that end so. An ending that starts with a slash can be a whole path too."""
         ...
 
-    def calling(self, family: str, names: Iterable[str]) -> list[Source]:
+    def calling(self, family: str, names: Iterable[str]) -> Candidates:
         """The files with a call, a decorator or an annotation of one of these names."""
         ...
 
-    def mentioning(self, family: str, words: Iterable[str]) -> list[Source]:
+    def mentioning(self, family: str, words: Iterable[str]) -> Candidates:
         """At least the files that hold one of these identifiers."""
         ...
 

@@ -13,11 +13,11 @@ _MAKE_A_CLIENT = frozenset({"new", "default", "build", "expect"})
 
 
 def requests(project: Project) -> Iterator[Request]:
-    naming_it = project.mentioning("rust", ["reqwest"])
+    naming_it = project.mentioning("rust", ["reqwest"]).paths
     for call in calls_named(project, "rust", _SENDS) if naming_it else ():
         if len(call.arguments) != (2 if call.name == "request" else 1):
             continue
-        is_sent = _is_sent_at_once(call) or (call.expr.source in naming_it and _is_on_a_client(call))
+        is_sent = _is_sent_at_once(call) or (call.expr.source.path in naming_it and _is_on_a_client(call))
         if is_sent and not call.functions():
             yield from sent(call, _SENDS[call.name])
 

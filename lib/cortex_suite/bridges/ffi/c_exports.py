@@ -9,7 +9,7 @@ from ...core.words import words
 from ...languages import facts
 from .. import syntax
 from ..halves import Place
-from ..source import Project, Source
+from ..source import Candidates, Project, Source
 from .c_imports import CGO
 from .halves import JNI, C, Export, Import, NativeProject
 
@@ -18,7 +18,7 @@ _PASTED_PREFIX = re.compile(r"\b(\w{3,}+)\s*+##")
 _GO_EXPORT = re.compile(r"//export (\w+)")
 
 
-def sources_for(project: Project, imports: list[Import]) -> list[Source]:
+def sources_for(project: Project, imports: list[Import]) -> Candidates:
     """Any C function can be imported, so only the files are read that may hold one that is."""
     words = {each.name for each in imports}
     if any(each.kind == JNI for each in imports):
@@ -26,7 +26,7 @@ def sources_for(project: Project, imports: list[Import]) -> list[Source]:
     return project.mentioning("cpp", words)
 
 
-def exports(project: NativeProject, sources: list[Source], imports: list[Import]) -> Iterator[Export]:
+def exports(project: NativeProject, sources: Candidates, imports: list[Import]) -> Iterator[Export]:
     for source in sources:
         yield from _of_c(source)
         yield from _suspected(source, imports)
@@ -75,7 +75,7 @@ def _of_macros(project: NativeProject, source: Source, imports: list[Import]) ->
                 yield Export.suspected(each.name, Place(source.path, macro.line))
 
 
-def by_header(imports: list[Import], sources: list[Source]) -> list[Import]:
+def by_header(imports: list[Import], sources: Candidates) -> list[Import]:
     """cgo names no library, so the header of ours that declares a function stands for one."""
     headers = {
         item.name: source.path

@@ -7,7 +7,7 @@ from itertools import chain
 from .. import syntax
 from ..expressions import Expr, annotations_in
 from ..halves import Place
-from ..source import Project
+from ..source import Candidates, Project
 from ..strings import literal
 from .halves import JNI, C, Import, NativeProject
 
@@ -50,7 +50,8 @@ def _python(project: Project) -> Iterator[Import]:
         for name, bindings in source.bindings.items()
         if any(_loaded(Expr(project, source, each.value)) is not None for each in bindings)
     }
-    for source in dict.fromkeys(loading + project.mentioning("python", holders)):
+    loaders = Candidates(project, [each.path for each in loading])
+    for source in loaders + project.mentioning("python", holders):
         for node in source.of_types(["attribute"]):
             holder, name = syntax.access(node) or (node, "_")
             steps = syntax.text(holder).split(".")

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from ..halves import Place
-from ..source import Project, Source
+from ..source import Candidates, Project
 
 SUSPECTED = ""  # the kind of what is only spelled where a macro or a table may export it
 WASM, PYO3, NAPI, TAURI, C, JNI = "wasm-bindgen", "pyo3", "napi", "tauri", "c", "jni"
 
 
 class NativeProject(Project, Protocol):
-    def importing(self, family: str, module: str) -> list[Source]:
+    def importing(self, family: str, module: str) -> Candidates:
         """The files that import just this module, as a whole."""
         ...
 

@@ -12,7 +12,7 @@ from ...languages import facts
 from ..callers import callers_of
 from ..expressions import Expr, calls_in
 from ..halves import Place
-from ..source import Project, Source
+from ..source import Candidates, Project, Source
 from ..strings import literals
 from .halves import NAPI, PYO3, TAURI, WASM, Import
 from .rust import Crate
@@ -42,8 +42,8 @@ def _javascript_imports(project: Project, crate: Crate, kind: str) -> Iterator[I
     # napi-rs writes its loader beside the manifest, where it is imported by a path that names nothing.
     beside = [path for path in project.paths() if kind == NAPI and path.startswith(crate.folder)]
     sources = project.mentioning("javascript", {"pkg", *(name.rpartition("/")[2] for name in packages)})
-    sources += filter(None, (project.source(path) for path in beside if path.endswith(("js", "ts"))))
-    for source in dict.fromkeys(each for each in sources if not _is_generated(each)):
+    sources += Candidates(project, [path for path in beside if path.endswith(("js", "ts"))])
+    for source in (each for each in sources if not _is_generated(each)):
         for each in source.facts.imports:
             is_relative = each.module.startswith(".")
             path = posixpath.normpath(posixpath.join(posixpath.dirname(source.path), each.module))

@@ -77,7 +77,8 @@ def _minimal_apis(project: Project) -> Iterator[Route | Unread]:
 def _controllers(project: Project) -> Iterator[Route | Unread]:
     conventions = _conventions(project)
     sources = project.calling("csharp", [*_ROUTING, "RoutePrefix", "ApiController"])
-    sources += project.mentioning("csharp", ["Controller", "ControllerBase"]) if conventions else []
+    if conventions:
+        sources += project.mentioning("csharp", ["Controller", "ControllerBase"])
     for controller in concrete_classes(project, "csharp", sources):
         if _is_controller(controller):
             for overrides in filter(_is_action, controller.overrides()):

@@ -9,7 +9,7 @@ from ..declarations import Declaration, concrete_classes, types_in
 from ..expressions import Call, Expr
 from ..halves import ANY_METHOD, HOLE, METHODS, Route, Unread, joined
 from ..routers import methods_in, routes_at
-from ..source import Project, Source
+from ..source import Candidates, Project, Source
 from ..strings import texts
 
 MAPPINGS = {"RequestMapping": ANY_METHOD, **{f"{method.title()}Mapping": method for method in METHODS}}
@@ -103,8 +103,8 @@ def methods_of_mapping(mapping: Call) -> list[str]:
 
 def routes(project: Project) -> Iterator[Route | Unread]:
     mapped = project.calling("java", [*MAPPINGS, "RestController"])
-    resources = project.calling("java", ["Path"])
-    resources = [source for source in resources if source.imports(".ws.rs")]
+    annotated = project.calling("java", ["Path"])
+    resources = Candidates(project, [source.path for source in annotated if source.imports(".ws.rs")])
     if not mapped and not resources:
         return
     settings = Settings(project)

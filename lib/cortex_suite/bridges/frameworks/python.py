@@ -1,6 +1,6 @@
 """Flask and FastAPI, and the extensions of Flask whose views are classes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from .. import syntax
@@ -54,7 +54,7 @@ def routes(project: Project) -> Iterator[Route | Unread]:
         yield from _PythonRouters(project, _with_subclasses(project, sources)).routes()
 
 
-def _with_subclasses(project: Project, sources: list[Source]) -> Framework:
+def _with_subclasses(project: Project, sources: Iterable[Source]) -> Framework:
     """A project's own kind of router takes its prefix as its base does."""
     makers = dict(FLASK_AND_FASTAPI.makers)
     for source in sources:

@@ -1,32 +1,32 @@
 """The index as the bridges see it, and the joins as edges of the graph."""
 
-import os
 import re
 import time
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 from ...bridges import survey
 from ...bridges.ffi import join as ffi
 from ...bridges.halves import Place, Route, Unread
 from ...bridges.join import Joined, join
-from ...bridges.source import Source
+from ...bridges.source import Candidates, Source
 from ...languages import facts
 from ...languages.facts import CALLABLE_KINDS, Unreadable
 from ..links.calls import link
 from ..links.values import External, Instance, Module, Named, Scope, Want
-from ..rows import read_source
 from ..snapshot import Site, Snapshot, SourceFile, Symbol, is_test_path
 from ..tally import ALL, Entries
 from .calls import THROUGH, CallGraph, Use
 
 SECONDS_PER_FILE = 5.0  # of processor time
+KEPT_BYTES = 4_000_000  # of source whose trees are kept. A tree takes some sixty times as much.
 _NATIVE_FAMILIES = ("rust", "cpp", "go")
 _EXPORT_MARK = re.compile(r"wasm_bindgen|napi|#\[py|command|no_mangle|export|extern")
 _MARK_LINES = 6
 
-ParsedFiles = dict[str, tuple[bytes, Source | None]]  # by path, with the hash of what was parsed
+ParsedFiles = dict[str, tuple[bytes, Source | None]]  # by path, with its hash; the last used comes last
 
 
 class Bridges:
@@ -37,6 +37,9 @@ class Bridges:
         self._snapshot = graph.snapshot
         self._resolver = graph.catalog.resolver
         self._parsed = parsed  # outlives this snapshot, so that an edit costs one file
+        # Nodes of two parses never compare equal, so a file is not parsed again while its tree is in use.
+        self._in_use: WeakValueDictionary[str, Source] = WeakValueDictionary()
+        self._handlers: dict[str, set[Symbol | None]] = {}  # by family
         self._seconds_spent: defaultdict[str, float] = defaultdict(float)
         self._last_asked = time.thread_time()
 
@@ -95,7 +98,7 @@ class Bridges:
         return found
 
     def _http_calls_of(self, symbol: Symbol) -> list[Use]:
-        own = self._routes_by_handler.get(symbol, ()) if symbol.kind in CALLABLE_KINDS else ()
+        own = self._routes_by_handler.get(symbol, ()) if self._may_be_a_handler(symbol) else ()
         places = (
             each.request.place
             for each in (self.joins if own else ())
@@ -104,6 +107,17 @@ class Bridges:
         return [
             Use(self._snapshot.files[each.file], each.line, self.item_at(each), "request") for each in places
         ]
+
+    def _may_be_a_handler(self, symbol: Symbol) -> bool:
+        """A look at its own family spares most questions about callers the survey of all the others."""
+        family = symbol.file.family
+        if symbol.kind not in CALLABLE_KINDS or self._families == {family}:
+            return symbol.kind in CALLABLE_KINDS
+        if family not in self._handlers:
+            of_one_family = Bridges(self._graph, self._parsed)
+            of_one_family._families = {family}
+            self._handlers[family] = set(of_one_family._routes_by_handler)
+        return symbol in self._handlers[family]
 
     @cached_property
     def _routes_by_handler(self) -> dict[Symbol | None, list[int]]:
@@ -115,20 +129,37 @@ class Bridges:
     # What the bridges ask of the project
 
     def source(self, path: str) -> Source | None:
-        from ...languages.extract import extract
-
         file = self._snapshot.files.get(path)
         if file is None:
             return None
         self._snapshot.rely_on(file)
-        if self._parsed.get(path, (None,))[0] != file.hash:
-            try:
-                found = extract(path, read_source(os.path.join(self._snapshot.workspace.root, path)))
-                self._parsed[path] = (file.hash, Source(path, found) if found.root else None)
-            except Unreadable:
-                return None  # changed since the refresh a moment ago
+        kept_hash, source = self._parsed.pop(path, (None, None))
+        if kept_hash != file.hash:
+            self._make_room()
+            source = self._in_use.get(path) or self._parse(path)
+        self._parsed[path] = (file.hash, source)
+        if source:
+            self._in_use[path] = source
+        return source
+
+    def _parse(self, path: str) -> Source | None:
+        from ...languages.extract import extract
+
+        text = "\n".join(self._snapshot.lines_at(path))  # which a supposed file has too
+        try:
+            found = extract(path, text.encode("utf-8", "replace"))
+        except Unreadable:
+            return None  # changed since the refresh a moment ago
+        finally:
             self._last_asked = time.thread_time()  # parsing has a deadline of its own
-        return self._parsed[path][1]
+        return Source(path, found) if found.root else None
+
+    def _make_room(self) -> None:
+        kept = 0
+        for path, (_, source) in reversed(list(self._parsed.items())):
+            kept += source.root.end_byte if source else 0
+            if source and kept > KEPT_BYTES:
+                del self._parsed[path]
 
     def has_time_for(self, source: Source) -> bool:
         before, self._last_asked = self._last_asked, time.thread_time()
@@ -138,19 +169,19 @@ class Bridges:
     def paths(self, *endings: str) -> list[str]:
         return [path for path in self._snapshot.paths_ending(endings or ("",)) if not is_test_path(path)]
 
-    def calling(self, family: str, names: Iterable[str]) -> list[Source]:
+    def calling(self, family: str, names: Iterable[str]) -> Candidates:
         if family not in self._families:
-            return []
+            return Candidates(self, [])
         return self._sources(family, {file for name in names for file in self._snapshot.files_calling(name)})
 
-    def mentioning(self, family: str, words: Iterable[str]) -> list[Source]:
+    def mentioning(self, family: str, words: Iterable[str]) -> Candidates:
         if family not in self._families:
-            return []
+            return Candidates(self, [])
         return self._sources(family, {file for word in words for file in self._snapshot.files_with(word)})
 
-    def importing(self, family: str, module: str) -> list[Source]:
+    def importing(self, family: str, module: str) -> Candidates:
         if family not in self._families:
-            return []
+            return Candidates(self, [])
         whole_modules = self._snapshot.imports_of("")
         return self._sources(family, {file for file, each in whole_modules if each.module == module})
 
@@ -192,9 +223,9 @@ class Bridges:
     def _families(self) -> set[str]:
         return set(self._snapshot.tallied(_families))
 
-    def _sources(self, family: str, files: set[SourceFile]) -> list[Source]:
+    def _sources(self, family: str, files: set[SourceFile]) -> Candidates:
         paths = sorted(file.path for file in files if file.family == family and not file.is_test)
-        return [source for path in paths if (source := self.source(path))]
+        return Candidates(self, paths)
 
 
 def _families(snapshot: Snapshot) -> Entries[str]:
