@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ...core.names import folded
-from ...languages.facts import CALL, CALLABLE_KINDS, TYPE_KINDS, Chain, Import
+from ...languages.facts import CALL, CALLABLE_KINDS, TYPE_KINDS, Call, Chain, Import
 from ..catalog import Catalog
 from ..graph.files import by_path
 from ..links.values import Module, Named, Scope, Value, Want
@@ -178,24 +178,27 @@ class Reaches:
     # Where a file says so
 
     def _imports(self, file: SourceFile) -> Iterator[tuple[Import, Scope]]:
-        for each in (*self._snapshot.imports_in(file), *self._dynamic_imports.get(file, ())):
+        for each in (*self._snapshot.imports_in(file), *self._dynamic_imports(file)):
             if each.module:
                 yield each, Scope(file, self._snapshot.item(file, each.parent), each.line)
 
+    def _dynamic_imports(self, file: SourceFile) -> Iterator[Import]:
+        for call in self._calls_of_loaders.get(file, ()):
+            text = "".join(self._snapshot.lines_of(file)[call.line - 1 :][:_LINES_OF_A_CALL])
+            if literal := re.search(
+                rf"\b{re.escape(call.name)}\(\s*+[\"']([\w.]++)(?:,[^\"]*+)?[\"']\s*+[,)]", text
+            ):
+                yield Import(literal[1], "", "", call.line, call.caller)
+
     @cached_property
-    def _dynamic_imports(self) -> dict[SourceFile, list[Import]]:
+    def _calls_of_loaders(self) -> dict[SourceFile, list[Call]]:
         """`import_module("yaml")`, under any name that an import gives that function."""
         found = defaultdict(list)
         for family, loaders in _LOADERS.items():
             aliases = {each.alias for name in loaders for _, each in self._snapshot.imports_of(name)}
             sites = (site for name in {*loaders, *aliases} for site in self._snapshot.calls_named(name))
             for site in (each for each in sites if each.file.family == family):
-                call = site.call
-                text = "".join(self._snapshot.lines_of(site.file)[call.line - 1 :][:_LINES_OF_A_CALL])
-                if literal := re.search(
-                    rf"\b{re.escape(call.name)}\(\s*+[\"']([\w.]++)(?:,[^\"]*+)?[\"']\s*+[,)]", text
-                ):
-                    found[site.file].append(Import(literal[1], "", "", call.line, call.caller))
+                found[site.file].append(site.call)
         return found
 
     def _loaded_by(self, each: Import, file: SourceFile) -> SourceFile | None:

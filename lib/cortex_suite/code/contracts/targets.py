@@ -115,7 +115,8 @@ def _modules_named(catalog: Catalog, steps: tuple[str, ...]) -> set[SourceFile]:
             steps[1:] and steps_of(file.path)[-len(steps) :] == steps
         ):
             found.add(file)
-    for family in ("java", "csharp", "php"):
+    languages = {file.language for file in snapshot.files.values()}
+    for family in languages & {"java", "csharp", "php"}:  # finding their namespaces reads every item
         wanted = {each for each in snapshot.namespaces(family) if steps_of(each)[: len(steps)] == steps}
         files = (file for file in snapshot.files_with(steps[-1]) if wanted and file.family == family)
         found |= {file for file in files if any(each.namespace in wanted for each in snapshot.items_in(file))}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SUPER, TYPE_KINDS
@@ -36,12 +36,16 @@ THROUGH = "through "  # starts the doubt of a call that reaches an override by w
 class CallGraph:
     def __init__(self, catalog: Catalog, parsed: "ParsedFiles", bridges: "Bridges | None" = None) -> None:
         """`bridges`: those of an earlier graph, if they still hold."""
-        from .bridging import Bridges
-
         self.catalog = catalog
         self.snapshot = catalog.snapshot
-        self.bridges = bridges or Bridges(self, parsed)
+        self._parsed, self._earlier_bridges = parsed, bridges
         self.linked_sites = lru_cache(_CACHED_NAMES)(self._linked_sites)
+
+    @cached_property
+    def bridges(self) -> "Bridges":
+        from .bridging import Bridges  # most of a hook's questions need none
+
+        return self._earlier_bridges or Bridges(self, self._parsed)
 
     def _linked_sites(self, name: str) -> list[tuple[Site, Link]]:
         return [(site, link(self.catalog.resolver, site)) for site in self.snapshot.calls_named(name)]

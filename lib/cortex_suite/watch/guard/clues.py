@@ -1,6 +1,7 @@
 """The names by which a trap is known, and what it is worth when an edit uses one as the trap does."""
 
 import os
+from functools import cached_property
 
 from ...core.names import COMMON_NAMES, is_compound, plain
 from ...languages import family_of, language_of
@@ -44,8 +45,8 @@ class Profile:
     """A trap's three texts, read as code of the edited file's language, and the clues that they give."""
 
     def __init__(self, trap: Trap, path: str) -> None:
-        self._trap = trap
-        self.wrong, self.correct = _as_code(trap.wrong, path), _as_code(trap.correct, path)
+        self._trap, self._path = trap, path
+        self.wrong = _as_code(trap.wrong, path)
         # A full stop that ends a sentence joins no names, and a quotation mark starts no string.
         self.described = Usage(tokens(trap.description.replace(". ", ", ").replace('"', " ")))
         self.anchors = [(path, item) for path, item in trap.anchors if not self._is_remedy(item or path)]
@@ -61,6 +62,11 @@ class Profile:
             if item and family_of_file(anchor_path) == family_of_file(path):
                 self._add_anchor(anchor_path, item)
         self._choose_leaders()
+
+    @cached_property
+    def correct(self) -> Usage:
+        """Read only for the few traps that an edit comes close to."""
+        return _as_code(self._trap.correct, self._path)
 
     def is_subject(self, clue: Clue) -> bool:
         return clue.sort == OWN and clue.name in self.described.roles

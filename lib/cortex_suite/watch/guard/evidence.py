@@ -5,6 +5,7 @@ trap's vocabulary beside it. Nothing counts where the trap's remedy is already a
 """
 
 from collections import Counter
+from functools import cached_property
 from itertools import islice
 
 from ...core import words
@@ -38,7 +39,10 @@ class Case:
         self._edit = edit
         self._profile = Profile(trap, edit.path)
         self.clues = self._profile.clues
-        self._remedy = Remedy(self._profile)
+
+    @cached_property
+    def _remedy(self) -> Remedy:
+        return Remedy(self._profile)
 
     def weigh(self, sharing: Counter[str]) -> float:
         """`sharing` counts the traps that have each clue."""
@@ -86,10 +90,11 @@ class Case:
 
     def _is_repeated(self, sites: dict[int, Clue]) -> bool:
         """The wrong code is there to the letter, and not merely as a part of code that is right."""
-        edit, wrong, correct = self._edit, self._profile.wrong, self._profile.correct
+        edit, wrong = self._edit, self._profile.wrong
         runs = [edit.new, *(edit.around(line, _CONTEXT_LINES) for line in sites)]
         if len(wrong.tokens) < _SHORTEST_VERBATIM or not any(edit.usage(run).holds(wrong) for run in runs):
             return False
+        correct = self._profile.correct
         if sites and (correct.holds(wrong) or self._remedy.names):
             return not all(self._is_followed(line, clue) for line, clue in sites.items())
         if not correct.holds(wrong):

@@ -46,8 +46,11 @@ class Usage:
         return cls([token for line in lines for token in (";", *line)][1:])
 
     def _note(self, name: str, roles: set[str]) -> None:
-        self.roles.setdefault(plain(name), set()).update(roles)
-        self.spellings.setdefault(plain(name), name)
+        key = plain(name)
+        if key in self.roles:
+            self.roles[key] |= roles
+        else:
+            self.roles[key], self.spellings[key] = roles, name
 
     def holds(self, other: "Usage") -> bool:
         return bool(other.spelled.strip()) and other.spelled in self.spelled
