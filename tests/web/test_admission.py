@@ -136,6 +136,18 @@ def test_too_many_requests_are_429_but_probes_and_strangers_do_not_count(start_d
     assert [daemon.request("GET", path).status for path in ("/health", "/metrics")] == [200, 200]
 
 
+def test_a_busy_client_does_not_lock_the_person_out(start_daemon):
+    daemon = start_daemon(rate_limit=1, rate_window_seconds=600)
+    assert [daemon.request("GET", STATUS).status for _ in range(2)] == [200, 429]
+    for key in [daemon.daemon.keys.page_key, daemon.daemon.keys.run_key] * 2:
+        assert daemon.request("GET", STATUS, x_cortexa_token=key).status == 200
+
+
+def test_a_request_that_meets_a_stop_is_told_to_come_again(daemon):
+    daemon.daemon.services.workers.close()
+    assert "stopping" in daemon.post("/query", query="anything", expect=503)["message"]
+
+
 def test_the_rate_limit_ends_with_its_window(start_daemon):
     daemon = start_daemon(rate_limit=1, rate_window_seconds=0.05)
     for _ in range(2):

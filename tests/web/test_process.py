@@ -86,6 +86,16 @@ def test_a_stale_pid_file_is_reported_and_its_process_id_left_alone(project):
     assert fetch(again["url"] + "/api/cortex/status", token)["ok"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows does not move a folder that is in use")
+def test_the_daemon_ends_when_its_workspace_is_gone(project):
+    project.run("cortex", "daemon", "start")
+    files = process.Files(workspace.find(str(project.root)))
+    moved = project.root.rename(project.root.with_name("moved"))
+    with files.locked(30) as has_ended:
+        moved.rename(project.root)
+        assert has_ended and not files.record.exists()
+
+
 def test_the_dashboard_starts_nothing_when_told_not_to(project, monkeypatch):
     monkeypatch.setenv("CORTEXA_DAEMON_AUTOSTART", "0")
     assert "cortex daemon start" in project.run("cortex", "dashboard", "--no-open", status=1)

@@ -41,6 +41,7 @@ CASES = [
     ("/cxlink/context", QUERY | {"agent": "editor"}, {"": "cxf envelope context tokens", **LINKED}),
     ("/cxlink/query", QUERY, {"": "cxf envelope count", "results.0": RESULT, **LINKED}),
     ("/cxlink/plan", QUERY, {"": "cxf envelope", "steps.0": "id title detail", **LINKED}),
+    ("/cxlink/session-resurrection/trigger", {}, {"report.ingestion": "chatTurns"}),
     ("/cxlink/agent/list", {}, {"": "agents"}),
     ("/cxlink/agent/run", {"agent": "planner", "text": "round prices"}, {"": "agent"}),
     ("/cxlink/branch/create", {"branch": "trial", "fromBranch": "main"}, {"created": "branch parentBranch"}),
@@ -71,7 +72,8 @@ CASES = [
         "/cxlink/compaction/audit",
         {"maxIssues": 2},
         {
-            "report": "scannedRows anomalies anomalyRate compactionOpportunityRate issueSamples recommendations"
+            "report": """scannedRows anomalies anomalyRate compactionOpportunityRate issueSamples
+                recommendations"""
         },
     ),
     (
@@ -88,7 +90,8 @@ CASES = [
         "/cxlink/compaction/self-heal/status",
         {},
         {
-            "status": "enabled started running nextRunAt consecutiveFailures runCount config lastRun recentRuns",
+            "status": """enabled started running nextRunAt consecutiveFailures runCount config lastRun
+                recentRuns""",
             "status.slo.windows.0": """windowMinutes total applied dryRunOnly skipped error successRate
                 errorRate applyRate""",
         },

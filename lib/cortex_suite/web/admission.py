@@ -71,7 +71,8 @@ class Keys:
         self._tickets: dict[str, float] = {}
         self._lock = threading.Lock()
 
-    def opens(self, request: Request) -> bool:
+    def shown_by(self, request: Request) -> str | None:
+        """The accepted token that a request has, if any."""
         scheme, _, credentials = request.header("Authorization").partition(" ")
         protocols = request.listed("Sec-WebSocket-Protocol")
         offered = [
@@ -80,7 +81,8 @@ class Keys:
             *(each.removeprefix(_TOKEN_PROTOCOL) for each in protocols if each.startswith(_TOKEN_PROTOCOL)),
         ]
         known = (self.token, self.run_key, self.page_key)
-        return any(hmac.compare_digest(each.encode(), key.encode()) for each in offered for key in known)
+        shown = (key for each in offered for key in known if hmac.compare_digest(each.encode(), key.encode()))
+        return next(shown, None)
 
     def new_ticket(self) -> str:
         ticket, now = secrets.token_urlsafe(), time.monotonic()

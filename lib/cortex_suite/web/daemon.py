@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from http import HTTPStatus
 
@@ -73,9 +74,15 @@ class Daemon:
             reply = self._admitted(request, route).answer(request)
         except Refusal as refusal:
             reply = refusal.reply
+        except CancelledError:
+            message = "The daemon is stopping, and did not begin this: send it again after a start."
+            reply = Refusal(HTTPStatus.SERVICE_UNAVAILABLE, message).reply
         except Exception as fault:  # the daemon's one error boundary: the other clients carry on
             logs.write("error", "request.failed", fault, route=path)
-            message = f"{type(fault).__name__}: {fault}. The daemon's log has the traceback."
+            message = (
+                f"{type(fault).__name__}: {fault}. The daemon's log has the traceback. "
+                "If Cortex was updated since the daemon started, stop it and start it again."
+            )
             reply = Refusal(HTTPStatus.INTERNAL_SERVER_ERROR, message).reply
         seconds, label = time.monotonic() - began, path if route else "unknown"
         self.services.metrics.request_ended(request.method, label, reply.status.value, seconds)
@@ -92,10 +99,12 @@ class Daemon:
     def _admitted(self, request: Request, route: Route | None) -> Route:
         admission.check_host(request, self.config)
         admission.check_origin(request)
-        has_token = self.keys.opens(request)
-        if self._rate and (route is None or route.is_limited):
-            self._rate.count((request.client, has_token))  # so a stranger cannot use up the user's requests
-        if not has_token and (route is None or route.needs_token):
+        key = self.keys.shown_by(request)
+        # A person leafing through the page is quicker than the limit, and no client may lock them out.
+        is_person = key in (self.keys.page_key, self.keys.run_key)
+        if self._rate and not is_person and (route is None or route.is_limited):
+            self._rate.count((request.client, key))  # so a stranger cannot use up the user's requests
+        if not key and (route is None or route.needs_token):
             raise Refusal(
                 HTTPStatus.UNAUTHORIZED,
                 "The token is missing or wrong: send it as x-cortexa-token or as a Bearer token. "

@@ -1,7 +1,7 @@
 """The daemon's metrics, in Prometheus's text format."""
 
 import math
-import os
+import mmap
 import threading
 import time
 from collections import defaultdict
@@ -77,9 +77,7 @@ class Metrics:
             "process_start_time_seconds": self._started,
         }
         with suppress(OSError), open("/proc/self/statm", "rb") as pages:  # only Linux has it
-            values["process_resident_memory_bytes"] = int(pages.read().split()[1]) * os.sysconf(
-                "SC_PAGE_SIZE"
-            )
+            values["process_resident_memory_bytes"] = int(pages.read().split()[1]) * mmap.PAGESIZE
         return values
 
     def _lines(self) -> Iterator[str]:

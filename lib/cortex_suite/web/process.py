@@ -78,7 +78,7 @@ def _write_privately(path: Path, text: str) -> None:
 def run(
     new_context: Callable[[], Context], config: Config, announce: Callable[[Data], None], *, detached: bool
 ) -> None:
-    """Serve until a signal comes. `announce` is called once the daemon listens."""
+    """Serve until a signal comes or the workspace goes. `announce` is called once the daemon listens."""
     from .daemon import Daemon  # finding and stopping one need none of it
 
     files, stopping = Files(new_context().workspace), threading.Event()
@@ -105,7 +105,8 @@ def run(
             announce({"running": True, **record, "notes": notes + daemon.notes})
             if detached:
                 _let_go_of_streams()
-            while not stopping.wait(_WAKE_SECONDS):
+            # Without either of the two, no command could find it to stop it, and it would keep its port.
+            while not stopping.wait(_WAKE_SECONDS) and os.path.isdir(files.root) and files.record.exists():
                 pass
         files.record.unlink(missing_ok=True)
         logs.write("info", "daemon.stopped")
@@ -134,12 +135,15 @@ def start(place: Workspace, flags: Sequence[str]) -> Data:
         start_new_session=True,
         creationflags=_NO_CONSOLE,
     )
-    assert child.stdout
+    assert child.stdout and child.stderr
     if not (announcement := child.stdout.readline()):
         complaint = child.communicate()[1].strip().removeprefix("cortex: ")
         if (found := status(place))["running"]:
             return found  # two commands started one at once, and the other's won
         raise Failure(complaint or f"The daemon ended as it started, with status {child.returncode}.")
+    child.stdout.close()
+    child.stderr.close()
+    threading.Thread(target=child.wait, daemon=True).start()  # reaps it, should we outlive it
     started: Data = json.loads(announcement)
     return started | {"notes": found["notes"] + started["notes"]}
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 
 from ..core.operations import Data
 from ..tools.context import Context
@@ -23,13 +23,16 @@ class Workers:
 
     def submit(self, job: Job, source: str = "daemon") -> Future[Data]:
         """`source` is who the job's writes are credited to."""
-        return self._pool.submit(self._work, job, source)
+        try:
+            return self._pool.submit(self._work, job, source)
+        except RuntimeError as error:  # we are closed, but a client's connection is still open
+            raise CancelledError from error
 
     def run(self, job: Job, source: str = "daemon") -> Data:
         return self.submit(job, source).result()
 
     def close(self) -> None:
-        """What has begun is finished, and what has not is dropped."""
+        """What has begun is finished, and what has not raises CancelledError."""
         self._pool.shutdown(cancel_futures=True)
 
     def _work(self, job: Job, source: str) -> Data:
