@@ -115,6 +115,40 @@ def test_search_edit_undo_and_retract_by_keyboard_while_others_write(project, ta
     assert stored(project, trap)["status"] == "retracted"
 
 
+def test_keys_that_outrun_the_daemon_act_on_what_was_meant(project, tab):
+    for title in ("Prices are in pence", "Staging is reset on Sunday", "Logs are kept a week"):
+        remember(project, title)
+    page = tab.open("knowledge")
+    expect(page.locator(".row")).to_have_count(3)
+
+    for key in "jje":
+        page.keyboard.press(key)
+    tab.shows("dialog h2", "#2")
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
+
+    for key in ("/", *"pence", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".detail h2")).to_have_text("Prices are in pence")
+    for key in ("Enter", "Tab", "Tab"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("button", name="Retract")).to_be_focused()
+
+    page.keyboard.down("Enter")
+    expect(page.get_by_label("Why")).to_be_focused()
+    page.keyboard.down("Enter")  # the key repeats
+    page.keyboard.up("Enter")
+    expect(page.locator("dialog .primary")).to_be_enabled()
+    assert stored(project, 1)["status"] == "active"
+
+
+def test_a_tab_keeps_its_token_when_another_signs_in_elsewhere(project, tab):
+    page = tab.open("knowledge")
+    page.evaluate("localStorage.setItem('cortex.token', 'of another workspace')")
+    remember(project, "Prices are in pence")
+    tab.shows(".row", "Prices are in pence")
+
+
 def test_the_inbox_settles_an_audit_a_pair_and_a_dispute(project, tab):
     context = project.context()
     context.source = "marker"
@@ -143,8 +177,11 @@ def test_the_inbox_settles_an_audit_a_pair_and_a_dispute(project, tab):
 
 def test_a_confirmed_adr_gets_a_verdict_and_a_refused_form_keeps_its_text(project, tab):
     project.write(ADR).put("notes.md", "# Money\n\nKeep it in pence.\n")
+    project.put("CONTRIBUTING.md", "# Contributing\n\nNever push to main.\n")
     project.commit("Fetch with httpx")
     page = tab.open("review?topic=governance")
+    tab.click("Dismiss", within=".document:has-text('CONTRIBUTING.md')")
+    tab.shows(".card:has-text('Set aside')", "CONTRIBUTING.md")
     tab.click("Confirm")
     tab.shows(".card:has-text('Governed')", "Fetch with httpx")
 
@@ -158,6 +195,7 @@ def test_a_confirmed_adr_gets_a_verdict_and_a_refused_form_keeps_its_text(projec
     tab.click("Govern")
     tab.shows(".card:has-text('Governed')", "notes.md")
     assert "Never floats" in project.ask("recall", topic="pence")
+    assert "1 removed" in project.run("cortex", "govern", "--accept-all")
 
     tab.open("decisions").locator(".row", has_text="Violated").click()
     tab.shows(".violation", "app.py:1")

@@ -59,6 +59,15 @@ def test_an_edit_reaches_a_kinds_own_fields_and_nothing_else(project, view):
     assert view("view_entry", id=1)["revision_count"] == 2
 
 
+def test_an_edit_says_when_it_replaces_one_that_was_not_seen(project, view):
+    project.ask("remember", title="Fetch with httpx", body="For timeouts")
+    seen = view("view_entry", id=1)["entry"]["updated_at"]
+    assert view("edit_entry", id=1, changes={"body": "For retries"}, seen=seen)["notes"] == []
+    assert (
+        "while you edited" in view("edit_entry", id=1, changes={"body": "For HTTP/2"}, seen=seen)["notes"][0]
+    )
+
+
 def test_a_decision_goes_by_its_worst_contract_and_the_worst_come_first(project, view):
     project.put("app.py", "import requests\n")
     for title, contracts in (

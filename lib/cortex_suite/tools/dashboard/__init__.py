@@ -11,6 +11,6 @@ OPERATIONS: list[Operation] = [
     *operations_in([entries, inbox, deciding, modules, scores, health]),
     *(maintenance.audit_, maintenance.auto_commit, shelves.crystallize, shelves.dismiss),
     *(skills.skill_approve, skills.skill_reject),
-    *(governing.govern, governing.govern_add, governing.govern_remove),
+    *(governing.govern, governing.govern_add, governing.govern_dismiss, governing.govern_remove),
     *(compaction.cortexa_compaction_backfill, healing.cortexa_self_heal_trigger),
 ]

@@ -129,17 +129,21 @@ def view_entry(context: Context, id: int) -> Data:
     id=ID,
     changes=Param("The new text of each field; an empty one is removed", "object", required=True),
     reason=record.REASON,
+    seen=Param("Its `updated_at` when the editing began"),
 )
-def edit_entry(context: Context, id: int, changes: Data, reason: str = "edited") -> Data:
+def edit_entry(context: Context, id: int, changes: Data, reason: str = "edited", seen: str = "") -> Data:
     """Change what an entry says. Unlike `update`, it reaches every field of the entry's kind."""
 
     def answer(knowledge: Knowledge) -> Data:
-        kind = knowledge.entry(id)[1].content.kind
+        _, entry = knowledge.entry(id)
+        kind = entry.content.kind
         editable = ("title", *KINDS[kind].fields, "body", "tags")
         editable += ("contracts",) if kind in ("decision", "rule") else ()
         for name in changes.keys() - editable:
             raise Misuse(f"A {kind} has no `{name[:40]}` to edit: change any of {', '.join(editable)}.")
         checked = binding.with_contracts_checked(context, changes)
+        if seen and seen != entry.head.recorded_at:
+            context.notes.append("Another changed it while you edited: its history shows what you replaced.")
         return record.saved_data(knowledge.update(id, checked, context.source, reason), changes)
 
     return context.from_knowledge(answer)

@@ -311,3 +311,14 @@ def govern_remove(context: Context, path: str) -> Data:
     if not removed:
         raise Misuse(f"{os.path.relpath(target, root)} is not governed: `cortex govern list` shows what is.")
     return data | {"removed": removed}
+
+
+@operation(_render_listed, writes=True, path=_PATH)
+def govern_dismiss(context: Context, path: str) -> Data:
+    """Pass over a candidate, so that no sweep takes it until it is added by name."""
+    path = finding.located(_root(context), path)
+
+    def change(listed: Inventory) -> None:
+        following.enlist(listed, path).is_removed = True
+
+    return _amend(context, change) | {"removed": [path]}

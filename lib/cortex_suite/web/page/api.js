@@ -5,6 +5,9 @@ export const UNAUTHORIZED = 401;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 15000;
 
+// Read once. If another workspace's daemon takes this port, its token must not send our edits there.
+let token = null;
+
 /** Tells of `signedout`, `stream` (its state as `detail`), `knowledgeChanged` and `activityChanged`. */
 export const daemon = new EventTarget();
 
@@ -35,11 +38,12 @@ export async function signIn() {
       if (error.cause !== UNAUTHORIZED) throw error; // a spent ticket leaves the token that it bought
     }
   }
-  return localStorage.getItem(TOKEN) !== null;
+  token = localStorage.getItem(TOKEN);
+  return token !== null;
 }
 
 export async function call(operation, given = {}) {
-  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` };
+  const headers = { Authorization: `Bearer ${token}` };
   try {
     return await post(`/api/call/${operation}`, given, headers);
   } catch (error) {
@@ -50,7 +54,7 @@ export async function call(operation, given = {}) {
 
 export function listen(retryMs = FIRST_RETRY_MS) {
   const address = `${location.origin.replace("http", "ws")}/stream`;
-  const socket = new WebSocket(address, ["cortex", `token.${localStorage.getItem(TOKEN)}`]);
+  const socket = new WebSocket(address, ["cortex", `token.${token}`]);
   socket.onopen = () => {
     if (retryMs > FIRST_RETRY_MS) tell("knowledgeChanged"); // it may have, while we could not hear
     retryMs = FIRST_RETRY_MS;

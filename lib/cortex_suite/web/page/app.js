@@ -37,6 +37,7 @@ function drawNavigation({ workspace, branch, waiting }) {
   return Object.keys(VIEWS).map((name, position) => {
     const attributes = {
       href: link(name),
+      title: `${label(name)} (${position + 1})`, // a narrow window shows only its icon
       "data-key": name,
       "aria-current": name === shown.name && "page",
       "aria-keyshortcuts": position + 1,
@@ -116,6 +117,7 @@ async function start() {
   addEventListener("keydown", onKey);
   narrow.onchange = () => shown.update?.(here());
   document.addEventListener("visibilitychange", () => document.hidden || refreshAll());
+  addEventListener("focus", refreshAll); // the stream does not tell of what was saved in an editor
   for (const [event, pauseMs] of Object.entries(PAUSES_MS)) refreshOn(event, pauseMs);
   setInterval(ageTimes, MINUTE_MS);
   follow();

@@ -97,7 +97,10 @@ export function edit(entry) {
     request({ reason, ...values }, changed) {
       const valueOf = (name) => (name === "contracts" ? lines(values[name]) : values[name]);
       const changes = changed.filter((name) => name in values).map((name) => [name, valueOf(name)]);
-      return ["edit_entry", { id: entry.id, changes: Object.fromEntries(changes), reason }];
+      return [
+        "edit_entry",
+        { id: entry.id, changes: Object.fromEntries(changes), reason, seen: entry.updated_at },
+      ];
     },
     done: (answer) => (answer.outcome === "unchanged" ? "Nothing was changed." : `Saved #${entry.id}.`),
     undoes: entry.id,

@@ -2,15 +2,17 @@
 
 import { dialog } from "./actions.js";
 import { h } from "./dom.js";
-import { link, linkTo } from "./route.js";
+import { settled } from "./region.js";
+import { link, linkTo, replaceWith } from "./route.js";
 import { button } from "./widgets.js";
 
 const SETTLING_MS = 120; // a held key passes over rows without opening each
+const ROW = ".split a[data-item]"; // it opens beside its list
 const STEPS = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 const HELP = [
   ["/", "Search"],
   ["j k", "Next and previous in a list; so do the arrows"],
-  ["Enter", "Open"],
+  ["Enter", "Go into the entry"],
   ["e", "Edit the open entry"],
   ["1–8", "Go to a view"],
   ["Esc", "Close, or leave the search box"],
@@ -31,15 +33,60 @@ export function showKeys() {
   const element = dialog("Keyboard shortcuts", h("dl.keys", HELP.map(line)), h("footer", close));
 }
 
-function move(step) {
-  const items = [...document.querySelectorAll("main [data-item]")];
-  const current = document.activeElement.closest("[data-item]") ?? items.find((each) => each.ariaCurrent);
-  const next = items[current ? items.indexOf(current) + step : 0];
-  if (!next) return;
-  next.focus();
+const items = () => [...document.querySelectorAll("main [data-item]")];
+const openRow = () => items().find((each) => each.ariaCurrent);
+const ownerOf = (key) => document.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+
+function cancelOpening() {
   clearTimeout(opening);
-  const hasRoomForBoth = next.matches(".split a") && !matchMedia("(width < 900px)").matches;
-  if (hasRoomForBoth) opening = setTimeout(() => location.replace(next.getAttribute("href")), SETTLING_MS);
+  opening = null;
+}
+
+function openFocused() {
+  cancelOpening();
+  if (document.activeElement.matches(ROW)) replaceWith(document.activeElement.getAttribute("href"));
+}
+
+function visit(item) {
+  item?.focus();
+  cancelOpening();
+  const hasRoomForBoth = !matchMedia("(width < 900px)").matches;
+  if (hasRoomForBoth) opening = setTimeout(openFocused, SETTLING_MS);
+}
+
+function move(step) {
+  const current = document.activeElement.closest("[data-item]") ?? openRow();
+  visit(items()[current ? items().indexOf(current) + step : 0]);
+}
+
+/** So the arrows scroll the entry, and Tab reaches its buttons without passing every row. */
+function enter() {
+  openFocused();
+  const pane = document.querySelector(".pane");
+  pane.tabIndex = -1;
+  pane.focus();
+}
+
+function leave() {
+  const key = openRow()?.dataset.key;
+  cancelOpening();
+  replaceWith(linkTo(null));
+  items()
+    .find((each) => each.dataset.key === key)
+    ?.focus();
+}
+
+// Keys come quicker than answers. These two wait, or they would act on what was shown before.
+
+async function visitFirstResult() {
+  await settled();
+  visit(items()[0]);
+}
+
+async function editChosen() {
+  if (opening) openFocused();
+  await settled();
+  if (!document.querySelector("dialog")) ownerOf("e")?.click();
 }
 
 /** In this view if it shows a search box, and else in the knowledge. */
@@ -52,17 +99,21 @@ function search() {
 
 function actionFor({ key, target }) {
   if (target.matches("input[type=search]")) {
-    return { ArrowDown: () => move(1), Enter: () => move(1), Escape: () => target.blur() }[key];
+    return { ArrowDown: visitFirstResult, Enter: visitFirstResult, Escape: () => target.blur() }[key];
   }
   // Outside a list the arrows scroll, as they do anywhere.
   if (target.matches("select") || (key.startsWith("Arrow") && !target.closest("[data-item]"))) return null;
   if (key in STEPS) return () => move(STEPS[key]);
-  const owner = document.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
-  if (owner) return () => owner.click();
-  return { "/": search, "?": showKeys, Escape: () => location.replace(linkTo(null)) }[key];
+  if (key === "Enter") return target.matches(ROW) && enter;
+  const own = { "/": search, "?": showKeys, e: editChosen, Escape: leave };
+  return own[key] ?? (ownerOf(key) && (() => ownerOf(key).click()));
 }
 
 export function onKey(event) {
+  if (event.isComposing) return;
+  // Held down, it would settle each matter that moves up, and send each form that it opens.
+  if (event.repeat && event.key === "Enter" && !event.target.matches("textarea")) event.preventDefault();
+  if (event.defaultPrevented) return;
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   const action = actionFor(event);
   if (!action) return;

@@ -43,6 +43,10 @@ export class Region {
     return this.#underWay;
   }
 
+  get settled() {
+    return this.#underWay;
+  }
+
   async #ask() {
     this.#isQueued = false;
     const request = this.#request;
@@ -76,7 +80,12 @@ export class Region {
   }
 }
 
-export function refreshAll() {
+function shown() {
   for (const region of regions) if (!region.element.isConnected) regions.delete(region);
-  return Promise.all([...regions].map((region) => region.refresh()));
+  return [...regions];
 }
+
+export const refreshAll = () => Promise.all(shown().map((region) => region.refresh()));
+
+/** Once all that has been asked for is drawn. */
+export const settled = () => Promise.all(shown().map((region) => region.settled));

@@ -11,6 +11,12 @@ export function link(view, id = null, filters = {}) {
   return `#/${view}${id ? `/${id}` : ""}${query ? `?${query}` : ""}`;
 }
 
+/** Unlike `location.replace`, the views have heard of it when this returns. */
+export function replaceWith(address) {
+  history.replaceState(null, "", address);
+  dispatchEvent(new Event("hashchange"));
+}
+
 /** This view with the same filters, and another entry. */
 export const linkTo = (id) => link(here().view, id, here().filters);
 

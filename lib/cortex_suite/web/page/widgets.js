@@ -2,7 +2,7 @@
 
 import { h, icon } from "./dom.js";
 import { age, counted, number } from "./format.js";
-import { here, linkWith } from "./route.js";
+import { here, linkWith, replaceWith } from "./route.js";
 
 const TYPING_PAUSE_MS = 220;
 
@@ -88,12 +88,17 @@ export function pager({ offset, page_size: size, total }, one, many) {
 export function searchBox(name) {
   let pause = null;
   const input = h("input", { type: "search", "aria-label": name, placeholder: name, spellcheck: "false" });
+  function search() {
+    clearTimeout(pause);
+    pause = null;
+    if (input.isConnected) replaceWith(linkWith({ query: input.value.trim() }));
+  }
   input.oninput = () => {
     clearTimeout(pause);
-    pause = setTimeout(() => {
-      pause = null;
-      if (input.isConnected) location.replace(linkWith({ query: input.value.trim() }));
-    }, TYPING_PAUSE_MS);
+    pause = setTimeout(search, TYPING_PAUSE_MS);
+  };
+  input.onkeydown = ({ key }) => {
+    if (pause && ["Enter", "ArrowDown"].includes(key)) search(); // those keys go on to the results
   };
   function sync() {
     const query = here().filters.query ?? "";

@@ -50,16 +50,17 @@ const named = (end) => end.name ?? `${end.method} ${end.path}`;
 
 /** HTTP and native halves in one form: the `near` end asks, and the `far` end serves or nearly does. */
 function halvesOf({ calls, routes, ffi, unread }) {
-  const half = (status, near, far) => ({
+  const half = (status, near, far, bridge = "http") => ({
     ...(STATUSES[status] ?? { text: status, group: "unknown" }),
     near,
     far,
+    bridge,
   });
   return [
     ...calls.map((call) => half(call.status, call, routes[call.route ?? call.nearest])),
     ...routes.filter((route) => !route.is_called).map((route) => half("uncalled", null, route)),
-    ...ffi.map((row) => half(row.status, row.import, row.export ?? row.nearest)),
-    ...unread.map((each) => half("unread", { ...each, name: each.reason }, null)),
+    ...ffi.map((row) => half(row.status, row.import, row.export ?? row.nearest, row.kind)),
+    ...unread.map((each) => half("unread", { ...each, name: each.reason }, null, "")),
   ];
 }
 
@@ -89,6 +90,7 @@ function drawTable(groups) {
     .slice(offset, offset + PAGE_SIZE)
     .map((half) => [
       badge(half.text, half.tone),
+      h("span.muted", half.bridge),
       cell(half.near),
       cell(half.far, half.isLost && h("span.muted", "Nearest: ")),
     ]);
@@ -96,7 +98,7 @@ function drawTable(groups) {
   return h(
     "section.card",
     h(".toolbar", tabs("show", choices, chosen)),
-    rows.length > 0 && table(["Status", "Call or import", "Route or export"], rows),
+    rows.length > 0 && table(["Status", "By", "Call or import", "Route or export"], rows),
     pager({ offset, page_size: PAGE_SIZE, total: halves.length }, "half", "halves"),
   );
 }
@@ -108,7 +110,11 @@ function draw(data) {
     return [notes(data), empty("boundaries", "No calls across languages", ADVICE, command)];
   }
   const query = (here().filters.query ?? "").toLowerCase();
-  const wordsOf = ({ text, near, far }) => [text, ...[near, far].map((end) => end && [named(end), end.file])];
+  const wordsOf = ({ text, bridge, near, far }) => [
+    text,
+    bridge,
+    ...[near, far].map((end) => end && [named(end), end.file]),
+  ];
   const halves = all.filter((half) => wordsOf(half).join().toLowerCase().includes(query));
   const groups = Object.fromEntries(
     Object.keys(GROUPS).map((group) => [group, halves.filter((half) => half.group === group)]),

@@ -48,6 +48,8 @@ function confirm(documents) {
   return act("govern", { paths, accept_all: true }, { done });
 }
 
+const dismiss = ({ path }) => act("govern_dismiss", { path }, { done: `Set ${path} aside.` });
+
 function remove({ path }) {
   ask({
     title: `Stop governing by ${path}`,
@@ -75,7 +77,6 @@ function documentRow(each) {
         h("span", TYPES[each.type]),
         each.status && badge(label(each.status), each.is_in_force ? "good" : "plain"),
         each.is_ban && badge("Ban", "bad"),
-        each.is_removed && badge("Removed"),
         h("span.path", name),
       ),
       each.refusal && notice("warn", `Refused: ${each.refusal}`),
@@ -87,6 +88,7 @@ function documentRow(each) {
     h(
       ".controls",
       control(each.is_removed ? "Add…" : "Amend…", () => assert(name), "quiet"),
+      !(each.is_governed || each.is_removed) && control("Dismiss", () => dismiss(each), "quiet"),
       isCandidate(each) && control("Confirm", () => confirm([each])),
       each.is_governed && control("Remove…", () => remove(each), "quiet"),
     ),
@@ -95,7 +97,8 @@ function documentRow(each) {
 
 export function governance(data) {
   const governed = documentsIn(data).filter((each) => each.is_governed);
-  const others = documentsIn(data).filter((each) => !each.is_governed);
+  const setAside = documentsIn(data).filter((each) => each.is_removed);
+  const others = documentsIn(data).filter((each) => !(each.is_governed || each.is_removed));
   const waiting = candidates(data);
   const list = (title, documents, ...controls) =>
     h(".card", h("header", h("h3", title), h(".controls", controls)), h("ul", documents.map(documentRow)));
@@ -114,6 +117,7 @@ export function governance(data) {
     others.length > 0 &&
       list("Candidates", others, waiting.length > 1 && button("Confirm all", () => confirm(waiting))),
     governed.length > 0 && list("Governed", governed),
+    setAside.length > 0 && list("Set aside", setAside),
     !documentsIn(data).length &&
       notice("plain", "None was found. Commit an ADR in `docs/adr`, or add any document."),
   );
