@@ -15,6 +15,14 @@ CLIENTS = {
         """,
         ["GET /a", "POST /b", "PUT /api/c", "GET /api/d"],
     ),
+    "an unknown SDK": (
+        """
+        === a.ts
+        sdk.send<Book>("/api/a", {}); sdk.send(`/v1/b/${n}`, { method: "POST" })
+        socket.send("/join"); fetch(root + page + ".html")
+        """,
+        ["GET /api/a", "POST /v1/b/{}", "dynamic"],
+    ),
     "axios instances": (
         """
         === http.js

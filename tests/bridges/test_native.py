@@ -307,3 +307,40 @@ def test_a_group_may_be_named_like_an_imported_package(project):
         }
     """
     assert routes(project, files) == {"GET /api/groups"}
+
+
+def test_fiber_and_any_router_that_is_spelled_like_gin(project):
+    body = """
+func main() {
+    app := fiber.New()
+    app.Group("/v1").Get("/books/:id", show)
+    api := server.Router.Group("/api")
+    api.POST("/books", show).Bind(admin)
+    redis.GET("key", 1)
+}"""
+    assert routes(project, go("github.com/gofiber/fiber/v2", body)) == {"GET /v1/books/{}", "POST /api/books"}
+
+
+def test_a_method_value_is_the_handler_however_its_object_was_come_by(project):
+    body = """
+type Books struct{}
+type Shop struct{ books *Books }
+func NewBooks() *Books { return &Books{} }
+func (b *Books) List(c *gin.Context) {}
+func (s *Shop) List(c *gin.Context) {}
+func (s *Shop) mount(r *gin.Engine, given *Books) {
+    made := NewBooks()
+    literal := &Books{}
+    r.GET("/own", s.List)
+    r.GET("/field", s.books.List)
+    r.GET("/given", given.List)
+    r.GET("/made", made.List)
+    r.GET("/literal", auth(literal.List))
+}"""
+    found = project.write(go("github.com/gin-gonic/gin", body)).data("trace_across_languages")["routes"]
+    assert [each["item"] for each in found] == ["Shop.List", *["Books.List"] * 4]
+
+
+def test_the_name_of_a_flag_is_no_path(project):
+    body = 'func main() { url := flag.String("url", "", "where"); http.Get(*url) }'
+    assert calls(project, go("flag", body)) == ["dynamic"]

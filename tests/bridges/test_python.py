@@ -256,3 +256,18 @@ def test_urllib_posts_when_it_has_a_body(project):
         urlopen(prepared)
     """
     assert calls(project, files) == ["GET /boats", "POST /docks", "PUT /oars"]
+
+
+def test_the_default_of_a_setting_says_whose_server_is_called(project):
+    files = """
+        === app.py
+        import os, requests
+        from flask import Flask
+        app = Flask(__name__)
+        @app.get("/api/places/search")
+        def search():
+            requests.get(os.environ.get("MAPS", "https://maps.example.org") + "/search")
+            requests.get(os.getenv("OWN", "http://localhost/api") + "/places/search")
+            requests.get(os.getenv("OPEN", "") + "/places/search")
+    """
+    assert calls(project, files) == ["external", "GET /api/places/search", "GET /api/places/search"]

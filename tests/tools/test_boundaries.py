@@ -145,7 +145,7 @@ def test_one_edit_yields_just_its_findings_in_the_next_call(project, edit, expec
     change(project, *edit)
     assert findings(project) == expected
     text = project.run("boundaries", "--check", status=1)
-    assert all(message.partition(": ")[2] in text for message in expected)
+    assert all(message.partition(": ")[2] in text for message in expected) and "Joined" not in text
     assert project.run("quartz-ctx", "boundaries", "--check", status=1) == text
 
 

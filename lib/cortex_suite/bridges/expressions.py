@@ -92,6 +92,11 @@ class Expr:
         binding = self._local() if self.node.type in syntax.NAMES else None
         return (self.at(binding[0]), binding[1]) if isinstance(binding, tuple) else None
 
+    def assigned(self) -> list[Expr]:
+        """If it is a variable: what is assigned to it, as that is written."""
+        bindings = self._local() if self.node.type in syntax.NAMES else []
+        return [] if isinstance(bindings, tuple) else [self.at(each.value) for each in bindings]
+
     def visible(self, name: str) -> list[Expr]:
         """What a name would hold here, for one that stands inside a string and so has no node."""
         scope = _function_around(self.node)

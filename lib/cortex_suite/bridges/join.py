@@ -12,6 +12,7 @@ from .halves import ANY_METHOD, CATCH_ALL, HOLE, PARAMETER, Place, Request, Rout
 _HOST = re.compile(r"(?:[a-z+\0]+:?)?//([^/]*)")
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\0+)(?::.*)?")
 _COMPUTED = re.compile(r"\0+|\{[^{}/]*\}|(?<=/):\w+")  # a client's own placeholders too
+_NO_WORD = re.compile(r"(?:/|\{\})*+(?:\.\w+)?")  # parameters, and at most a file's ending
 _MIN_LIKENESS = 0.7
 _LIKENESS_OF_A_SLIP = 0.85
 
@@ -75,7 +76,7 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
             joined.append(
                 Joined(request, f"//{target.host}{target.path}".replace(HOLE, PARAMETER), "external")
             )
-        elif not target.path.replace(PARAMETER, "").strip("/") and HOLE in request.url:
+        elif _NO_WORD.fullmatch(target.path) and HOLE in request.url:
             joined.append(Joined(request, "", "dynamic"))
         else:
             best = _best(request, target, fitting[target], routes, patterns, called)

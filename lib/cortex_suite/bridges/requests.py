@@ -47,15 +47,15 @@ def sends(spell: Callable[[str], str] = str.lower, url: Slot = FIRST) -> dict[st
 
 def requests_of(project: Project, client: Client) -> Iterator[Request]:
     for call in calls_named(project, client.family, client.sends):
-        is_sent = call.arguments or call.named
-        if (
-            is_sent
-            and not call.functions()
-            and (call.marks() & client.marks or client.looks_like_request(call))
-        ):
+        if (call.arguments or call.named) and _is_made_by(client, call) and not call.functions():
             yield from sent(
                 call, client.sends[call.name], _bases(call, client), client.resolves_like_a_browser
             )
+
+
+def _is_made_by(client: Client, call: Call) -> bool:
+    """Every `get` of the project is asked, and its marks cost the most to find."""
+    return client.looks_like_request(call) or bool(client.marks and call.marks() & client.marks)
 
 
 def sent(

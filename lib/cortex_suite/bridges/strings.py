@@ -66,6 +66,8 @@ _TRIMS = frozenset(
         "path",
     }
 )
+# They take a setting's name, and then its default.
+_SETTING = re.compile(r"(?i)get_?env\w*|env|env(?:iron)?\.(?:get|fetch|str)|getProperty|p?flag\.String")
 _MAX_TERMS = 64
 
 
@@ -146,6 +148,8 @@ def _of_operation(value: Expr) -> list[Text]:
 
 def _of_call(call: Call) -> list[Text] | None:
     name, receiver, given = call.name, call.receiver, call.arguments
+    if len(given) > 1 and _reads_a_setting(call):
+        return [each for each in texts(given[1]) if each.value]
     if name in _FORMATS:
         is_method = receiver is not None and any(each.value.strip(HOLE) for each in texts(receiver))
         template, *rest = ([receiver] if is_method and receiver else []) + given or [call.expr]
@@ -165,6 +169,11 @@ def _of_call(call: Call) -> list[Text] | None:
         is_relative_to = name == "URL" and len(given) == 2
         return _product([[_piece(HOLE, given[1])], texts(given[0])]) if is_relative_to else texts(given[0])
     return texts(receiver) if name in _TRIMS and receiver else None
+
+
+def _reads_a_setting(call: Call) -> bool:
+    owner = call.receiver.written.rpartition(".")[2] if call.receiver else ""
+    return bool(_SETTING.fullmatch(call.name) or _SETTING.fullmatch(f"{owner}.{call.name}"))
 
 
 def _with_slashes(given: list[Expr]) -> list[Text]:

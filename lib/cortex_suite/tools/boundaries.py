@@ -98,7 +98,10 @@ def _missing_root_note(calls: list[Data]) -> list[str]:
     statuses = Counter(call["status"] for call in calls)
     if statuses["no_route"] <= max(2, statuses["matched"] + statuses["wrong_method"]):
         return []
-    return ["Most calls lack a route, so a root is probably missing: add the server's folder with --source."]
+    return [
+        "Most calls lack a route, so a root is probably missing: add the server's folder with --source. "
+        "If it is there, its framework is not one that is read."
+    ]
 
 
 def _weak_join_notes(joins: list[Joined], routes: list[Route]) -> list[str]:
@@ -157,12 +160,15 @@ def render(data: Data, room: int) -> str:
         "Calls with no route": under(NO_ROUTE),
         "[METHOD MISMATCH]": under(WRONG_METHOD),
         "Imports with no export": under(NO_EXPORT),
-        "Joined": [f"{_end(near)} → {_end(far)}" for near, far in pairs],
-        "Routes that nothing here calls": _first(under(UNCALLED_ROUTE), _SHOWN_UNCALLED),
-        "Exports that nothing here imports": _first(unused, _SHOWN_UNCALLED),
-        "Calls with a computed path, which may reach those": _first(dynamic, _SHOWN_UNREAD),
-        "Not understood": _first(unread, _SHOWN_UNREAD),
     }
+    if not data.get("is_a_check"):
+        sections |= {
+            "Joined": [f"{_end(near)} → {_end(far)}" for near, far in pairs],
+            "Routes that nothing here calls": _first(under(UNCALLED_ROUTE), _SHOWN_UNCALLED),
+            "Exports that nothing here imports": _first(unused, _SHOWN_UNCALLED),
+            "Calls with a computed path, which may reach those": _first(dynamic, _SHOWN_UNREAD),
+        }
+    sections["Not understood"] = _first(unread, _SHOWN_UNREAD)
     lines = [", ".join(summary)]
     for heading, rows in sections.items():
         if rows and (data.get("include_unmatched", True) or heading in ("Joined", "[METHOD MISMATCH]")):
@@ -216,7 +222,7 @@ def run(context: Context, arguments: Arguments) -> int:
     elif arguments.format == "github":
         sys.stdout.writelines(f"{line}\n" for line in annotations(findings, data["notes"]))
     else:
-        print(to_text(render, data, sys.maxsize))
+        print(to_text(render, data | {"is_a_check": arguments.check}, sys.maxsize))
     return int(arguments.check and any(each.rule.fails for each in findings))
 
 

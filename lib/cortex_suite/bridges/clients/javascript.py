@@ -23,6 +23,7 @@ _AXIOS_SENDS = {
 }
 _NAMED_LIKE_AXIOS = re.compile(r"(?:^|[.$_])axios$")
 _NAMED_LIKE_A_CLIENT = re.compile(r"(?i)(?:^|[.$_])(?:http|https|api|httpClient|apiClient)$")
+_PATH_OF_AN_API = re.compile(r"\0*/(?:api|v\d+)/")
 _HAS_HOST = re.compile(r"(?:\w+:)?//")
 
 
@@ -50,6 +51,11 @@ def _is_injected(call: Call) -> bool:
     if not _NAMED_LIKE_A_CLIENT.search(name) or not _starts_with_a_path(call):
         return False
     return not any(value.is_function for each in call.arguments[1:] for value in each.values())
+
+
+def _is_sent_to_an_api(call: Call) -> bool:
+    """`sdk.send("/api/books")`. Sockets and responses send text too, so any path is not enough."""
+    return any(_PATH_OF_AN_API.match(each.value) for each in texts(call.argument(0)))
 
 
 def _opens_with_a_method(call: Call) -> bool:
@@ -122,6 +128,12 @@ _CLIENTS = (
     ),
 )
 _INJECTED = Client(_FAMILY, frozenset(), sends(), looks_like_request=_is_injected)
+_ANY_SDK = Client(
+    _FAMILY,
+    frozenset(),
+    dict.fromkeys(["send", "request", "fetch"], _FETCH),
+    looks_like_request=_is_sent_to_an_api,
+)
 
 
 def requests(project: Project) -> Iterator[Request]:
@@ -132,8 +144,12 @@ def requests(project: Project) -> Iterator[Request]:
 
     # These are known by their shape alone, so a library that knows the base URL has the last word.
     listed = {each.place for each in found}
-    for by_shape in (_described_requests(project), _generated_axios_requests(project)):
-        yield from (each for each in by_shape if each.place not in listed)
+    by_shape = (
+        *_described_requests(project),
+        *_generated_axios_requests(project),
+        *requests_of(project, _ANY_SDK),
+    )
+    yield from (each for each in by_shape if each.place not in listed)
     injected = (each for each in requests_of(project, _INJECTED) if each.place not in listed)
     yield from _under_an_open_base(injected)  # it is set up out of sight, perhaps with a base URL
 

@@ -1,10 +1,11 @@
-"""net/http, gin, echo, chi and gorilla. One can be mounted on another, so their prefixes compose as one."""
+"""net/http and the routers built on it. One can be mounted on another, so their prefixes compose as one."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from ...languages.facts import CALL, SELF, UNKNOWN, Chain, instance_of
 from .. import syntax
-from ..expressions import Call, Expr, calls_named
+from ..expressions import MAX_STEPS, Call, Expr, calls_named
 from ..halves import ANY_METHOD, HOLE, METHODS, Place, Route, Unread, joined
 from ..routers import (
     FIRST,
@@ -65,7 +66,15 @@ _GORILLA = _Library(
     frozenset({"Router"}),
     {**_HANDLES, **dict.fromkeys(["Handler", "HandlerFunc"], Verb(ANY_METHOD, path=NOWHERE))},
 )
+_FIBER = _Library(
+    "gofiber/fiber",
+    "gofiber",
+    frozenset({"App", "Router"}),
+    {**verbs(str.title), "All": Verb(ANY_METHOD), "Add": _METHOD_FIRST},
+)
 _NET_HTTP = _Library("net/http", "http", frozenset({"ServeMux"}), _HANDLES)
+# httprouter, Hertz, PocketBase and many more spell a route as gin does, and nothing else is spelled so.
+_LIKE_GIN = _Library("", "", frozenset(), verbs(str.upper))
 
 _ROUTERS = Framework(
     "go",
@@ -90,14 +99,23 @@ class _GoRouters(Routers):
 def routes(project: Project) -> Iterator[Route | Unread]:
     imported = [
         library
-        for library in (_GIN, _ECHO, _CHI, _GORILLA)
+        for library in (_GIN, _ECHO, _CHI, _GORILLA, _FIBER)
         if any(source.imports(library.module) for source in project.mentioning("go", [library.word]))
     ]
     libraries = [*imported, _NET_HTTP]
     routers = _GoRouters(project, _ROUTERS)
-    for call in calls_named(project, "go", {name for library in libraries for name in library.verbs}):
+    names = {name for library in (*libraries, _LIKE_GIN) for name in library.verbs}
+    for call in calls_named(project, "go", names):
         if library := _library_of(call, libraries):
             yield from _routes_of(call, library, routers)
+        elif _is_spelled_like_gin(call):
+            yield from _routes_of(call, _LIKE_GIN, routers)
+
+
+def _is_spelled_like_gin(call: Call) -> bool:
+    if call.name not in _LIKE_GIN.verbs or not call.receiver or not _has_shape(call, _LIKE_GIN):
+        return False
+    return not call.functions() and any(each.value[:1] in ("", "/") for each in texts(call.argument(0)))
 
 
 def _library_of(call: Call, libraries: list[_Library]) -> _Library | None:
@@ -195,9 +213,39 @@ def _is_a_router(handler: Expr, wrappers: int = 0) -> bool:
 def _served_by(handler: Expr | None) -> Place | None:
     """The function inside `auth(http.HandlerFunc(list))`, or the one that makes the handler in `list(db)`."""
     if handler is None or handler.call is None:
-        return handler_of(handler)
+        return handler_of(handler) or (_method_named_by(handler) if handler else None)
     wrapped = (_served_by(each) for each in reversed(handler.call.arguments))
     makers = (
         each.at(syntax.field(each.node, "name") or each.node).place for each in handler.call.functions()
     )
     return next(filter(None, wrapped), None) or next(makers, None)
+
+
+def _method_named_by(handler: Expr) -> Place | None:
+    """`books.List` is not called here, so the index has no link for it."""
+    found = handler.project.definitions(handler.source, handler.place.line, _chain_of(handler))
+    return found[0][0] if found else None
+
+
+def _chain_of(expr: Expr) -> Chain:
+    """As the index spells a value: a variable is replaced by its type, or by the call that made it."""
+    node = expr.node
+    if expr.steps > MAX_STEPS:
+        return UNKNOWN
+    if node.type == "expression_list":
+        return _chain_of(expr.at(syntax.parts(node)[0]))
+    if accessed := syntax.access(node):
+        return (*_chain_of(expr.at(accessed[0])), accessed[1])
+    if inner := syntax.field(node, "operand", "function"):
+        return _chain_of(expr.at(inner)) + ((CALL,) if expr.call else ())
+    if node.type == "composite_literal":
+        return instance_of(syntax.text(syntax.field(node, "type")))
+    for around in syntax.ancestors(node):
+        if syntax.text(syntax.field(around, "receiver")).startswith(f"({expr.written} "):
+            return (SELF,)
+    if parameter := expr.parameter():
+        function, position = parameter
+        declaration = syntax.parameters(function.node)[position].parent or node
+        return instance_of(syntax.text(syntax.field(declaration, "type")))
+    given = expr.assigned()
+    return _chain_of(given[-1]) if given else (expr.written,)

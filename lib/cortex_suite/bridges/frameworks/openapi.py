@@ -9,7 +9,7 @@ from ..halves import METHODS, Place, Route, Unread, joined, route_paths
 from ..source import Project
 
 _DESCRIBES_AN_API = re.compile(r'"(?:openapi|swagger)"\s*:\s*"\d')
-_STRING_OR_BRACE = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}\n]')
+_STRING_OR_BRACE = re.compile(r'("(?:[^"\\]|\\.)*+"?)(\s*+:)?|[{}\n]')
 _ORIGIN = re.compile(r"^(?:[^/]*//[^/]*|\{[^{}]*\})")
 _VARIABLE = re.compile(r"\{([^{}]*)\}")
 
