@@ -295,6 +295,13 @@ def test_a_change_inside_what_is_anchored_is_evidence(anchored, is_pending, file
     assert all("is about" in push.text for push in said)
 
 
+@pytest.mark.parametrize("text", ['"""Pay.\n\nAt once.\n    """', 'sql = """SELECT 1\nFROM t"""'])
+def test_a_string_of_several_lines_does_not_end_its_function(project, text):
+    project.put("pay.py", f"def pay_out():\n    {text}\n    return 2\n")
+    remember(project, "pay_out must stay idempotent", correct="Pass `once_key`.")
+    assert [push.entry for push in pushes(project, "return 2", "return 1", "pay.py")] == [1]
+
+
 def test_a_store_of_the_first_format_is_read_and_left_as_it_is(project, monkeypatch):
     path = str(project.root / "old.db")
     with monkeypatch.context() as patch:

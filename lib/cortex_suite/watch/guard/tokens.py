@@ -21,6 +21,8 @@ _STRINGS = r'''"""(?s:.*?)(?:"""|\Z)|`[^`]*+`|"(?:[^"\\\n]|\\.)*+"?'''
 _IN_APOSTROPHES = r"(?<!\\)'(?:[^'\\\n]|\\.){0,200}+'"
 _CHARACTER = r"'\\?.'"  # in Rust, any other apostrophe starts a lifetime
 _SQL_VERBS = ("SELECT ", "INSERT ", "UPDATE ", "DELETE ", "CREATE ", "ALTER ", "DROP ")
+# A string's later lines are indented beyond any code, so that none of them ends the block that it is in.
+_BREAK_IN_A_STRING = "\n" + " " * 40
 
 _TOKEN = re.compile(r'\w+|"[^"\n]*"|::|->|\?\.|=>|</|/>|[=!<>+-]=|\.\.\.|[^\w\s$]')
 _SAME_AS = {"::": ".", "->": ".", "?.": "."}
@@ -44,10 +46,10 @@ def _simplified(match: re.Match[str]) -> str:
         return "\n" * written.count("\n")
     content = written.strip(written[0]).replace('"', "'")
     if content.lstrip().startswith(_SQL_VERBS):
-        return content
+        return content.replace("\n", _BREAK_IN_A_STRING)
     lines = content.split("\n")
     has_holes = match.string.endswith(("f", "$"), 0, match.start()) or "${" in content or "#{" in content
-    return "\n".join(f'"{line}"{_holes(line) if has_holes else ""}' for line in lines)
+    return _BREAK_IN_A_STRING.join(f'"{line}"{_holes(line) if has_holes else ""}' for line in lines)
 
 
 def _holes(line: str) -> str:
