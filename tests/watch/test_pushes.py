@@ -39,6 +39,11 @@ def test_a_prompt_that_names_anchored_code_brings_its_entries_once(shop, prompt,
     assert session.prompt(prompt) == told
 
 
+def test_a_word_of_one_letter_is_no_identifier(shop):
+    shop.ask("remember", kind="trap", title="Deploys need a tag", correct="Tag it.")
+    assert Session(shop).prompt("add a column") == ""
+
+
 def test_the_first_read_reminds_each_agent_and_leaves_the_guard_its_word(shop):
     session = Session(shop)
     assert "trap #1 says:\n> charge_card takes pence → charge_card(pence)" in session.tool(

@@ -36,5 +36,5 @@ def is_name(token: str) -> bool:
 
 def is_compound(name: str) -> bool:
     """Made of several words, so that it is somebody's identifier rather than English."""
-    is_one_word = name[1:].islower() or name[1:].isdigit() or name.isupper()
+    is_one_word = len(name) == 1 or name[1:].islower() or name[1:].isdigit() or name.isupper()
     return "_" in name.strip("_") or not is_one_word
