@@ -2,7 +2,9 @@ from facts import calls, imports, item, kinds, read, visibilities
 
 
 def test_vue_options_belong_to_the_component():
-    facts = read("a.vue", """
+    facts = read(
+        "a.vue",
+        """
         <template><p>{{ total }}</p></template>
         <!-- <script>function gone() {}</script> -->
         <script>
@@ -12,7 +14,8 @@ def test_vue_options_belong_to_the_component():
           methods: { save() {} },
         }
         </script>
-    """)
+    """,
+    )
     assert kinds(facts) == [
         "const default",
         "method default.total",
@@ -24,27 +27,33 @@ def test_vue_options_belong_to_the_component():
 
 
 def test_both_blocks_of_a_vue_file_are_read_at_their_lines():
-    facts = read("a.vue", """
+    facts = read(
+        "a.vue",
+        """
         <script lang="ts">export interface Props {}</script>
         <style>p { color: red }</style>
         <script setup lang="ts" generic="T extends List<string>">
         import Row from "./Row.vue"
         function pick(row: T) {}
         </script>
-    """)
+    """,
+    )
     assert [(each.name, each.line) for each in facts.items] == [("Props", 1), ("pick", 5), ("default", 1)]
     assert (facts.language, facts.error_line) == ("typescript", None)
     assert imports(facts) == [("./Row.vue", "default", "Row")]
 
 
 def test_svelte_keeps_its_names_and_data_blocks_are_skipped():
-    facts = read("a.svelte", """
+    facts = read(
+        "a.svelte",
+        """
         <svelte:head><script type="application/ld+json">{"a": 1, "b": 2}</script></svelte:head>
         <script>
           let count = 0
           $: doubled = twice(count)
         </script>
-    """)
+    """,
+    )
     assert visibilities(facts) == {"count": "unexported", "default": "public"}
     assert (calls(facts), facts.error_line) == ({"twice"}, None)
 
@@ -57,3 +66,24 @@ def test_a_missing_or_unclosed_script_is_no_failure():
 def test_a_component_exported_by_name_needs_no_stand_in():
     facts = read("a.vue", "<script>\nconst Cart = {}\nexport default Cart\n</script>")
     assert kinds(facts) == ["const Cart"]
+
+
+def test_the_code_of_a_template_uses_names_and_its_text_does_not(project):
+    project.write("""
+        === user.ts
+        export interface User { nick: string }
+        export function save() {}
+        === Form.vue
+        <template>
+          <p class="save">save {{ user.nick }}</p>
+          <Field v-model="form.nick" @save="log('save')" />
+          <button @click="save" /> <!-- {{ save }} -->
+        </template>
+        <script setup>import { save } from "./user"</script>
+        <style>p { save: 1 }</style>
+    """)
+
+    def lines_using(name):
+        return [each["line"] for each in project.data("find_references", name=name)["references"]]
+
+    assert (lines_using("User.nick"), lines_using("save")) == ([2, 3], [4, 6])

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from . import javascript
-from .facts import Facts, Item
+from . import javascript, mentions
+from .facts import UNKNOWN, Facts, Item, Mention
 from .javascript.modules import DEFAULT
 from .text import digest
 
@@ -12,6 +12,12 @@ _COMMENT_OR_SCRIPT = re.compile(rb"<!--|(?:^|(?<=>))[ \t]*+<script(?=[\s>])", re
 # A quoted value may hold a `>`, as in Vue's generic="T extends List<U>".
 _REST_OF_TAG = re.compile(rb"""(?:[^>"']|"[^"]*+"|'[^']*+')*+>""")
 _DIALECT = re.compile(rb"""\s(?:lang|type)=["']?([\w/+-]++)""")
+# The markup's code: what is in braces, the value of a directive, and a component's tag.
+_MARKUP = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)"
+    rb"""|(?P<code>\{[^{}]*+\}|(?<=\s)(?:v-|[:@#])[^\s="]*+=(?P<quote>")[^"]*+"|<[A-Z][\w.]*+)""",
+    re.DOTALL,
+)
 # In rising order of what the grammar accepts. Any other dialect is data, or a language that we lack.
 _SUFFIXES = {
     **dict.fromkeys([b"js", b"jsx", b"javascript", b"module", b"text/javascript", b"text/babel"], ".js"),
@@ -31,7 +37,28 @@ def read(source: bytes, _suffix: str) -> Facts:
     facts = javascript.read(b"".join(pieces) + b"\n", widest, is_module=True)
     if not _has_default_export(facts):
         facts.items.append(_component(len(facts.items), source))
+    if word := mentions.WATCHED.get():
+        facts.mentions += _mentions_in_markup(source, word, _top_level_names(facts))
     return facts
+
+
+def _top_level_names(facts: Facts) -> set[str]:
+    return {each.alias for each in facts.imports} | {each.name for each in facts.items if each.parent is None}
+
+
+def _mentions_in_markup(source: bytes, word: bytes, known: set[str]) -> Iterator[Mention]:
+    """A template is not parsed, but to leave its uses out would make a rename look finished."""
+    line, counted_to = 1, 0
+    for stretch in _MARKUP.finditer(source):
+        start = max(stretch.start(), stretch.end("quote"))  # past a directive's own name
+        for match in mentions.whole(word).finditer(source, start, stretch.end()) if stretch["code"] else ():
+            line, counted_to = line + source.count(b"\n", counted_to, match.start()), match.start()
+            is_quoted = source.endswith(b"'", start, match.start())
+            chain = mentions.ending_at(source, match.start(), word.decode())
+            # Any other name is a loop's variable, a prop, or a member of the component.
+            yield Mention(
+                line, "string" if is_quoted else "expression", chain if chain[0] in known else UNKNOWN
+            )
 
 
 def _has_default_export(facts: Facts) -> bool:

@@ -23,7 +23,7 @@ def find(
 ) -> Iterator[Mention]:
     """`expressions` has those that the walk saw end in the word, by their end."""
     name, line, counted_to = word.decode(), 1, 0
-    for match in re.finditer(rb"(?<![\w\x80-\xff])" + re.escape(word) + rb"(?![\w\x80-\xff])", source):
+    for match in whole(word).finditer(source):
         start, end = match.span()
         line, counted_to = line + source.count(b"\n", counted_to, start), start
         token = root.named_descendant_for_byte_range(start, end)
@@ -37,7 +37,16 @@ def find(
         elif token and any(kind in token.type for kind in ("string", "heredoc", "text")):
             yield Mention(line, "string", (name,))
         elif not (token and _names_a_parameter(token)):
-            yield Mention(line, "other", as_written(source[max(0, start - _LOOK_BEHIND) : start], name))
+            yield Mention(line, "other", ending_at(source, start, name))
+
+
+def whole(word: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"(?<![\w\x80-\xff])" + re.escape(word) + rb"(?![\w\x80-\xff])")
+
+
+def ending_at(source: bytes, start: int, name: str) -> Chain:
+    """The name that starts there, with the qualifiers that are written before it."""
+    return as_written(source[max(0, start - _LOOK_BEHIND) : start], name)
 
 
 def as_written(before: bytes, name: str) -> Chain:
