@@ -168,3 +168,9 @@ def test_valid_source_that_the_grammar_rejects_is_read_as_written():
     )
     assert (kinds(facts), facts.error_line) == (["interface Get", *["method Get.()"] * 2, "const box"], None)
     assert item(facts, "box").type == 'import("./box").Box<string, {}>'
+
+
+def test_a_bare_ampersand_in_jsx_is_no_error():
+    markup = 'const a = <a href="?b=1&c">Q&A {d()} R & D</a>'
+    assert [read(path, markup).error_line for path in ("a.tsx", "a.jsx")] == [None, None]
+    assert read("a.tsx", "const a = b & & c").error_line == 1

@@ -1,4 +1,4 @@
-"""Second tries at valid source that the grammar rejects: Flow, and TypeScript that is newer than it."""
+"""Second tries at valid source that the grammar rejects: Flow, newer TypeScript, and some of JSX."""
 
 import re
 
@@ -7,6 +7,7 @@ from tree_sitter import Node
 from ..parsing import errors_in, parse
 
 _IMPORTED_GENERIC = re.compile(rb"""\bimport\(["'][\w@./-]++["']\)(?=[\w.]++[<\[])""")
+_JSX_TEXT_HOLDERS = ("jsx_element", "string")
 _TYPE_STAR = re.compile(rb"(?<=export )type(?= \*)")
 # A generic call signature that only a line break, and maybe comments, part from the type before it.
 _UNSEPARATED_SIGNATURE = re.compile(
@@ -19,6 +20,10 @@ def best_tree(grammar: str, source: bytes) -> Node:
     root = parse(grammar, source)
     if not root.has_error:
         return root
+    if (mended := _without_bare_ampersands(source, root)) != source:
+        source, root = mended, min(root, parse(grammar, mended), key=_damage)
+        if not root.has_error:
+            return root
     if grammar == "javascript":
         return min(root, parse("tsx", source), key=_damage)  # most of Flow is valid TypeScript
     return min(root, parse(grammar, _in_older_typescript(source)), key=_damage)
@@ -27,6 +32,16 @@ def best_tree(grammar: str, source: bytes) -> Node:
 def _damage(root: Node) -> int:
     """How many bytes the parser could not place. A token that it had to invent counts as one."""
     return sum(max(error.end_byte - error.start_byte, 1) for error in errors_in(root))
+
+
+def _without_bare_ampersands(source: bytes, root: Node) -> bytes:
+    """In JSX's text and attributes the grammar takes an `&` only as the start of an entity."""
+    mended = bytearray(source)
+    for error in errors_in(root):
+        if error.parent and error.parent.type in _JSX_TEXT_HOLDERS:
+            start, end = error.byte_range
+            mended[start:end] = source[start:end].replace(b"&", b"+")
+    return bytes(mended)
 
 
 def _in_older_typescript(source: bytes) -> bytes:
