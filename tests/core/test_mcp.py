@@ -183,3 +183,8 @@ def test_the_server_ends_when_its_client_is_killed_while_the_pipes_stay_open(pro
                 return
             time.sleep(0.1)
         pytest.fail("the server outlived its client")
+
+
+def test_on_the_command_line_every_tool_is_named(project):
+    assert "search_code(" in project.run("quartz-ctx", "call")
+    assert "recall" in project.run("cortex", "call")

@@ -12,7 +12,7 @@ from .shared import context_of, takes_roots
 
 def call(arguments: Arguments) -> None:
     given = tool_arguments(arguments) | ({"format": "json"} if arguments.format == "json" else {})
-    print(toolboxes.cortex(context_of(arguments, "agent")).call(arguments.tool, given))
+    print(toolboxes.cortex(context_of(arguments, "agent")).for_a_command().call(arguments.tool, given))
 
 
 def serve(arguments: Arguments) -> None:

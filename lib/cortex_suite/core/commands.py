@@ -108,7 +108,7 @@ class Program:
         self.parser.add_argument(name, action="store_true", help=about)
 
     def takes_tool_call(self) -> None:
-        self.option("tool", help="a tool's name; `more` names those that are not listed")
+        self.option("tool", nargs="?", default="more", help="a tool's name; without one, all are named")
         self.option("arguments", nargs="?", default="{}", help="a JSON object, or - to read it from stdin")
         self.flag("--json", "print the uncut data as JSON")
 

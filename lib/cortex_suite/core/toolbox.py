@@ -51,6 +51,11 @@ class Toolbox:
             names += self.sets[set_name]
         self.listed = [*(replace(self.find(name), name=name) for name in dict.fromkeys(names)), self._more]
 
+    def for_a_command(self) -> "Toolbox":
+        """No host has shown a list, so `more` names every tool."""
+        self.listed = [self._more]
+        return self
+
     def find(self, name: str) -> Operation:
         if name == self._more.name:
             return self._more
