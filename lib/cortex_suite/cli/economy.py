@@ -49,7 +49,7 @@ def plan(arguments: Arguments) -> None:
     context, (first, *rest) = context_of(arguments), arguments.task
     if arguments.task == ["list"]:
         return show(arguments, plans.list_plans.run(context), plans.list_plans.render)
-    if first == "done" and rest[1:] and rest[0].removeprefix("#").isdecimal():
+    if first == "done" and rest[1:] and is_number(rest[0].removeprefix("#")):
         data = plans.complete_steps.run(context, shelves.id_of(context, rest[0]), rest[1:])
         return show(arguments, data, plans.complete_steps.render)
     if meant := _command_meant(arguments.task):

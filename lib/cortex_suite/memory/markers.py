@@ -22,7 +22,7 @@ _FENCE_OR_TAG = re.compile(
 )
 _OPENING_OR_CLOSING = re.compile(r"(?i)\[/CORTEX-[A-Z-]{2,20}\]|(?P<opening>\[CORTEX-[A-Z-]{2,20}:)")
 _KEY = re.compile(r"[\s,]*+([A-Za-z_-]++)\s*+=\s*+")
-_NEXT_KEY = r"[\s,]++[A-Za-z_-]++\s*+="
+_NEXT_KEY = r"[\s,]{1,200}+[A-Za-z_-]++\s*+="
 _PLACEHOLDER = re.compile(r"\s*(?:\.{3}|…|<[^<>]*>|\{[^{}]*\}|TODO|TBD)\s*")
 _QUOTES = {'\\"': '\\"', '"': '"', "“": "”", "'": "'"}
 
@@ -82,7 +82,7 @@ def _attributes(text: str) -> tuple[Attributes, int] | None:
         opening = next((quote for quote in _QUOTES if text.startswith(quote, key.end())), "")
         start = key.end() + len(opening)
         # A quote ends a value only before the next key or the tag's end, so one inside it needs no escape.
-        ending = rf"(?<!\\){re.escape(_QUOTES.get(opening, ''))}(?={_NEXT_KEY}|\s*+\])"
+        ending = rf"(?<!\\){re.escape(_QUOTES.get(opening, ''))}(?={_NEXT_KEY}|\s{{0,200}}+\])"
         end = _end_of_value(re.compile(ending), text, start)
         if not end:
             return None

@@ -12,7 +12,7 @@ from .syntax import rules
 
 _TYPESCRIPT_GRAMMARS = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx"}
 _MODULE_SUFFIXES = (".mjs", ".cjs", ".mts", ".cts")
-_BRACKETS = Brackets(comments=[SLASH_COMMENT], strings=[rb"`(?:[^`\\]|\\.)*+`", QUOTED])
+_BRACKETS = Brackets(comments=[SLASH_COMMENT], strings=[rb"(?<!\\)`(?:[^`\\]|\\.)*+`", QUOTED])
 
 
 def read(source: bytes, suffix: str, *, is_module: bool = False) -> Facts:

@@ -10,7 +10,7 @@ from . import expressions, items, macros  # noqa: F401  (each adds its rules)
 from .syntax import rules
 
 _RAW_STRING = rb'b?r(?P<fence>#*+)".*?(?:"(?P=fence)|\Z)'
-_STRING = rb'"(?:[^"\\]|\\.)*+"'
+_STRING = rb'(?<!\\)"(?:[^"\\]|\\.)*+"'
 _CHARACTER = rb"'\\?.'"  # a lone quote starts a lifetime
 _BRACKETS = Brackets(comments=[SLASH_COMMENT], strings=[_RAW_STRING, _STRING, _CHARACTER])
 

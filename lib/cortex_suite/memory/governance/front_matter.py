@@ -7,7 +7,7 @@ FrontMatter = dict[str, list[str]]  # by key in lower case. A text is a list of 
 _BLOCK = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _OPENING = re.compile(r"\A\s*---[ \t]*\n\s*(?=[\w-]+:)")
 _KEY = re.compile(r"""["']?(\w[\w -]*)["']?:(.*)""")
-_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
+_QUOTED = r"""(?<!\\)"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*'"""
 _MEMBER = re.compile(rf"\s*({_QUOTED}|(?:\{{[^{{}}]*\}}|[^,])+)")
 _BLOCK_TEXT = re.compile(r"[|>][+-]?")
 
