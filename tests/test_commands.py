@@ -37,6 +37,32 @@ def test_every_commands_help_ends_with_an_example_that_it_accepts(program):
         ]
 
 
+def test_each_section_of_cortex_names_the_commands_that_it_adds():
+    script = runpy.run_path(command("cortex")[1])
+    for _, names in script["SECTIONS"].values():
+        program = script["command_line"](script["chosen_command"](["--repo", "show", names.split()[-1]]))
+        assert set(program._commands.choices) == set(names.split())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unneeded"),
+    [
+        (["quartz-ctx", "call", "get_item", '{"name": "one"}'], ("memory", "watch", "tools.graph")),
+        (["cortex", "call", "get_walls"], ("web", "install", "tools.cxlink", "tools.economy")),
+    ],
+)
+def test_a_command_imports_only_its_own_part_of_the_library(project, arguments, unneeded):
+    project.put("a.py", "def one(): ...")
+    python, *words = command(*arguments)
+    listing = "import atexit, runpy, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); "
+    running = "del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
+    done = subprocess.run(
+        [python, "-c", listing + running, *words], capture_output=True, check=True, text=True
+    )
+    loaded = {name.removeprefix("cortex_suite.") for name in done.stderr.split()}
+    assert "core.toolbox" in loaded and loaded.isdisjoint(unneeded)
+
+
 def test_cortex_alone_shows_the_status_and_its_help_only_the_daily_commands(project):
     assert project.run("cortex") == project.run("cortex", "status")
     daily, everything = (

@@ -126,6 +126,8 @@ def test_neither_an_answer_nor_an_edit_looks_at_the_rest_of_the_tree(served, mon
     monkeypatch.setattr("cortex_suite.code.index.stored_files", pytest.fail)
     served.put("src/a.py", "def one(): ...\ndef two(): one()")
     assert "[two]" in served.ask("query_graph", name="one")
+    served.put("src/b.py", "from a import one\ndef three(): one()")
+    assert "[three]" in served.ask("query_graph", name="one")
     assert looked_at and not [path for path in looked_at if "/web" in path]
 
 

@@ -123,6 +123,12 @@ def test_notifications_responses_and_cancelled_calls_get_no_reply(server):
     assert "result" in send(server, tool_call("get_item", 7, name="total"))
 
 
+@pytest.mark.parametrize("module", [*toolboxes._CODE, *toolboxes._CXLINK])
+def test_a_module_of_tools_declares_none_that_its_table_lacks(module):
+    names = (toolboxes._CODE | toolboxes._CXLINK)[module].split()
+    assert set(toolboxes._operations_of(module)) == set(names)
+
+
 @pytest.mark.parametrize("toolbox", [toolboxes.quartz_ctx, toolboxes.cortex])
 def test_the_default_list_is_small_and_its_schemas_flat(project, toolbox):
     tools = send(Server("s", "", toolbox(project.context())), request("tools/list"))["result"]["tools"]

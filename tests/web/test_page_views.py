@@ -17,7 +17,7 @@ from cortex_suite.watch.activity import Activity
 
 @pytest.fixture
 def view(project):
-    toolbox = Toolbox(project.context(), OPERATIONS, {"core": ()})
+    toolbox = Toolbox(project.context(), {each.name: each for each in OPERATIONS}, {"core": ()})
     return lambda name, **given: json.loads(toolbox.call(name, given | {"format": "json"}))
 
 

@@ -10,7 +10,6 @@ from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
 from ..core.operations import Data, Operation, Renderer, python_arguments, to_json, to_text
 from ..tools.context import Context
-from ..tools.memory import shelves
 
 _ENTRY_IDS = ("id", "by", "observation_id", "from_obs_id", "to_obs_id", "new_id", "old_id")  # or ap:12
 
@@ -43,6 +42,8 @@ def offer(
     params = {key: param for key, param in operation.params.items() if key not in fixed}
 
     def run(arguments: Arguments) -> None:
+        from ..tools.memory import shelves
+
         context, given = context_of(arguments), {key: getattr(arguments, key) for key in params}
         for key in _ENTRY_IDS:
             if given.get(key) and params[key].type == "integer":

@@ -87,8 +87,9 @@ class Program:
         sections = [(title, commands) for title, commands in self._sections if commands]
         about = {name: text for _, commands in sections for name, text in commands.items()}
         if "--all" not in sys.argv:
-            sections = [("Daily commands (--help --all has the rest)", {name: about[name] for name in daily})]
-        width = max(len(name) for _, commands in sections for name in commands)
+            shown = {name: about[name] for name in daily if name in about}
+            sections = [("Daily commands (--help --all has the rest)", shown)]
+        width = max((len(name) for _, commands in sections for name in commands), default=0)
         listings = [
             "\n".join([f"{title}:", *(f"    {name:{width}}  {text}" for name, text in commands.items())])
             for title, commands in sections

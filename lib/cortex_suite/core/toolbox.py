@@ -1,7 +1,8 @@
 """A program's operations: which are listed, how one is called, and `more`, the way to the rest."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Protocol
 
 from .errors import Misuse
@@ -9,6 +10,7 @@ from .operations import COMMON_PARAMS, Data, Operation, Param, python_arguments,
 from .ranking import did_you_mean
 
 _PREFIX = "cortex_"  # as the observation memory spells its tools
+_MORE = "more"
 _DESCRIBED_AT_ONCE = 30
 
 
@@ -25,22 +27,26 @@ class UnknownTool(Misuse):
 
 
 class Toolbox:
+    """It looks an operation up only when that is called or listed, so a lazy mapping imports little."""
+
     def __init__(
-        self, context: Context, operations: Iterable[Operation], sets: Mapping[str, Sequence[str]]
+        self, context: Context, operations: Mapping[str, Operation], sets: Mapping[str, Sequence[str]]
     ) -> None:
         self.context = context
-        self.operations = {each.name: each for each in operations}
-        self.sets = {**sets, "all": list(self.operations)}
-        self._more = Operation(
-            "more",
+        self.operations = operations
+        self.sets = {**sets, "all": list(operations)}
+        self.choose("core")
+
+    @cached_property
+    def _more(self) -> Operation:
+        return Operation(
+            _MORE,
             "The unlisted tools. Alone it names them; `tool` describes one; with `arguments` it calls it.",
             {"tool": Param(), "arguments": Param(type="object")},
             self._describe,
             _render_descriptions,
             writes=any(each.writes for each in self.operations.values()),
         )
-        self.listed: list[Operation] = []
-        self.choose("core")
 
     def choose(self, set_names: str) -> None:
         """List the tools of these comma-separated sets. Unlisted ones still answer to their names."""
@@ -49,15 +55,19 @@ class Toolbox:
             if set_name not in self.sets:
                 raise Misuse(f"No toolset `{set_name}`: choose from {', '.join(self.sets)}.")
             names += self.sets[set_name]
-        self.listed = [*(replace(self.find(name), name=name) for name in dict.fromkeys(names)), self._more]
+        self._listed_names = list(dict.fromkeys(names))
+
+    @property
+    def listed(self) -> list[Operation]:
+        return [*(replace(self.find(name), name=name) for name in self._listed_names), self._more]
 
     def for_a_command(self) -> "Toolbox":
         """No host has shown a list, so `more` names every tool."""
-        self.listed = [self._more]
+        self._listed_names = []
         return self
 
     def find(self, name: str) -> Operation:
-        if name == self._more.name:
+        if name == _MORE:
             return self._more
         name = name.removeprefix(_PREFIX)
         if name not in self.operations:
@@ -70,7 +80,7 @@ class Toolbox:
         operation = self.find(name)
         checked = operation.checked(arguments)
         common = {key: checked.pop(key) for key in COMMON_PARAMS if key in checked}
-        if operation is self._more and checked.keys() == {"tool", "arguments"}:
+        if name == _MORE and checked.keys() == {"tool", "arguments"}:
             return self._call_for_more(checked["tool"], {**common, **checked["arguments"]})
         if "format" in operation.params and "format" in common:  # it has formats of its own too
             checked["format"] = common["format"]

@@ -1,31 +1,16 @@
 """The two servers: which operations each has, which it lists, and what it tells a client about itself."""
 
 import time
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 from typing import NoReturn
 
-from ..core.operations import operations_in
+from ..core.operations import Operation, operations_in
 from ..core.toolbox import Toolbox
-from . import (
-    analysis,
-    architecture,
-    boundaries,
-    browse,
-    changes,
-    graph,
-    impact,
-    inventory,
-    items,
-    packet,
-    text_search,
-    views,
-)
 from .context import Context
-from .cxlink import toolset as cxlink
-from .decisions import asking
-from .economy import debt, plans, tokens
-from .learning import closing, hook_tools, proof, settling
-from .memory import anchored, history, recall, record, session, task, walls
-from .observations import edges, finding, metrics, saving, sessions
+
+_Table = dict[str, str]  # a module of this package -> the names of its tools
 
 _INSTRUCTIONS = {
     "graphify": "The dependency graph of this workspace's code, checked against the disk at every answer.",
@@ -37,103 +22,145 @@ _INSTRUCTIONS = {
     "and not listed, such as why_is_this_here, is called through `more`.",
 }
 
-_CODE_TOOLS = operations_in(
-    [packet, items, browse, graph, changes, impact, text_search, architecture, boundaries, inventory, views]
-)
+_CODE: _Table = {
+    "packet": "get_api_context",
+    "items": "get_item get_variants get_trait_implementations get_builder_methods get_return_type_usage",
+    "browse": "list_items search_items get_outline get_source",
+    "graph": "find_references query_graph explain_dependency_path get_usage_examples",
+    "changes": "get_delta",
+    "impact": "simulate_change get_blast_radius",
+    "text_search": "search_code",
+    "architecture": "analyze_architecture detect_cycles",
+    "boundaries": "trace_across_languages",
+    "inventory": "selfcheck",
+    "views": "semantic_search find_related_types get_syntax get_helper list_all get_code_symbols "
+    "get_code_graph ingest_code",
+}
+_CODE_WITH_KNOWLEDGE: _Table = {"memory.anchored": "get_item simulate_change"}
+_MEMORY: _Table = {
+    "memory.task": "get_context",
+    "memory.recall": "recall get_anti_patterns list_patterns get_preferences list_memory_handles "
+    "expand_memory",
+    "memory.record": "remember suggest_pattern propose_skill retract restore supersede confirm "
+    "knowledge_drift",
+    "memory.walls": "get_walls record_wall update_wall",
+    "memory.session": "set_checkpoint get_checkpoint begin_protocol_session get_session_health",
+    "memory.history": "history knowledge_changes undo knowledge_diff snapshot branch_list branch_create "
+    "branch_switch branch_merge",
+    "decisions.asking": "recall_decision verify_intent get_arc why_is_this_here governing_contracts",
+    "learning.hook_tools": "compact_output edit_guard note_challenge capture_markers",
+    "learning.closing": "flush_knowledge_markers closeout_session",
+}
+_DISPUTES: _Table = {
+    "learning.settling": "resolve_challenge resolve_pair settle_dispute loop_queue loop_judge",
+    "learning.proof": "loop_digest",
+}
+_OBSERVATIONS: _Table = {
+    "observations.saving": "save handoff update save_rule capture_passive suggest_topic_key archive delete "
+    "merge_projects",
+    "observations.finding": "search search_hybrid search_temporal resolve_query get_observation timeline "
+    "revision_history score get_rules project_dna get_status",
+    "observations.sessions": "session_start session_end session_summary save_prompt context",
+    "observations.edges": "relate temporal_create_edge unrelate graph_relationships temporal_get_edges "
+    "temporal_fact_state temporal_evolution_path graph temporal_get_relevant graph_path "
+    "temporal_create_snapshot get_blast_radius",
+    "observations.metrics": "temporal_record_operation temporal_system_metrics temporal_evaluate_quality "
+    "temporal_health_check",
+    "economy.tokens": "stats consolidate",
+}
+_ECONOMY: _Table = {
+    "economy.tokens": "optimize get_output",
+    "economy.plans": "plan list_plans start_plan complete_steps",
+    "analysis": "analyze",
+    "economy.debt": "add_debt list_debt update_debt",
+}
+_CXLINK: _Table = {
+    "cxlink.toolset": "cortexa_health cortexa_context_suggest cortexa_context cortexa_query cortexa_plan "
+    "cortexa_temporal_query cortexa_branch_list cortexa_branch_create cortexa_branch_merge "
+    "cortexa_branch_switch cortexa_temporal_diff cortexa_ingest cortexa_evolve cortexa_agent_list "
+    "cortexa_agent_run cortexa_compaction_stats cortexa_compaction_backfill cortexa_compaction_audit "
+    "cortexa_compaction_dashboard cortexa_self_heal_trigger cortexa_self_heal_status cortexa_encode_mcp_ctx "
+    "cortexa_decode_mcp_ctx"
+}
+
+
+class _Operations(Mapping[str, Operation]):
+    """A tool's module is imported when the tool is first needed. Of two namesakes the later stays."""
+
+    def __init__(self, *tables: _Table) -> None:
+        self._modules = {
+            name: module for table in tables for module, names in table.items() for name in names.split()
+        }
+
+    def __getitem__(self, name: str) -> Operation:
+        return _operations_of(self._modules[name])[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._modules)
+
+    def __len__(self) -> int:
+        return len(self._modules)
+
+
+@cache
+def _operations_of(name: str) -> dict[str, Operation]:
+    """Its `TOOLS`, or else all that it declares."""
+    module = import_module(f".{name}", __package__)
+    return {each.name: each for each in getattr(module, "TOOLS", None) or operations_in([module])}
+
+
 _CODE_SETS = {
     "code": (
         *("get_api_context", "get_item", "get_source", "get_outline", "find_references", "query_graph"),
-        *(
-            "simulate_change",
-            "get_delta",
-            "search_items",
-            "search_code",
-            "list_items",
-            "trace_across_languages",
-        ),
+        *("simulate_change", "get_delta", "search_items", "search_code", "list_items"),
+        "trace_across_languages",
     ),
     "graph": (
-        "analyze_architecture",
-        "detect_cycles",
-        "query_graph",
-        "explain_dependency_path",
-        "simulate_change",
-        "get_item",
+        *("analyze_architecture", "detect_cycles", "query_graph", "explain_dependency_path"),
+        *("simulate_change", "get_item"),
     ),
 }
-_DISPUTE_TOOLS = [
-    *(settling.resolve_challenge, settling.resolve_pair, settling.settle_dispute),
-    *(settling.loop_queue, settling.loop_judge, proof.loop_digest),
-]
-_MEMORY_TOOLS = [
-    *operations_in([task, recall, record, walls, session, history, asking, hook_tools]),
-    *(closing.flush_knowledge_markers, closing.closeout_session, *_DISPUTE_TOOLS),
-]
-_OBSERVATION_TOOLS = [
-    *operations_in([saving, finding, sessions, edges, metrics]),
-    tokens.stats,
-    tokens.consolidate,
-]
-_ECONOMY_TOOLS = [
-    *(
-        tokens.optimize,
-        tokens.get_output,
-        plans.plan,
-        plans.list_plans,
-        plans.start_plan,
-        plans.complete_steps,
-    ),
-    *(analysis.analyze, debt.add_debt, debt.list_debt, debt.update_debt),
-]
 _OBSERVATION_CODE_TOOLS = (
-    "ingest_code",
-    "get_code_symbols",
-    "get_code_graph",
-    "detect_cycles",
-    "analyze_architecture",
+    *("ingest_code", "get_code_symbols", "get_code_graph"),
+    *("detect_cycles", "analyze_architecture"),
 )
 _MEMORY_SETS = {
     "core": (
         *("get_context", "recall", "get_anti_patterns", "list_patterns", "remember", "confirm", "retract"),
         *("get_walls", "record_wall", "update_wall", "set_checkpoint", "resolve_challenge", "get_output"),
     ),
-    "history": tuple(each.name for each in operations_in([history])),
-    "decisions": tuple(each.name for each in operations_in([asking])),
+    "history": tuple(_MEMORY["memory.history"].split()),
+    "decisions": tuple(_MEMORY["decisions.asking"].split()),
     "suite": (
         *("get_anti_patterns", "list_patterns", "get_preferences", "recall", "get_context"),
         *("list_memory_handles", "expand_memory", "suggest_pattern", "remember", "confirm", "retract"),
         *("semantic_search", "get_item", "get_syntax", "get_usage_examples", "get_helper", "list_all"),
         *("query_graph", "explain_dependency_path", "simulate_change", "get_delta"),
-        *(
-            "begin_protocol_session",
-            "get_session_health",
-            "set_checkpoint",
-            "get_checkpoint",
-            "propose_skill",
-        ),
-        *("get_walls", "record_wall", "update_wall", "flush_knowledge_markers", "closeout_session"),
-        *(each.name for each in _DISPUTE_TOOLS),
+        *("begin_protocol_session", "get_session_health", "set_checkpoint", "get_checkpoint"),
+        *("propose_skill", "get_walls", "record_wall", "update_wall", "flush_knowledge_markers"),
+        *("closeout_session", *_Operations(_DISPUTES)),
     ),
-    "cxlink": tuple(each.name for each in cxlink.TOOLS),
+    "cxlink": tuple(_Operations(_CXLINK)),
     "economy": (
         *("cortex_optimize", "cortex_stats", "cortex_search", "cortex_consolidate"),
-        *(each.name for each in _ECONOMY_TOOLS if each is not tokens.optimize),
+        *(name for name in _Operations(_ECONOMY) if name != "optimize"),
     ),
     "observations": tuple(
-        f"cortex_{name}" for name in (*(each.name for each in _OBSERVATION_TOOLS), *_OBSERVATION_CODE_TOOLS)
+        f"cortex_{name}" for name in (*_Operations(_OBSERVATIONS), *_OBSERVATION_CODE_TOOLS)
     ),
 }
 
 
 def quartz_ctx(context: Context) -> Toolbox:
-    return Toolbox(context, _CODE_TOOLS, {"core": _CODE_SETS["code"], **_CODE_SETS})
+    return Toolbox(context, _Operations(_CODE), {"core": _CODE_SETS["code"], **_CODE_SETS})
 
 
 def cortex(context: Context) -> Toolbox:
     """It answers about code too, from the same index, but leaves the listing of those tools to quartz-ctx."""
-    # Of two namesakes the later stays: those add what was learned to the answer about the code.
-    tools = [*_MEMORY_TOOLS, *_CODE_TOOLS, *operations_in([anchored]), *_OBSERVATION_TOOLS, *_ECONOMY_TOOLS]
-    return Toolbox(context, [*tools, *cxlink.TOOLS], _MEMORY_SETS | _CODE_SETS)
+    operations = _Operations(
+        _MEMORY, _DISPUTES, _CODE, _CODE_WITH_KNOWLEDGE, _OBSERVATIONS, _ECONOMY, _CXLINK
+    )
+    return Toolbox(context, operations, _MEMORY_SETS | _CODE_SETS)
 
 
 def serve(name: str, context: Context, toolsets: str) -> NoReturn:

@@ -40,9 +40,9 @@ def _javascript_imports(project: Project, crate: Crate, kind: str) -> Iterator[I
     packages = {crate.name, crate.package, _npm_name(project, crate)} - {""}
     names = {folded(name) for name in packages}
     # napi-rs writes its loader beside the manifest, where it is imported by a path that names nothing.
-    beside = [path for path in project.paths() if kind == NAPI and path.startswith(crate.folder)]
+    beside = [path for path in project.paths("js", "ts") if kind == NAPI and path.startswith(crate.folder)]
     sources = project.mentioning("javascript", {"pkg", *(name.rpartition("/")[2] for name in packages)})
-    sources += Candidates(project, [path for path in beside if path.endswith(("js", "ts"))])
+    sources += Candidates(project, beside)
     for source in (each for each in sources if not _is_generated(each)):
         for each in source.facts.imports:
             is_relative = each.module.startswith(".")
@@ -101,7 +101,7 @@ def _is_generated(source: Source) -> bool:
 
 
 def _python_imports(project: Project, crate: Crate) -> Iterator[Import]:
-    paths = ["/" + path for path in project.paths() if path.endswith(".py")]
+    paths = ["/" + path for path in project.paths(".py")]
     for source in project.mentioning("python", crate.python_modules):
         for each in source.facts.imports:
             if each.module.rpartition(".")[2] in crate.python_modules:

@@ -175,8 +175,7 @@ class _Configuration:
     def _module(self, dotted: str, near: Source) -> Source | None:
         """Python's search path is not known, so of several files with this name the closest is meant."""
         stem = "/" + dotted.replace(".", "/")
-        endings = (f"{stem}.py", f"{stem}/__init__.py")
-        found = [path for path in self._project.paths() if f"/{path}".endswith(endings)]
+        found = self._project.paths(f"{stem}.py", f"{stem}/__init__.py")
         closest = min(found, key=lambda path: (-len(commonpath([path, near.path])), len(path)), default=None)
         return self._project.source(closest) if closest else None
 

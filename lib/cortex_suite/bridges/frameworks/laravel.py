@@ -73,7 +73,7 @@ class _Router:
             if path := self._file_named(named):
                 self._loaders[path].append(named)
         self._classes: dict[str, list[str]] = defaultdict(list)
-        for path in project.paths():
+        for path in project.paths(".php"):
             self._classes[posixpath.basename(path).removesuffix(".php")].append(path)
 
     def routes(self) -> Found:
@@ -240,6 +240,6 @@ def _class_name(controller: Expr, group: _Group) -> str:
 
 
 def routes(project: Project) -> Found:
-    paths = [path for path in project.paths() if path.endswith(".php") and _ROUTING_FILE.search(path)]
+    paths = [path for path in project.paths(".php") if _ROUTING_FILE.search(path)]
     if paths:
         yield from _Router(project, list(filter(None, map(project.source, paths)))).routes()

@@ -167,7 +167,7 @@ class Bridges:
         return self._seconds_spent[source.path] <= SECONDS_PER_FILE
 
     def paths(self, *endings: str) -> list[str]:
-        return [path for path in self._snapshot.paths_ending(endings or ("",)) if not is_test_path(path)]
+        return [path for path in self._snapshot.paths_ending(endings) if not is_test_path(path)]
 
     def calling(self, family: str, names: Iterable[str]) -> Candidates:
         if family not in self._families:
