@@ -89,8 +89,7 @@ function drawTable(groups) {
   const rows = halves
     .slice(offset, offset + PAGE_SIZE)
     .map((half) => [
-      badge(half.text, half.tone),
-      h("span.muted", half.bridge),
+      [badge(half.text, half.tone), h(".muted", half.bridge)],
       cell(half.near),
       cell(half.far, half.isLost && h("span.muted", "Nearest: ")),
     ]);
@@ -98,7 +97,7 @@ function drawTable(groups) {
   return h(
     "section.card",
     h(".toolbar", tabs("show", choices, chosen)),
-    rows.length > 0 && table(["Status", "By", "Call or import", "Route or export"], rows),
+    rows.length > 0 && table(["Status", "Call or import", "Route or export"], rows),
     pager({ offset, page_size: PAGE_SIZE, total: halves.length }, "half", "halves"),
   );
 }
