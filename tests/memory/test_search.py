@@ -3,6 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from cortex_suite.core.errors import Misuse
+from cortex_suite.memory.search import candidates
 from cortex_suite.memory.search.dates import periods_in
 from cortex_suite.memory.search.pagerank import pagerank
 from cortex_suite.memory.store import Where
@@ -275,3 +276,10 @@ def test_the_number_of_statements_does_not_grow_with_the_candidates(memory):
     few = statements()
     memory.add(*(turn(f"b{n}", "the webhook retries") for n in range(90)))
     assert statements() == few
+
+
+def test_a_weak_lesson_is_a_candidate_however_many_turns_match_better(memory):
+    memory.add(note("weak", body="The lock, among a great many other words that dilute it."))
+    memory.add(*(turn(f"t{number}", "lock lock") for number in range(40)))
+    found = candidates.matching(memory.knowledge.store(), Where(), ["lock"], [], 1)
+    assert sorted(found) == [memory.entry("weak").id, memory.entry("t39").id]

@@ -12,6 +12,7 @@ from itertools import chain
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Compiled at its first use: the ranges take milliseconds, and a hook may not need it.
 _WORD = rf"[{_CJK}]+|\b[cC](?:\+\+|#)|[^\W{_CJK}]+"
+_ASCII_WORD = r"\b[cC](?:\+\+|#)|\w+"
 _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _SPELLED_OUT = {"c++": "cpp", "c#": "csharp"}
 _ONLY_WORD_BYTES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "_" else ord(" ") for b in range(256))
@@ -32,7 +33,7 @@ STOP_WORDS = frozenset(
 
 def words(text: str) -> list[str]:
     """Words and identifiers, as they are spelled."""
-    return re.findall(_WORD, text)
+    return re.findall(_ASCII_WORD if text.isascii() else _WORD, text)
 
 
 def terms(text: str) -> list[str]:

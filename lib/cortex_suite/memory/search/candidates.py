@@ -12,6 +12,7 @@ from ..indexing import FIELDS
 from ..store import Store, Where
 
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
+_LEADING = 16  # matches for each one that is wanted
 _TEXTS = ", ".join(f"search.{name}" for name in FIELDS)
 _BM25 = f"bm25(search, {', '.join(str(field.weight) for field in FIELDS.values())})"
 
@@ -57,18 +58,26 @@ def read(store: Store, where: Where, entry_ids: Iterable[int]) -> list[Candidate
 def matching(store: Store, where: Where, terms: list[str], days: Sequence[str], limit: int) -> list[int]:
     """The entries that best match any of these terms: lessons, turns, and those written on these days.
 
-    Each group has its own limit, so that none crowds out another.
+    Each group has its own limit, so that none crowds out another. To tell a row's group costs more than
+    to score it, so the weaker matches are looked at only if the leading ones leave some group short.
     """
     if not terms:
         return []
     condition, values = where.sql()
-    best = "SELECT * FROM (SELECT entry FROM matched WHERE {} ORDER BY badness, entry DESC LIMIT ?)"
     groups = ["NOT is_turn", "is_turn", *(["is_dated"] if days else [])]
-    query = f"""WITH matched AS MATERIALIZED (
-            SELECT h.entry, h.kind = 'turn' AS is_turn, {_written_on(days)} AS is_dated, {_BM25} AS badness
-            FROM search CROSS JOIN seen h ON h.id = search.rowid WHERE search MATCH ? AND {condition})
+    grouped = f"""SELECT h.entry, h.kind = 'turn' AS is_turn, {_written_on(days)} AS is_dated, badness
+        FROM scored CROSS JOIN seen h ON h.id = scored.id WHERE {condition}"""
+    is_short = " OR ".join(f"(SELECT count(*) FROM leading WHERE {each}) < {limit}" for each in groups)
+    best = f"SELECT * FROM (SELECT entry FROM matched WHERE {{}} ORDER BY badness, entry DESC LIMIT {limit})"
+    query = f"""WITH
+        scored AS MATERIALIZED (SELECT rowid AS id, {_BM25} AS badness FROM search WHERE search MATCH ?),
+        bar AS MATERIALIZED (
+            SELECT max(badness) FROM (SELECT badness FROM scored ORDER BY badness LIMIT {_LEADING * limit})),
+        leading AS MATERIALIZED ({grouped} AND badness <= (SELECT * FROM bar)),
+        matched AS MATERIALIZED (
+            SELECT * FROM leading UNION ALL {grouped} AND badness > (SELECT * FROM bar) AND ({is_short}))
         {" UNION ".join(map(best.format, groups))}"""
-    return _column(store, query, *days, words.any_of(terms), *values, *[limit] * len(groups))
+    return _column(store, query, words.any_of(terms), *days, *values, *days, *values)
 
 
 def dated(store: Store, where: Where, days: Sequence[str], limit: int) -> list[int]:
