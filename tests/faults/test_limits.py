@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from children import Child
+from cortex_suite.bridges.halves import route_paths
 from cortex_suite.code import grep, walk
 from cortex_suite.code.contracts import grammar
 from cortex_suite.code.graph import bridging
@@ -20,6 +21,7 @@ from cortex_suite.core.errors import Failure
 from cortex_suite.languages import parsing
 from cortex_suite.memory.entries import MAX_ENTRY_CHARS
 from cortex_suite.memory.governance import documents
+from cortex_suite.memory.markers import markers_in
 from cortex_suite.tools.context import Context
 from cortex_suite.web import websocket
 from cortex_suite.web.config import Config
@@ -201,3 +203,9 @@ def test_a_request_to_the_daemon(project):
             return [status(int(daemon.url.rpartition(":")[2]), each) for each in endings]
 
     assert capped(statuses) == [[200, 413, 413, 413, 413, 431, 431]]
+
+
+def test_endless_attributes_and_optional_parameters():
+    texts = ("[CORTEX-AP: a=b " * 1500, ('[CORTEX-AP: a="' + '(" b="' * 1300 + "\n") * 30)
+    assert capped(*(lambda text=text: list(markers_in(text)) for text in texts)) == [[], []]
+    assert capped(lambda: len(route_paths("/:a?" * 50_000))) == [17]

@@ -10,6 +10,7 @@ PARAMETER = "{}"
 CATCH_ALL = "{*}"  # a parameter that takes the rest of the path
 
 # Each way of writing a parameter, the longest first: (?P<n>…), {n:\d{2}}, <int:n>, [n], :n(\d+), *rest.
+_MAX_OPTIONAL = 16  # each makes another path
 _PARAMETER = re.compile(
     r"\((?:[^()]|\([^()]*\))*\)[?+*]?|\{(?:[^{}]|\{[^{}]*\})*\}|<[^<>]*>|\[\[?[.\w]+\]\]?"
     r"|:\w+(?:\((?:[^()]|\([^()]*\))*\)|\{[^{}]*\})?[?*+]?|\*+\w*|\0"
@@ -68,6 +69,7 @@ def route_paths(path: str) -> list[str]:
         return CATCH_ALL if _TAKES_THE_REST.search(match[0]) and match.end() >= len(path) - 1 else PARAMETER
 
     paths = [_PARAMETER.sub(spelled, path)]
+    del optional_from[:-_MAX_OPTIONAL]
     while (
         optional_from
         and optional_from.pop()

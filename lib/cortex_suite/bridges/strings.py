@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
+from ..core.numbers import is_number
 from . import syntax
 from .expressions import MAX_ALTERNATIVES, Call, Expr
 from .halves import HOLE
@@ -219,7 +220,7 @@ def _filled(template: Expr, fields: re.Pattern[str], given: list[Expr], named: d
         terms, end = [], 0
         for position, match in enumerate(fields.finditer(each.value)):
             key = match[1] if match.groups() else ""
-            position = int(key) if key.isdecimal() else len(given) if key else position
+            position = int(key) if is_number(key) else len(given) if key else position
             filler = named.get(key) or (given[position] if position < len(given) else None)
             terms += [
                 [_piece(each.value[end : match.start()], spelled)],

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from ..core.errors import Misuse
@@ -14,6 +14,7 @@ Record = dict[str, Any]
 Attributes = dict[str, str]
 
 _MAX_TAG_CHARS, _MAX_BODY_CHARS = 8000, 32_000
+_MAX_ATTRIBUTES = 32  # and so many places are tried for the end of each
 _SHOWN_CHARS = 80
 _BAD_TAG = 'Its opening tag must hold only name="value" pairs, and end with ].'
 _UNCLOSED = "It has no closing tag, so only its first line was read."
@@ -78,7 +79,9 @@ def markers_in(text: str) -> Iterator[Marker]:
 def _attributes(text: str) -> tuple[Attributes, int] | None:
     """Those at the start of the text, and where the tag ends. None if it does not."""
     attributes, position = {}, 0
-    while key := _KEY.match(text, position):
+    for _ in range(_MAX_ATTRIBUTES):
+        if not (key := _KEY.match(text, position)):
+            break
         opening = next((quote for quote in _QUOTES if text.startswith(quote, key.end())), "")
         start = key.end() + len(opening)
         # A quote ends a value only before the next key or the tag's end, so one inside it needs no escape.
@@ -95,7 +98,8 @@ def _attributes(text: str) -> tuple[Attributes, int] | None:
 def _end_of_value(ending: re.Pattern[str], text: str, start: int) -> re.Match[str] | None:
     """The first that is not inside the brackets of some code, such as `row["id"]`."""
     next_tag = _OPENING_OR_CLOSING.search(text, start)
-    for end in ending.finditer(text, start, next_tag.start() if next_tag else len(text)):
+    ends = ending.finditer(text, start, next_tag.start() if next_tag else len(text))
+    for end in islice(ends, _MAX_ATTRIBUTES):
         value = text[start : end.start()]
         if value.count("(") <= value.count(")") and value.count("[") <= value.count("]"):
             return end
