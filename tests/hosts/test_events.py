@@ -118,7 +118,7 @@ def test_every_edit_tool(host, tool, given):
 def test_a_patch_adds_moves_and_deletes(host, tool, given):
     new, moved, old, gone = used(host, tool, given).changes
     assert (new.file, new.after, new.is_whole) == ("new.py", "x = 1\n", True)
-    assert (moved.file, moved.moved_from) == ("moved.py", "old.py")
+    assert moved.file == "moved.py"
     assert moved.parts == [("keep\na", "keep\nb"), ("c", "")]
     assert [(each.file, each.is_deleted) for each in (old, gone)] == [("old.py", True), ("gone.py", True)]
 
@@ -244,25 +244,22 @@ def test_stops_and_compactions(tmp_path):
 def test_no_shape_of_a_payload_raises(odd):
     assert hosts.event_of(odd) is None
     keys = ("tool_input", "tool_response", "tool_result", "tool_output", "prompt", "transcript_path", "error")
-    for host in hosts.NAMES:
-        module = __import__(f"cortex_suite.hosts.{host}", fromlist=["TOOLS"])
-        for name in ("PostToolUse", "PostToolUseFailure", "AfterTool", "postToolUse", *module.STOPS):
-            for tool in module.TOOLS:
-                found = module.event_of(dict.fromkeys(keys, odd) | {"tool_name": tool}, name)
-                assert found is None or found.host == host
+    for host in hosts.every():
+        for name in (host.after_tool, *dict(host.other_tool_events), *host.stops):
+            for tool in host.tools:
+                found = host.event_of(dict.fromkeys(keys, odd) | {"tool_name": tool}, name)
+                assert found is None or found.host == host.name
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", hosts.every(), ids=hosts.NAMES)
 def test_the_script_lets_through_all_that_a_host_module_reads(host):
     is_of_use = runpy.run_path(str(CHECKOUT / "bin/cortex-hook"))["is_of_use"]
-    module = __import__(f"cortex_suite.hosts.{host}", fromlist=["TOOLS"])
-    installed = "vscode" if host == "copilot_cli" else host.replace("_", "-")
-    names = json.loads((CHECKOUT / f"hooks/{installed}.json").read_text())["hooks"]
+    names = json.loads((CHECKOUT / "hooks" / host.definitions).read_text())["hooks"]
     read = [
         payload
-        for name in [*names, *module.STOPS]
-        for tool in module.TOOLS
-        if module.event_of(payload := {"hook_event_name": name, "tool_name": tool, "prompt": "go"}, name)
+        for name in [*names, *host.stops]
+        for tool in host.tools
+        if host.event_of(payload := {"hook_event_name": name, "tool_name": tool, "prompt": "go"}, name)
     ]
     assert read and all(is_of_use(json.dumps(payload).encode(), "") for payload in read)
 

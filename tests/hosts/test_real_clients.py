@@ -91,6 +91,7 @@ def test_pushes_reach_the_model_and_a_marker_is_kept(shop, home, host):
     rows = [row for _, rows in transcripts.read(transcript) for row in rows]
     assert any(row.kind == PUSHED and "pence(x)" in row.text for row in rows)
     assert len({row.id for row in rows if row.kind == BILLED}) == len(steps)
+    assert shop.json("cortex", "ingest", "--json")["result"]["memoriesStored"] == len(["go", MARKER])
 
     first, after_failure = converse(host, shop.root, home, [running(host, FAILING)])
     assert after_failure.count("load_settings()") == first.count("load_settings()") + 1

@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from .. import hosts
 from ..core import workspace
 from ..core.budget import counted
 from ..core.commands import Arguments, Program
@@ -177,7 +178,7 @@ def setup_commands(program: Program) -> None:
         "--vscode", dest="hosts", action="append_const", const="vscode", default=[], help="as --host vscode"
     )
     for command in (setting_up, hooks_only):
-        about = "claude-code, vscode, copilot-cli, codex, gemini or cursor"
+        about = f"one of {', '.join(hosts.NAMES).replace('_', '-')}"
         command.option("--host", dest="hosts", action="append", default=[], metavar="NAME", help=about)
         command.flag("--mcp-tool", "have Claude Code's running server answer the frequent hooks")
     examining = program.command(

@@ -1,35 +1,52 @@
-"""A module per agent host: its payloads and replies. The hook imports only the one that it needs."""
+"""A module per agent host, each with a `HOST`. The hook imports only the one that it needs."""
 
 import sys
 
 from .event import Event
+from .host import Host
 from .payload import text
 
-NAMES = ("claude_code", "vscode", "copilot_cli", "codex", "gemini", "cursor")
+NAMES = (
+    "claude_code",
+    "vscode",
+    "copilot_cli",
+    "codex",
+    "gemini",
+    "cursor",
+)
 
-# Nobody else runs the hooks of these. Claude Code's and VS Code's are run by other hosts too.
-_ONLY_READERS = ("codex", "gemini", "cursor")
+# Other hosts run these ones' hook files too, so a payload must show who sent it. For the rest, `--host` says.
+_WITH_SHARED_FILES = ("claude_code", "vscode", "copilot_cli")
 _GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress")
 _COPILOT_CLI_KEYS = ("tool_result", "initial_prompt", "stop_reason")
+
+
+def named(name: str) -> Host:
+    module = f"{__name__}.{name}"
+    __import__(module)  # `importlib` would cost more to import than the module does
+    host: Host = sys.modules[module].HOST
+    return host
+
+
+def every() -> list[Host]:
+    return [named(name) for name in NAMES]
 
 
 def event_of(payload: object, host: str = "", event_name: str = "") -> Event | None:
     """None for every event, tool and shape that we have nothing to say about."""
     if not isinstance(payload, dict):
         return None
-    name = text(payload, "hook_event_name", "hookEventName") or event_name
-    sender = host if host in _ONLY_READERS else _sender(payload, name, host)
-    event: Event | None = sys.modules[_imported(sender)].event_of(payload, name)
-    return event
+    name, sender = text(payload, "hook_event_name", "hookEventName") or event_name, host.replace("-", "_")
+    if sender not in NAMES or sender in _WITH_SHARED_FILES:
+        sender = _sender(payload, name, sender)
+    return named(sender).event_of(payload, name)
 
 
 def reply(event: Event, text: str) -> str:
-    """What puts the text before the model."""
-    answer: str = sys.modules[_imported(event.host)].reply(event, text)
-    return answer
+    return named(event.host).reply(event, text)
 
 
-def _sender(payload: dict[str, object], name: str, named: str) -> str:
+def _sender(payload: dict[str, object], name: str, flagged: str) -> str:
     transcript = text(payload, "transcript_path").replace("\\", "/")
     tool = text(payload, "tool_name")
     if "cursor_version" in payload or "conversation_id" in payload:
@@ -42,14 +59,7 @@ def _sender(payload: dict[str, object], name: str, named: str) -> str:
         return "copilot_cli"
     if tool.islower() and not tool.startswith("mcp__"):
         return "vscode"
-    if "timestamp" in payload or named in ("vscode", "copilot_cli"):
+    if "timestamp" in payload or flagged in ("vscode", "copilot_cli"):
         # Without a transcript it may still be VS Code, which takes Copilot CLI's replies as well.
         return "vscode" if transcript and not tool else "copilot_cli"
     return "claude_code"
-
-
-def _imported(host: str) -> str:
-    """`importlib` would cost more to import than the module does."""
-    module = f"{__name__}.{host}"
-    __import__(module)
-    return module

@@ -43,9 +43,7 @@ def _section(head: str, lines: list[str]) -> list[Change]:
         return [created(file, "".join(line[1:] + "\n" for line in lines if line.startswith("+")))]
     if not lines or not lines[0].startswith(_MOVE):
         return [replaced(file, _hunks(lines))]
-    moved = replaced(_path_in(lines[0]), _hunks(lines))
-    moved.moved_from = file
-    return [moved, deleted(file)]
+    return [replaced(_path_in(lines[0]), _hunks(lines)), deleted(file)]
 
 
 def _path_in(head: str) -> str:

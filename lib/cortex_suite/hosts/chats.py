@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..core import workspace
-from . import folders, transcripts, vscode_sessions
+from . import every, transcripts, vscode, vscode_sessions
 from .event import ASKED, SAID, Row
 from .payload import Payload
 from .rows import rows_of
@@ -18,8 +18,7 @@ _LARGEST_DOCUMENT = 256 << 20  # one that is not in lines has to be parsed whole
 
 
 def host_folders() -> list[str]:
-    hosts = (folders.claude_code, folders.codex, folders.copilot_cli, folders.gemini, folders.cursor)
-    return [os.path.realpath(each) for each in (*(folder() for folder in hosts), *folders.vscode())]
+    return [os.path.realpath(folder) for host in every() for folder in host.user_folders()]
 
 
 def of_workspace(root: str, seen_by_hooks: Iterable[str]) -> list[str]:
@@ -31,7 +30,7 @@ def of_workspace(root: str, seen_by_hooks: Iterable[str]) -> list[str]:
     found += [
         each for each in seen_by_hooks if os.path.isfile(each) and not transcripts.recorded_folder(each)
     ]
-    for user_data in folders.vscode():
+    for user_data in vscode.HOST.user_folders():
         for storage in Path(user_data).glob("workspaceStorage/*"):
             if transcripts.is_in(transcripts.window_folder(str(storage)), ours):
                 documents = (each for each in _files(storage / _TRANSCRIPTS) if each.endswith(".json"))

@@ -1,17 +1,15 @@
-"""Claude Code's hook payloads and replies."""
+"""Claude Code's payloads, replies and settings files."""
 
 import json
 import os
 
 from ..core.numbers import is_number
 from . import changes
-from .event import COMMAND, EDIT, OUR_TOOL, READ, SESSION_START, STOP, Change, Event
-from .payload import Payload, end_of_file, items, member, nested_reply, new_event, text
-from .prompts import prompt_event
+from .event import COMMAND, EDIT, OUR_TOOL, READ, Change, Event
+from .host import Files, Host, in_home
+from .payload import Payload, end_of_file, items, member, new_event, text
 
-HOST = "claude_code"
-STOPS = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
-TOOLS = {
+_TOOLS = {
     "Read": READ,
     "Edit": EDIT,
     "MultiEdit": EDIT,
@@ -23,26 +21,57 @@ TOOLS = {
 _EXIT_CODE = "Exit code "
 _END_OF_LONG_OUTPUT = 30_000  # bytes: as much as the host gives of its start
 
-reply = nested_reply
 
+class ClaudeCode(Host):
+    name = "claude_code"
+    title = "Claude Code"
+    tools = _TOOLS
+    other_tool_events = (("PostToolUseFailure", COMMAND),)
+    definitions = "claude-code.json"
+    runs_hooks_at_top = False
+    top_for_hooks = "CLAUDE_PROJECT_DIR"
 
-def event_of(payload: Payload, name: str) -> Event | None:
-    if name == "SessionStart":
-        return new_event(SESSION_START, HOST, name, payload)
-    if name == "UserPromptSubmit":
-        return prompt_event(HOST, name, payload)
-    if name in STOPS:
-        return _stop(payload, name)
-    tool, given = text(payload, "tool_name"), payload.get("tool_input")
-    if name == "PreToolUse" and tool.startswith("mcp__quartz-ctx__") and isinstance(given, dict):
-        event = new_event(OUR_TOOL, HOST, name, payload)
-        event.arguments = given
+    def event_of(self, payload: Payload, name: str) -> Event | None:
+        tool, given = text(payload, "tool_name"), payload.get("tool_input")
+        if name == "PreToolUse" and tool.startswith("mcp__quartz-ctx__") and isinstance(given, dict):
+            event = new_event(OUR_TOOL, self.name, name, payload)
+            event.arguments = given
+            return event
+        return super().event_of(payload, name)
+
+    def stopped(self, event: Event, payload: Payload) -> Event | None:
+        if event.name == "SubagentStop" and payload.get("agent_type") == "":
+            return None  # an errand of the host's, such as the summary for a compaction
+        if event.transcripts and event.name != "SubagentStop":
+            event.transcripts += subagent_transcripts(event.transcripts[0])
         return event
-    if tool in TOOLS and name == "PostToolUse":
-        return _tool_used(payload, name, tool)
-    if TOOLS.get(tool) == COMMAND and name == "PostToolUseFailure":
-        return _command_failed(payload, name)
-    return None
+
+    def used_tool(self, event: Event, payload: Payload) -> Event:
+        given = payload.get("tool_input")
+        if event.kind == READ:
+            event.file = text(given, "file_path")
+        elif event.kind == EDIT:
+            event.changes = [_change(text(payload, "tool_name"), given, payload.get("tool_response"))]
+        else:
+            event.command = text(given, "command")
+            read = _read_result if event.name == self.after_tool else _read_failure
+            read(event, payload)
+        return event
+
+    def user_folders(self) -> list[str]:
+        return [os.environ.get("CLAUDE_CONFIG_DIR") or in_home(".claude")]
+
+    def files_in(self, root: str) -> Files:
+        return Files(
+            os.path.join(root, ".claude/settings.json"), os.path.join(root, ".mcp.json"), is_used=True
+        )
+
+    def user_files(self) -> Files:
+        servers = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or in_home(), ".claude.json")
+        return Files(os.path.join(self.user_folder, "settings.json"), servers, is_used=True)
+
+
+HOST = ClaudeCode()
 
 
 def with_argument(event: Event, name: str, value: str) -> str:
@@ -61,35 +90,17 @@ def subagent_transcripts(transcript: str) -> list[str]:
     )
 
 
-def _stop(payload: Payload, name: str) -> Event | None:
-    if name == "SubagentStop" and payload.get("agent_type") == "":
-        return None  # an errand of the host's, such as the summary for a compaction
-    event = new_event(STOP, HOST, name, payload)
-    if event.transcripts and name != "SubagentStop":
-        event.transcripts += subagent_transcripts(event.transcripts[0])
-    return event
-
-
-def _tool_used(payload: Payload, name: str, tool: str) -> Event:
-    event = new_event(TOOLS[tool], HOST, name, payload)
+def _read_result(event: Event, payload: Payload) -> None:
     given, result = payload.get("tool_input"), payload.get("tool_response")
-    if event.kind == READ:
-        event.file = text(given, "file_path")
-    elif event.kind == EDIT:
-        event.changes = [_change(tool, given, result)]
-    else:
-        event.command = text(given, "command")
-        event.output = _output(result) if isinstance(result, dict) else text(payload, "tool_response")
-        is_in_background = member(given, "run_in_background") or member(result, "backgroundTaskId")
-        event.is_unfinished = bool(is_in_background or member(result, "interrupted"))
-        is_excused = member(result, "returnCodeInterpretation")  # as when grep finds nothing
-        event.exit_code = None if event.is_unfinished or is_excused else 0
-    return event
+    event.output = _output(result) if isinstance(result, dict) else text(payload, "tool_response")
+    is_in_background = member(given, "run_in_background") or member(result, "backgroundTaskId")
+    event.is_unfinished = bool(is_in_background or member(result, "interrupted"))
+    is_excused = member(result, "returnCodeInterpretation")  # as when grep finds nothing
+    event.exit_code = None if event.is_unfinished or is_excused else 0
 
 
-def _command_failed(payload: Payload, name: str) -> Event:
-    event = new_event(COMMAND, HOST, name, payload)
-    event.command, event.output = text(payload.get("tool_input"), "command"), text(payload, "error")
+def _read_failure(event: Event, payload: Payload) -> None:
+    event.output = text(payload, "error")
     first_line, _, rest = event.output.partition("\n")
     code = first_line.removeprefix(_EXIT_CODE)
     has_code = first_line.startswith(_EXIT_CODE) and is_number(code.removeprefix("-"))
@@ -98,7 +109,6 @@ def _command_failed(payload: Payload, name: str) -> Event:
     event.is_unfinished = bool(payload.get("is_interrupt")) or event.output.startswith("Command timed out")
     if has_code and not event.is_unfinished:
         event.exit_code = int(code)
-    return event
 
 
 def _output(result: object) -> str:

@@ -1,45 +1,47 @@
-"""Codex's hook payloads and replies."""
+"""Codex's payloads and settings files."""
 
+import os
 import re
 
 from . import changes
-from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Event
-from .payload import Payload, decoded, end_of_file, member, nested_reply, new_event, number, text
-from .prompts import prompt_event
+from .event import COMMAND, EDIT, READ, Event
+from .host import Host, in_home
+from .payload import Payload, decoded, end_of_file, member, number, text
 
-HOST = "codex"
-STOPS = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
-TOOLS = {"apply_patch": EDIT, "Bash": COMMAND}
+_TOOLS = {"apply_patch": EDIT, "Bash": COMMAND}
 # It has no tool to read a file with. A command that starts so, and names one file, is a read.
 _READERS = ("cat ", "nl ", "sed -n ", "head ", "tail ", "Get-Content ")
 _LONGEST_READ = 500  # characters of the command
 _RECENT_BYTES = 200_000
 
-reply = nested_reply
+
+class Codex(Host):
+    name = "codex"
+    title = "Codex"
+    tools = _TOOLS
+    definitions = "codex.json"
+    servers_file = "config.toml"
+    servers_key = "mcp_servers"
+    runs_hooks_at_top = False
+
+    def used_tool(self, event: Event, payload: Payload) -> Event | None:
+        command, result = text(payload.get("tool_input"), "command"), text(payload, "tool_response")
+        if event.kind == EDIT:
+            event.changes = changes.patched(command)
+            has_failed = result.startswith("Exit code: ") and not result.startswith("Exit code: 0")
+            return None if has_failed else event
+        if file := _file_read(command):
+            event.kind, event.file = READ, file
+        else:
+            event.command, event.output = command, result
+            event.exit_code = _exit_code(text(payload, "transcript_path"), event.id)
+        return event
+
+    def user_folders(self) -> list[str]:
+        return [os.environ.get("CODEX_HOME") or in_home(".codex")]
 
 
-def event_of(payload: Payload, name: str) -> Event | None:
-    if name == "SessionStart":
-        return new_event(SESSION_START, HOST, name, payload)
-    if name == "UserPromptSubmit":
-        return prompt_event(HOST, name, payload)
-    if name in STOPS:
-        return new_event(STOP, HOST, name, payload)
-    tool, command = text(payload, "tool_name"), text(payload.get("tool_input"), "command")
-    if name != "PostToolUse" or tool not in TOOLS:
-        return None
-    event = new_event(TOOLS[tool], HOST, name, payload)
-    result = text(payload, "tool_response")
-    if event.kind == EDIT:
-        event.changes = changes.patched(command)
-        has_failed = result.startswith("Exit code: ") and not result.startswith("Exit code: 0")
-        return None if has_failed else event
-    if file := _file_read(command):
-        event.kind, event.file = READ, file
-    else:
-        event.command, event.output = command, result
-        event.exit_code = _exit_code(text(payload, "transcript_path"), event.id)
-    return event
+HOST = Codex()
 
 
 def _exit_code(transcript: str, call: str) -> int | None:

@@ -1,50 +1,64 @@
-"""Copilot CLI's hook payloads and replies. It runs VS Code's hook files, and Claude Code's too."""
+"""Copilot CLI's payloads, replies and settings files. It runs VS Code's hook files, and Claude Code's too."""
 
 import json
+import os
 import re
 
 from . import changes
-from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Change, Event
-from .payload import Payload, end_of_file, nested_context, new_event, text
-from .prompts import prompt_event
+from .event import COMMAND, EDIT, READ, Change, Event
+from .host import Files, Host, in_home
+from .payload import Payload, end_of_file, nested_context, text
 
-HOST = "copilot_cli"
-STOPS = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
-TOOLS = {"Read": READ, "Write": EDIT, "Edit": EDIT, "Bash": COMMAND}
+_TOOLS = {"Read": READ, "Write": EDIT, "Edit": EDIT, "Bash": COMMAND}
 _MOST_LAG_SECONDS = 0.5
 _POLL_SECONDS = 0.02
 _RECENT_BYTES = 20_000
 
 
-def event_of(payload: Payload, name: str) -> Event | None:
-    # A subagent has a session of its own, but belongs to its parent's conversation and transcript.
-    if parent := text(payload, "parent_agent_id"):
-        payload = payload | {"session_id": parent}
-    if name == "SessionStart":
-        return new_event(SESSION_START, HOST, name, payload)
-    if name == "UserPromptSubmit":
-        return prompt_event(HOST, name, payload)
-    if name == "Stop":
-        _await_transcript(text(payload, "transcript_path"), text(payload, "timestamp"))
-    if name in STOPS:
-        return new_event(STOP, HOST, name, payload)
-    tool, given = text(payload, "tool_name"), payload.get("tool_input")
-    if name != "PostToolUse" or tool not in TOOLS:
-        return None
-    event = new_event(TOOLS[tool], HOST, name, payload)
-    if event.kind == READ:
-        event.file = text(given, "path")
-    elif event.kind == EDIT:
-        event.changes = _changes(tool, given)
-    else:
-        event.command = text(given, "command")
-        _read_result(event, text(payload.get("tool_result"), "text_result_for_llm"))
-    return event
+class CopilotCli(Host):
+    name = "copilot_cli"
+    title = "Copilot CLI"
+    tools = _TOOLS
+    definitions = "vscode.json"
+
+    def event_of(self, payload: Payload, name: str) -> Event | None:
+        # A subagent has a session of its own, but belongs to its parent's conversation and transcript.
+        if parent := text(payload, "parent_agent_id"):
+            payload = payload | {"session_id": parent}
+        return super().event_of(payload, name)
+
+    def stopped(self, event: Event, payload: Payload) -> Event:
+        if event.name == "Stop":
+            _await_transcript(text(payload, "transcript_path"), text(payload, "timestamp"))
+        return event
+
+    def used_tool(self, event: Event, payload: Payload) -> Event:
+        given = payload.get("tool_input")
+        if event.kind == READ:
+            event.file = text(given, "path")
+        elif event.kind == EDIT:
+            event.changes = _changes(text(payload, "tool_name"), given)
+        else:
+            event.command = text(given, "command")
+            _read_result(event, text(payload.get("tool_result"), "text_result_for_llm"))
+        return event
+
+    def reply(self, event: Event, context: str) -> str:
+        """It reads the first form. The second is for VS Code, some of whose payloads look the same."""
+        return json.dumps({"additionalContext": context} | nested_context(event, context))
+
+    def user_folders(self) -> list[str]:
+        return [os.environ.get("COPILOT_HOME") or in_home(".copilot")]
+
+    def files_in(self, root: str) -> Files:
+        return Files("", "", is_used=False)
+
+    def user_files(self) -> Files:
+        sessions = os.path.join(self.user_folder, "session-state")  # its folder alone may be our doing
+        return Files("", os.path.join(self.user_folder, "mcp-config.json"), is_used=os.path.isdir(sessions))
 
 
-def reply(event: Event, context: str) -> str:
-    """It reads the first form. The second is for VS Code, some of whose payloads look the same."""
-    return json.dumps({"additionalContext": context} | nested_context(event, context))
+HOST = CopilotCli()
 
 
 def _await_transcript(path: str, sent_at: str) -> None:

@@ -23,7 +23,6 @@ class Change:
         # Unless it is whole: each (old, new) on its own, in order. `before` and `after` join these.
         self.parts: list[tuple[str, str]] = []
         self.is_deleted = False  # or moved away. No host says what the file held.
-        self.moved_from = ""
 
 
 class Event:

@@ -1,44 +1,51 @@
-"""Gemini CLI's hook payloads and replies."""
+"""Gemini CLI's payloads and settings files."""
 
+import os
 import re
 
 from ..core.numbers import is_number
 from . import changes
-from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Change, Event
-from .payload import Payload, member, nested_reply, new_event, text
-from .prompts import prompt_event
+from .event import COMMAND, EDIT, READ, Change, Event
+from .host import Host, in_home
+from .payload import Payload, member, text
 
-HOST = "gemini"
-STOPS = ("AfterAgent", "PreCompress", "SessionEnd")
-TOOLS = {"read_file": READ, "write_file": EDIT, "replace": EDIT, "run_shell_command": COMMAND}
+_TOOLS = {"read_file": READ, "write_file": EDIT, "replace": EDIT, "run_shell_command": COMMAND}
 _FOOTER_LINE = r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)"
 
-reply = nested_reply
+
+class Gemini(Host):
+    name = "gemini"
+    title = "Gemini CLI"
+    tools = _TOOLS
+    prompt = "BeforeAgent"
+    after_tool = "AfterTool"
+    stops = ("AfterAgent", "PreCompress", "SessionEnd")
+    definitions = "gemini.json"
+    hooks_file = servers_file = "settings.json"
+
+    def stopped(self, event: Event, payload: Payload) -> Event | None:
+        if event.name == "PreCompress" and text(payload, "trigger") == "auto":
+            return None  # it comes before every request, whether or not anything is then compressed
+        return event
+
+    def used_tool(self, event: Event, payload: Payload) -> Event | None:
+        given, result = payload.get("tool_input"), payload.get("tool_response")
+        if event.kind == COMMAND:
+            event.command = text(given, "command")
+            _read_result(event, text(result, "llmContent"))
+        elif member(result, "error"):
+            return None
+        elif event.kind == READ:
+            event.file = text(given, "file_path", "absolute_path")
+        else:
+            event.changes = [_change(given, member(result, "returnDisplay"))]
+        return event
+
+    def user_folders(self) -> list[str]:
+        return [os.path.join(os.environ.get("GEMINI_CLI_HOME") or in_home(), ".gemini")]
 
 
-def event_of(payload: Payload, name: str) -> Event | None:
-    if name == "SessionStart":
-        return new_event(SESSION_START, HOST, name, payload)
-    if name == "BeforeAgent":
-        return prompt_event(HOST, name, payload)
-    if name == "PreCompress" and text(payload, "trigger") == "auto":
-        return None  # it comes before every request, whether or not anything is then compressed
-    if name in STOPS:
-        return new_event(STOP, HOST, name, payload)
-    tool, given, result = text(payload, "tool_name"), payload.get("tool_input"), payload.get("tool_response")
-    if name != "AfterTool" or tool not in TOOLS:
-        return None
-    event = new_event(TOOLS[tool], HOST, name, payload)
-    if event.kind == COMMAND:
-        event.command = text(given, "command")
-        _read_result(event, text(result, "llmContent"))
-    elif member(result, "error"):
-        return None
-    elif event.kind == READ:
-        event.file = text(given, "file_path", "absolute_path")
-    else:
-        event.changes = [_change(given, member(result, "returnDisplay"))]
-    return event
+HOST = Gemini()
 
 
 def _change(given: object, shown: object) -> Change:

@@ -66,7 +66,3 @@ def new_event(kind: str, host: str, name: str, payload: Payload) -> Event:
 
 def nested_context(event: Event, context: str) -> Payload:
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
-
-
-def nested_reply(event: Event, context: str) -> str:
-    return json.dumps(nested_context(event, context))

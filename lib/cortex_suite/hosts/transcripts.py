@@ -7,7 +7,7 @@ from itertools import islice
 
 from ..core import workspace
 from ..core.errors import Failure
-from . import claude_code, folders
+from . import claude_code, named
 from .event import Row
 from .payload import Payload, decoded, member, text
 from .rows import rows_of
@@ -77,15 +77,15 @@ def is_in(folder: str, ours: workspace.Workspace) -> bool:
 
 def _on_this_machine() -> Iterator[tuple[str, list[str]]]:
     """Transcripts, with the folder that their host recorded. A folder's name alone fits several projects."""
-    for path in _matches(folders.claude_code(), "projects/*/*.jsonl"):
+    for path in _matches(named("claude_code").user_folder, "projects/*/*.jsonl"):
         yield recorded_folder(path), [path, *claude_code.subagent_transcripts(path)]
-    for path in _matches(folders.codex(), "*sessions/**/rollout-*.jsonl"):
+    for path in _matches(named("codex").user_folder, "*sessions/**/rollout-*.jsonl"):
         yield recorded_folder(path), [path]
-    for path in _matches(folders.copilot_cli(), "session-state/*/events.jsonl"):
+    for path in _matches(named("copilot_cli").user_folder, "session-state/*/events.jsonl"):
         yield recorded_folder(path), [path]
-    for note in _matches(folders.gemini(), "tmp/*/.project_root"):
+    for note in _matches(named("gemini").user_folder, "tmp/*/.project_root"):
         yield _content(note).strip(), _matches(os.path.dirname(note), "chats/**/*.jsonl")
-    for user_data in folders.vscode():
+    for user_data in named("vscode").user_folders():
         for note in _matches(user_data, "workspaceStorage/*/workspace.json"):
             paths = _matches(os.path.dirname(note), "GitHub.copilot-chat/transcripts/*.jsonl")
             folder = window_folder(os.path.dirname(note)) if paths else ""

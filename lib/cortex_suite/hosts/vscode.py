@@ -1,18 +1,18 @@
-"""VS Code Copilot's hook payloads and replies.
+"""VS Code Copilot's payloads and settings files.
 
 It does not wait for PostToolUse, whose text can miss the next request. So an edit is an event twice.
 """
 
+import os
 import re
+import sys
 
 from . import changes
-from .event import COMMAND, EDIT, READ, SESSION_START, STOP, Change, Event
-from .payload import Payload, decoded, items, nested_reply, new_event, text
-from .prompts import prompt_event
+from .event import COMMAND, EDIT, READ, Change, Event
+from .host import Files, Host, in_home
+from .payload import Payload, decoded, items, text
 
-HOST = "vscode"
-STOPS = ("Stop", "SubagentStop", "PreCompact")
-TOOLS = {
+_TOOLS = {
     "read_file": READ,
     "replace_string_in_file": EDIT,
     "multi_replace_string_in_file": EDIT,
@@ -25,32 +25,56 @@ TOOLS = {
 _EXITED = "Command exited with code "
 _NOTES = ("Note: The ", "Note: This terminal ", "Note: Command ", "Command is running in terminal")
 _STILL_RUNNING = ("running in terminal", "moved to the background", "moved to background")
+_EDITIONS = ("Code", "Code - Insiders", "VSCodium")
 
-reply = nested_reply
+
+class VsCode(Host):
+    name = "vscode"
+    title = "VS Code and Copilot CLI"
+    tools = _TOOLS
+    stops = ("Stop", "SubagentStop", "PreCompact")
+    other_tool_events = (("PreToolUse", EDIT),)
+    definitions = "vscode.json"
+    servers_key = "servers"
+
+    def used_tool(self, event: Event, payload: Payload) -> Event:
+        given = decoded(payload.get("tool_input"))
+        event.id = event.id.partition("__vscode-")[0]  # as the transcript has it
+        event.is_pending = event.name != self.after_tool
+        if event.kind == READ:
+            event.file = text(given, "filePath")
+        elif event.kind == EDIT:
+            event.changes = _changes(text(payload, "tool_name"), given)
+        else:
+            event.command = text(given, "command")
+            _read_result(event, text(payload, "tool_response"))
+        return event
+
+    def user_folders(self) -> list[str]:
+        """The stable edition's first. The last is for a window that is connected to this machine."""
+        by_platform = {
+            "win32": os.environ.get("APPDATA"),
+            "darwin": in_home("Library", "Application Support"),
+        }
+        settings = by_platform.get(sys.platform) or os.environ.get("XDG_CONFIG_HOME") or in_home(".config")
+        editions = [os.path.join(settings, edition, "User") for edition in _EDITIONS]
+        return [*editions, in_home(".vscode-server", "data", "User")]
+
+    def files_in(self, root: str) -> Files:
+        hooks, servers = (
+            os.path.join(root, ".github/hooks/cortex.json"),
+            os.path.join(root, ".vscode/mcp.json"),
+        )
+        return Files(hooks, servers, is_used=True)
+
+    def user_files(self) -> Files:
+        from . import copilot_cli
+
+        hooks = os.path.join(copilot_cli.HOST.user_folder, "hooks/cortex.json")
+        return Files(hooks, os.path.join(self.user_folder, "mcp.json"), is_used=True)
 
 
-def event_of(payload: Payload, name: str) -> Event | None:
-    if name == "SessionStart":
-        return new_event(SESSION_START, HOST, name, payload)
-    if name == "UserPromptSubmit":
-        return prompt_event(HOST, name, payload)
-    if name in STOPS:
-        return new_event(STOP, HOST, name, payload)
-    tool, given = text(payload, "tool_name"), decoded(payload.get("tool_input"))
-    is_pending = name == "PreToolUse" and TOOLS.get(tool) == EDIT
-    if tool not in TOOLS or not (is_pending or name == "PostToolUse"):
-        return None
-    event = new_event(TOOLS[tool], HOST, name, payload)
-    event.id = event.id.partition("__vscode-")[0]  # as the transcript has it
-    event.is_pending = is_pending
-    if event.kind == READ:
-        event.file = text(given, "filePath")
-    elif event.kind == EDIT:
-        event.changes = _changes(tool, given)
-    else:
-        event.command = text(given, "command")
-        _read_result(event, text(payload, "tool_response"))
-    return event
+HOST = VsCode()
 
 
 def _changes(tool: str, given: object) -> list[Change]:

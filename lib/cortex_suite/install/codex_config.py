@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import Failure
+from ..hosts import codex
 from .host_settings import SERVERS, Servers, is_our_server, starts_as
 
-KEY = "mcp_servers"
+KEY = codex.HOST.servers_key
 
 
 def parsed(path: Path, text: str) -> dict[str, Any]:

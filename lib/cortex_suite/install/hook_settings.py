@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..hosts.host import Host
 from ..launch import shipped
 from .edits import JsonFile
 from .host_settings import FIND_LAUNCHER, POWERSHELL_FLAGS, python, script
@@ -17,12 +18,6 @@ VERSION = 2  # of the files in hooks/. Every command carries it, so each setting
 _OUR_COMMAND = re.compile(r"/bin/cortex-hook|cortex\.(sh|ps1) hook --v\d")
 _POWERSHELL_QUOTE = re.compile("['\u2018-\u201b]")  # it takes the typographic ones for quotes too
 _NEAREST_LAUNCHER = shlex.join(["sh", "-c", FIND_LAUNCHER, "cortex.sh"])
-# The other hosts run hooks at the top. Claude Code runs them wherever the agent's shell has got to, which
-# may be a stranger's repository with a launcher of its own.
-_LAUNCHERS = {
-    "codex": _NEAREST_LAUNCHER,
-    "claude-code": f'cd "${{CLAUDE_PROJECT_DIR:-.}}" && {_NEAREST_LAUNCHER}',
-}
 
 Handler = dict[str, Any]
 HookTest = Callable[[Handler], bool]
@@ -47,25 +42,34 @@ def installed_command(flags: list[str], interpreter: str = "") -> Command:
     return Command(f"{shlex.join(words)}; exit 0", f"& {quoted_for_powershell}; exit 0")
 
 
-def launched_command(host: str, flags: list[str]) -> Command:
+def launched_command(host: Host, flags: list[str]) -> Command:
     """For files that get committed, and so may name only the workspace's launchers."""
     arguments = ["hook", f"--v{VERSION}", *flags]
-    launcher = _LAUNCHERS.get(host, "sh .cortex/cortex.sh")
+    launcher = "sh .cortex/cortex.sh" if host.runs_hooks_at_top else _NEAREST_LAUNCHER
+    if host.top_for_hooks:  # the agent's shell may be in a stranger's repository, with a launcher of its own
+        launcher = f'cd "${{{host.top_for_hooks}:-.}}" && {launcher}'
     on_windows = ["powershell", *POWERSHELL_FLAGS, ".cortex/cortex.ps1", *arguments]
     return Command(f"{launcher} {shlex.join(arguments)}; exit 0", f"{' '.join(on_windows)}; exit 0")
 
 
-def definitions(templates: list[str], command: Command) -> dict[str, Any]:
-    """Files of hooks/ with the command filled in. The events of a later one replace those of an earlier."""
+def definitions(templates: list[str], host: Host, command: Command) -> dict[str, Any]:
+    """Files of hooks/ with their blanks filled in. The events of a later one replace an earlier's."""
     forms = {
         "$SHELL_FORM": command.shell,
         "$POWERSHELL_FORM": command.powershell,
         "$NATIVE_FORM": command.native,
+        "$TOOLS": "|".join(host.tools),
+    }
+    events = {
+        "$TOOL_EVENTS": [host.after_tool, *(name for name, _ in host.other_tool_events)],
+        "$OTHER_EVENTS": [host.start, host.prompt, *host.stops],
     }
 
     def filled(node: dict[str, Any]) -> dict[str, Any]:
         return {
-            key: forms.get(value, value) if isinstance(value, str) else value for key, value in node.items()
+            name: forms.get(value, value) if isinstance(value, str) else value
+            for key, value in node.items()
+            for name in events.get(key, [key])
         }
 
     first, *others = (

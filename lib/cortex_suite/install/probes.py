@@ -17,11 +17,6 @@ from .targets import HookFile
 
 _PATIENCE_SECONDS = 30
 _SHOWN_CHARS = 200
-# What each host's first payload has of its own.
-_GREETINGS: dict[str, dict[str, str]] = {
-    "vscode": {"timestamp": "2000-01-01T00:00:00Z", "source": "new"},
-    "cursor": {"hook_event_name": "sessionStart", "cursor_version": "1"},
-}
 
 
 class Fault(Failure):
@@ -41,9 +36,10 @@ def run_hook(workspace: Workspace, file: HookFile, command: str) -> None:
         )
     if file.is_committed:
         _check_launcher(workspace)
-    payload = {"hook_event_name": "SessionStart", "cwd": workspace.root}  # a session is briefed only once
+    start = targets.HOSTS[file.host].start
+    payload = {"hook_event_name": start, "cwd": workspace.root}  # with no session, which is briefed only once
     shell = ["powershell", "-NoProfile", "-Command"] if os.name == "nt" else ["sh", "-c"]
-    done = _run(workspace, [*shell, matching.native], [payload | _GREETINGS.get(file.host, {})])
+    done = _run(workspace, [*shell, matching.native], [payload])
     if "[cortex]" not in done.stdout:
         raise Fault(
             f"It ran and gave no brief{_last_words(done)}", "see hook.log, or reinstall; then cortex setup"

@@ -11,7 +11,7 @@ from ..code.roots import MANIFEST
 from ..core import git, jsonc
 from ..core.errors import Failure
 from ..core.workspace import Workspace
-from ..hosts import folders
+from ..hosts import claude_code
 from ..launch import shipped
 from ..memory import importers
 from ..memory.knowledge import GITIGNORE, Knowledge
@@ -119,7 +119,7 @@ def workspace_removals(workspace: Workspace, allow_rules: list[str]) -> list[Edi
 
 
 def user_edits(choices: Choices) -> list[Edit]:
-    chosen, claude = targets.used_by_user() | targets.named(choices.hosts), Path(folders.claude_code())
+    chosen, claude = targets.used_by_user() | targets.named(choices.hosts), Path(claude_code.HOST.user_folder)
     server_files = [
         file
         for file in targets.user_server_files()
@@ -137,7 +137,7 @@ def user_edits(choices: Choices) -> list[Edit]:
 
 
 def user_removals(allow_rules: list[str]) -> list[Edit]:
-    claude = Path(folders.claude_code())
+    claude = Path(claude_code.HOST.user_folder)
     edits = [
         *_host_removals(targets.user_server_files(), targets.user_hook_files()),
         json_file(

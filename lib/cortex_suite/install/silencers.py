@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ..hosts import folders
+from ..hosts import codex, gemini
 from ..hosts.payload import member
 from . import codex_config, targets
 from .host_settings import SERVERS
@@ -37,7 +37,7 @@ def _copilot(_root: Path, file: HookFile) -> None:
 
 def _codex(root: Path, file: HookFile) -> None:
     _require_strict_json(file, "Codex")
-    path = Path(folders.codex(), "config.toml")
+    path = Path(codex.HOST.user_folder, "config.toml")
     if not path.parent.is_dir():
         return  # a teammate's host
     settings = codex_config.parsed(path, text_of(path))
@@ -54,12 +54,12 @@ def _codex(root: Path, file: HookFile) -> None:
 
 
 def _gemini(root: Path, file: HookFile) -> None:
-    for path in (file.path, Path(folders.gemini(), "settings.json")):
+    for path in (file.path, Path(gemini.HOST.user_folder, "settings.json")):
         settings = read_json(path)
         is_off = settings.get(["hooksConfig"], dict).get("enabled") is False
         if is_off or "cortex" in settings.get(["hooksConfig", "disabled"], list):
             raise Fault("hooksConfig switches our hooks off.", f"take that out of {path}")
-    trust = read_json(Path(folders.gemini(), "trustedFolders.json")).get([], dict)
+    trust = read_json(Path(gemini.HOST.user_folder, "trustedFolders.json")).get([], dict)
     if not file.is_global and trust.get(str(root)) == "DO_NOT_TRUST":
         raise Fault("Gemini CLI does not trust this folder.", "use its /permissions here")
 

@@ -1,12 +1,12 @@
 """The hosts that can be configured, and the files in which each looks for hooks and servers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .. import hosts
 from ..core import jsonc
 from ..core.errors import Misuse
-from ..hosts import folders
 from . import codex_config, hook_settings
 from .edits import JsonFile, is_readable
 from .hook_settings import Command
@@ -14,21 +14,7 @@ from .host_settings import Servers, installed_servers, launched_servers
 
 CLAUDE_CODE = "claude-code"
 VS_CODE = "vscode"
-NAMES = (CLAUDE_CODE, VS_CODE, "copilot-cli", "codex", "gemini", "cursor")
-_TITLES = {
-    CLAUDE_CODE: "Claude Code",
-    VS_CODE: "VS Code and Copilot CLI",
-    "codex": "Codex",
-    "gemini": "Gemini CLI",
-    "cursor": "Cursor",
-}
-# In the host's folder, which is the workspace's or the user's.
-_HOOKS = {"codex": "hooks.json", "gemini": "settings.json", "cursor": "hooks.json"}
-_SERVERS = {
-    "codex": ("config.toml", codex_config.KEY),
-    "gemini": ("settings.json", "mcpServers"),
-    "cursor": ("mcp.json", "mcpServers"),
-}
+HOSTS = {host.flag: host for host in hosts.every()}
 
 
 @dataclass(frozen=True)
@@ -40,19 +26,19 @@ class HookFile:
 
     @property
     def title(self) -> str:
-        return _TITLES[self.host]
+        return HOSTS[self.host].title
 
     def command(self, interpreter: str = "") -> Command:
         flags = [] if self.host == CLAUDE_CODE else ["--host", self.host]
         if self.is_committed:
-            return hook_settings.launched_command(self.host, flags)
+            return hook_settings.launched_command(HOSTS[self.host], flags)
         return hook_settings.installed_command([*flags, "--global"] if self.is_global else flags, interpreter)
 
     def wanted(self, *, mcp_tool: bool = False) -> dict[str, Any]:
-        templates = [f"{self.host}.json"]
+        templates = [HOSTS[self.host].definitions]
         if mcp_tool and self.host == CLAUDE_CODE:
             templates.append("claude-code-tools.json")
-        return hook_settings.definitions(templates, self.command())
+        return hook_settings.definitions(templates, HOSTS[self.host], self.command())
 
     def ours(self) -> dict[str, list[hook_settings.Handler]]:
         return hook_settings.ours_in(read_json(self.path)) if mentions_us(self.path) else {}
@@ -73,61 +59,46 @@ class ServerFile:
 
 def hook_files(root: Path) -> list[HookFile]:
     """Claude Code's personal file comes first, and then its shared one."""
-    local = HookFile(CLAUDE_CODE, root / ".claude/settings.local.json")
-    return [
-        local,
-        replace(local, path=root / ".claude/settings.json", is_committed=True),
-        HookFile(VS_CODE, root / ".github/hooks/cortex.json", is_committed=True),
-        *(HookFile(host, root / f".{host}" / name, is_committed=True) for host, name in _HOOKS.items()),
-    ]
+    files = ((host.flag, host.files_in(str(root)).hooks) for host in HOSTS.values())
+    committed = [HookFile(host, Path(path), is_committed=True) for host, path in files if path]
+    return [HookFile(CLAUDE_CODE, root / ".claude/settings.local.json"), *committed]
 
 
 def user_hook_files() -> list[HookFile]:
-    paths = {
-        CLAUDE_CODE: Path(folders.claude_code(), "settings.json"),
-        VS_CODE: Path(folders.copilot_cli(), "hooks/cortex.json"),
-        **{host: _user_folder(host) / name for host, name in _HOOKS.items()},
-    }
-    return [HookFile(host, path, is_global=True) for host, path in paths.items()]
+    files = ((host.flag, host.user_files().hooks) for host in HOSTS.values())
+    return [HookFile(host, Path(path), is_global=True) for host, path in files if path]
 
 
 def server_files(root: Path) -> list[ServerFile]:
-    files = [
-        ServerFile(CLAUDE_CODE, root / ".mcp.json", "mcpServers", launched_servers()),
-        ServerFile(VS_CODE, root / ".vscode/mcp.json", "servers", launched_servers()),
+    return [
+        ServerFile(host.flag, Path(path), host.servers_key, launched_servers(host.top_for_servers))
+        for host in HOSTS.values()
+        if (path := host.files_in(str(root)).servers)
     ]
-    for host, (name, key) in _SERVERS.items():
-        servers = launched_servers("${workspaceFolder}/" if host == "cursor" else "")
-        files.append(ServerFile(host, root / f".{host}" / name, key, servers))
-    return files
 
 
 def user_server_files() -> list[ServerFile]:
-    places = {
-        CLAUDE_CODE: (Path(folders.claude_code_servers()), "mcpServers"),
-        VS_CODE: (Path(folders.vscode()[0], "mcp.json"), "servers"),
-        "copilot-cli": (Path(folders.copilot_cli(), "mcp-config.json"), "mcpServers"),
-        **{host: (_user_folder(host) / name, key) for host, (name, key) in _SERVERS.items()},
-    }
-    return [ServerFile(host, path, key, installed_servers()) for host, (path, key) in places.items()]
+    return [
+        ServerFile(host.flag, Path(path), host.servers_key, installed_servers())
+        for host in HOSTS.values()
+        if (path := host.user_files().servers)
+    ]
 
 
-def named(hosts: list[str]) -> set[str]:
+def named(names: list[str]) -> set[str]:
     """Copilot CLI brings VS Code, whose hook file it reads."""
-    chosen = {host.replace("_", "-") for host in hosts}
-    if unknown := chosen.difference(NAMES):
-        raise Misuse(f"There is no host named {min(unknown)}: choose from {', '.join(NAMES)}.")
+    chosen = {name.replace("_", "-") for name in names}
+    if unknown := chosen.difference(HOSTS):
+        raise Misuse(f"There is no host named {min(unknown)}: choose from {', '.join(HOSTS)}.")
     return chosen | {VS_CODE} if "copilot-cli" in chosen else chosen
 
 
 def used_in(root: Path) -> set[str]:
-    return {CLAUDE_CODE, VS_CODE, *(host for host in _HOOKS if (root / f".{host}").is_dir())}
+    return {host.flag for host in HOSTS.values() if host.files_in(str(root)).is_used}
 
 
 def used_by_user() -> set[str]:
-    signs = {host: _user_folder(host) for host in _HOOKS}
-    signs["copilot-cli"] = Path(folders.copilot_cli(), "session-state")  # its folder alone may be our doing
-    return {CLAUDE_CODE, VS_CODE, *(host for host, sign in signs.items() if sign.is_dir())}
+    return {host.flag for host in HOSTS.values() if host.user_files().is_used}
 
 
 def mentions_us(path: Path) -> bool:
@@ -141,7 +112,3 @@ def text_of(path: Path) -> str:
 
 def read_json(path: Path) -> JsonFile:
     return JsonFile(path, text_of(path))
-
-
-def _user_folder(host: str) -> Path:
-    return Path({"codex": folders.codex, "gemini": folders.gemini, "cursor": folders.cursor}[host]())

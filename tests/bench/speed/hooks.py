@@ -174,7 +174,10 @@ def _recall_rows(folder, material, runs):
 def capture(bench):
     material = Material(bench.source)
     exchanges = [material.exchange() for _ in range(2000)]
-    talks = {name: _Talk(bench.scratch / name, exchanges, size) for name, size in TRANSCRIPT_BYTES.items()}
+    talks = {
+        name: _Talk(bench.scratch / f"{name}-talk", exchanges, size)
+        for name, size in TRANSCRIPT_BYTES.items()
+    }
     for what, says in {"Stop, 200 MB already read": str, "  with a new marker": material.marker}.items():
         times = []
         for _ in range(5 * bench.runs):

@@ -158,8 +158,24 @@ def cortexa_ingest(
     return context.from_knowledge(answer, branch=branch)
 
 
-@operation(lambda data, room: _render({"result": data["report"]["ingestion"]}, room), writes=True)
-def resurrect_sessions(context: Context) -> Data:
+@operation(
+    lambda data, room: _render({"result": data["report"]["ingestion"]}, room),
+    writes=True,
+    dryRunOnly=Param("Store no chats", "boolean"),
+)
+def resurrect_sessions(context: Context, dryRunOnly: bool = False) -> Data:
     """Catch up with this workspace's code and chats."""
-    data = cortexa_ingest.run(context, includeChats=True)
-    return {"report": {"ingestion": data["result"]}, "notes": data["notes"]}
+    data = cortexa_ingest.run(context, includeChats=not dryRunOnly)
+    return {"report": {"dryRunOnly": dryRunOnly, "ingestion": data["result"]}, "notes": data["notes"]}
+
+
+@operation(lambda data, _room: "Last ingested: {}".format(data["status"]["lastRunAt"] or "never"))
+def resurrection_status(context: Context) -> Data:
+    """When this workspace was last ingested, in Unix ms. No ingest is ever scheduled."""
+
+    def answer(knowledge: Knowledge) -> Data:
+        times = [at for store in knowledge.stores("project") for at in store.state(_INGESTED, {}).values()]
+        last = int(max(times) * 1000) if times else None
+        return {"status": {"enabled": False, "started": False, "nextRunAt": None, "lastRunAt": last}}
+
+    return context.from_knowledge(answer)
