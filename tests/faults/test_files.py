@@ -160,6 +160,15 @@ def test_the_doctor_restores_a_vanished_store(shop, lose):
     assert "*.db" in shop.read(".cortex/.gitignore")
 
 
+def test_the_doctor_does_not_take_a_restore_back(shop):
+    (copy,) = run(shop, upkeep.backup)["copies"]
+    shop.ask("remember", title="a mistake takes hold")
+    run(shop, upkeep.restore_backup, file=copy)
+    shop.close()
+    store_of(shop).write_bytes(b"garbled" * 1000)
+    assert "Restored 2 entries" in examined(shop)["detail"] and titles(shop) == KEPT
+
+
 def test_the_doctor_leaves_the_choice_once_a_new_store_has_entries(shop):
     store_of(shop).unlink()
     shop.ask("remember", title="new")

@@ -19,7 +19,6 @@ from .store import Store
 
 KEPT_DAYS = 7
 _SETTLED = "settled_copies"  # a key of `state`: the endings that there were at the last restore
-_REPLACED = "replaced"  # in the name of the copy that a restore makes first
 _TABLES_OF_TEXT = """SELECT name FROM sqlite_master
     WHERE name IN ('entries', 'revisions', 'anchors', 'links', 'heads', 'state', 'search_content')"""
 _LONGEST_COPY_SECONDS = 3600
@@ -80,6 +79,13 @@ def of_a_lost_store(store_path: str, store: Store | None) -> list[Path]:
     return [each for each in copies if not each.name.endswith(known) and each.stat().st_mtime > since]
 
 
+def settle_losses(store: Store) -> None:
+    """None of the copies that there are now counts as a lost store's any more."""
+    endings = {each.name[-len(_ending(store)) :] for each in copies_of(store.path)}
+    with store.writing():
+        store.set_state(_SETTLED, sorted(endings))
+
+
 def summary_of(copy: Path) -> tuple[int, str] | None:
     """How many entries it serves, and its last revision. None if it cannot be read."""
     query = """SELECT (SELECT count(*) FROM heads WHERE status = 'active' AND branch = 'main'),
@@ -108,11 +114,6 @@ def flaw_in(db: sqlite3.Connection) -> str:
             raise
         return database.cause_of(error)
     return ""
-
-
-def _is_sound(path: str | Path) -> bool:
-    with contextlib.closing(schema.reader_of(str(path), database.BUSY_SECONDS)) as db:
-        return os.path.getsize(path) > 0 and not flaw_in(db)
 
 
 def _ending(store: Store) -> str:
@@ -171,81 +172,14 @@ def _make_sound(store_path: str, replaced: Path, copy: sqlite3.Connection) -> No
 
 def make(store: Store, destination: str | None = None, label: str = "by-hand") -> Path:
     """A copy that is kept until someone deletes it."""
-    stamp = now().replace(":", "").removesuffix("Z")
-    target = Path(destination) if destination else folder_for(store.path) / f"{stamp}-{label}{_ending(store)}"
+    usual = folder_for(store.path) / f"{name_for_now()}-{label}{_ending(store)}"
+    target = Path(destination or usual)
     if os.path.lexists(target):
         raise Failure(f"{target} exists: name a new file.")
     _copy(store, target)
     return target
 
 
-def likeliest(store_path: str, *, is_personal: bool) -> Path:
-    """For someone who names none, the newest sound copy: of a store that was lost, else one that differs."""
-    copies = [each for each in copies_of(store_path) if _REPLACED not in each.name]
-    if copies and os.path.exists(store_path) and _is_sound(store_path):
-        with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
-            (last,) = store.db.execute("SELECT uid FROM revisions ORDER BY id DESC").fetchone() or ("",)
-            differing = [each for each in copies if (summary := summary_of(each)) and summary[1] != last]
-            copies = of_a_lost_store(store_path, store) or differing
-    for copy in filter(_is_sound, reversed(copies)):
-        return copy
-    raise Failure(f"{folder_for(store_path)} has no sound copy that differs from the store: name a file.")
-
-
-def restore(source: str, store_path: str, *, is_personal: bool) -> Path | None:
-    """Make the store what the copy is. Returns where what it replaced is kept, if anything was."""
-    with contextlib.closing(_sound_copy(source, is_personal=is_personal)) as copy:
-        kept = _set_aside(store_path) if os.path.exists(store_path) and not _is_sound(store_path) else None
-        with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
-            if store.first_uid():
-                kept = make(store, label=_REPLACED)
-            # Written through SQLite, so that a program which has the store open sees the change.
-            _overwrite(store.db, copy)
-    with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db), store.writing():
-        store.set_state(
-            _SETTLED, sorted({each.name[-len(_ending(store)) :] for each in copies_of(store_path)})
-        )
-    return kept
-
-
-def _sound_copy(source: str, *, is_personal: bool) -> sqlite3.Connection:
-    if not os.path.isfile(source):
-        raise Failure(f"{source} is not a file: `cortex backup --list` shows the copies that there are.")
-    db = database.connect_read_only(source, wait=database.BUSY_SECONDS)
-    try:
-        if not schema.refuse_if_foreign(db, source) or flaw_in(db):
-            raise Failure(f"{source} is empty or damaged, so nothing was restored: try an older copy.")
-        if (_last_id(db) >= schema.FIRST_PERSONAL_ID - 1) != is_personal:
-            whose = "a project's: leave out --personal" if is_personal else "personal: add --personal"
-            raise Failure(f"The entries in {source} are {whose}.")
-    except sqlite3.DatabaseError as error:
-        db.close()
-        raise Failure(f"{source} cannot be read ({error}), so nothing was restored.") from error
-    except Failure:
-        db.close()
-        raise
-    return db
-
-
-def _overwrite(db: sqlite3.Connection, copy: sqlite3.Connection) -> None:
-    last_id = _last_id(db)
-    copy.backup(db)
-    # An agent may still hold the id of an entry that is gone now. It must not come to mean another.
-    with database.Writing(db):
-        last_id = max(last_id, _last_id(db))
-        db.execute("DELETE FROM sqlite_sequence WHERE name = 'entries'")
-        db.execute("INSERT INTO sqlite_sequence VALUES ('entries', ?)", (last_id,))
-
-
-def _last_id(db: sqlite3.Connection) -> int:
-    return int(
-        db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'entries'").fetchone()[0]
-    )
-
-
-def _set_aside(store_path: str) -> Path:
-    aside = Path(f"{store_path}.damaged-{now().replace(':', '').removesuffix('Z')}")
-    for suffix in ("", "-wal", "-shm"):
-        with contextlib.suppress(FileNotFoundError):
-            os.replace(store_path + suffix, f"{aside}{suffix}")
-    return aside
+def name_for_now() -> str:
+    """Windows allows no colon in a file's name."""
+    return now().replace(":", "").removesuffix("Z")

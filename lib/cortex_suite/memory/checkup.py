@@ -9,7 +9,7 @@ from pathlib import Path
 from ..core import database
 from ..core.budget import counted
 from ..core.errors import Failure
-from . import backups, schema
+from . import backups, restoring, schema
 from .compaction import damage
 from .knowledge import prepare_folder
 from .store import Store
@@ -52,11 +52,11 @@ def _of_a_sound_file(store: Store) -> Verdict:
 
 def _restored(path: str, flaw: str, *, is_personal: bool) -> Verdict | None:
     try:
-        copy = backups.likeliest(path, is_personal=is_personal)
+        copy = restoring.likeliest(path, is_personal=is_personal)
     except Failure:
         return None
     prepare_folder(Path(path).parent)
-    kept = backups.restore(str(copy), path, is_personal=is_personal)
+    kept = restoring.restore(str(copy), path, is_personal=is_personal)
     entries, _ = backups.summary_of(copy) or (0, "")
     trouble = f"it was damaged ({flaw}), and is kept as {kept}" if flaw else "it was gone"
     return Verdict(f"{trouble}. Restored {counted(entries, 'entry', 'entries')} from {copy}")

@@ -8,7 +8,7 @@ from ...core import jsonc
 from ...core.budget import counted
 from ...core.errors import Failure
 from ...core.operations import Data, Param, operation, to_json
-from ...memory import backups, exchange, importers, sharing
+from ...memory import backups, exchange, importers, restoring, sharing
 from ...memory.compaction import damage
 from ...memory.knowledge import Knowledge
 from ...memory.search import embedder_of, fill
@@ -116,8 +116,8 @@ def restore_backup(context: Context, file: str | None = None, personal: bool = F
     """Make the store what a copy is. What it replaces is kept."""
     path = context.knowledge.prepared_path(personal=personal)
     with context.knowledge.explaining_faults(path):
-        copy = file or str(backups.likeliest(path, is_personal=personal))
-        replaced = backups.restore(copy, path, is_personal=personal)
+        copy = file or str(restoring.likeliest(path, is_personal=personal))
+        replaced = restoring.restore(copy, path, is_personal=personal)
     counts = context.from_knowledge(
         lambda knowledge: {"entries": sum(knowledge.store(personal=personal).counts().values())}
     )
