@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -106,6 +107,8 @@ def test_secrets_reach_no_file(project, home):
         "login(token=token)",
         "token = get_token()",
         "def f(password: str)",
+        "password: string\nsecret: SecretStr\napi_key: apiKey\npassword: required\npasswd: new_password",
+        "login(password: given, user: name)\npassword: params.fetch(:p)\npassword: must have a digit",
         "API_KEY=$KEY",
         "send a Bearer token",
         "SORT_KEY=name USE_AUTH=true PWD=/srv",
@@ -196,6 +199,20 @@ def test_a_migration_is_all_or_nothing_and_follows_a_backup(project, monkeypatch
 )
 def test_passwords_in_commands_are_masked(text):
     assert "hunter2" not in masked(text) and masked(masked(text)) == masked(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password: swordfish",
+        "password: topsecret",
+        "db:\r\n  DB_PASSWORD: Swordfish  # staging\r\n  host: db",
+        "echo 'client_secret: swordfish'",
+        "The admin passphrase: swordfish.",
+    ],
+)
+def test_a_password_of_letters_alone_is_masked(text):
+    assert masked(text) == re.sub("[Ss]wordfish|topsecret", "[masked]", text)
 
 
 def test_a_key_alone_revises_an_entry_of_any_kind(project):
