@@ -2,9 +2,7 @@ from facts import calls, imports, item, kinds, read, visibilities
 
 
 def test_vue_options_belong_to_the_component():
-    facts = read(
-        "a.vue",
-        """
+    facts = read("a.vue", """
         <template><p>{{ total }}</p></template>
         <!-- <script>function gone() {}</script> -->
         <script>
@@ -14,8 +12,7 @@ def test_vue_options_belong_to_the_component():
           methods: { save() {} },
         }
         </script>
-    """,
-    )
+    """)
     assert kinds(facts) == [
         "const default",
         "method default.total",
@@ -27,33 +24,27 @@ def test_vue_options_belong_to_the_component():
 
 
 def test_both_blocks_of_a_vue_file_are_read_at_their_lines():
-    facts = read(
-        "a.vue",
-        """
+    facts = read("a.vue", """
         <script lang="ts">export interface Props {}</script>
         <style>p { color: red }</style>
         <script setup lang="ts" generic="T extends List<string>">
         import Row from "./Row.vue"
         function pick(row: T) {}
         </script>
-    """,
-    )
+    """)
     assert [(each.name, each.line) for each in facts.items] == [("Props", 1), ("pick", 5), ("default", 1)]
     assert (facts.language, facts.error_line) == ("typescript", None)
     assert imports(facts) == [("./Row.vue", "default", "Row")]
 
 
 def test_svelte_keeps_its_names_and_data_blocks_are_skipped():
-    facts = read(
-        "a.svelte",
-        """
+    facts = read("a.svelte", """
         <svelte:head><script type="application/ld+json">{"a": 1, "b": 2}</script></svelte:head>
         <script>
           let count = 0
           $: doubled = twice(count)
         </script>
-    """,
-    )
+    """)
     assert visibilities(facts) == {"count": "unexported", "default": "public"}
     assert (calls(facts), facts.error_line) == ({"twice"}, None)
 

@@ -197,3 +197,15 @@ def test_sarif_and_annotations_name_both_ends_and_escape_them(project):
         "the route is: GET /orders/{}  api/app.py:3 order\n"
     )
     assert annotations([], ["one\r\n::error::two"]) == ["::notice::one%0D%0A::error::two"]
+
+
+def test_a_handler_s_tests_are_known_by_its_path(project):
+    tests = """
+        === tests/test_orders.py
+        def test_one(client): client.get(f"/orders/{n}?full=1")
+        def test_other(client): client.get("/orders/1/lines"), client.get("/old/orders/1")
+    """
+    project.write(SHOP).write(tests)
+    assert [each["item"] for each in project.data("simulate_change", item="order")["tests"]] == ["test_one"]
+    assert "test_orders.py:1" in project.ask("find_references", name="order")
+    assert "ask trace_across_languages" in project.ask("find_references", name="/orders/1")

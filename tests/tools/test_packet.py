@@ -107,3 +107,10 @@ def test_a_type_shows_only_the_members_that_earn_their_place(project):
     members = {item["name"]: [each["name"] for each in item["members"]] for item in items(project, "till")}
     assert members["Till"] == ["ring"]
     assert members["TillRoll"] == []
+
+
+def test_an_identifier_that_the_hint_spells_is_shown_from_any_file(project):
+    for number in range(20):
+        project.put(f"invoice/mail{number}.py", "def send_invoice_mail_with_due_date(): ...")
+    project.put("model.py", "class Row:\n    due_date: int")
+    assert "model.py" in files(project, "send the invoice mail with its due_date")

@@ -19,6 +19,7 @@ from .snapshot import Snapshot, SourceFile, Symbol
 from .tally import ALL, Entries
 
 _LISTED_VISIBILITIES = ("public", "unexported")
+_URL_PATH = re.compile(r"(?:[A-Z]+ )?/[^.\s]*")
 _STEP_SEPARATOR = re.compile(r"::|->|[.\\/]|(?<=\w)#")
 _IN_FILE = re.compile(r"(.+\.\w+):(?!:)(.+)")
 _DECORATION = re.compile(r"<[^<>]*>|^\(\*?|\)(?=\.)|\(.{0,1000}\)$|\$(?=\w)")
@@ -178,6 +179,8 @@ class Catalog:
             ]
         if elsewhere := self.find(query, Filter()):
             return [f"Without the filters there is {', '.join(each.place for each in elsewhere[:5])}."]
+        if _URL_PATH.fullmatch(query.strip()):
+            return ["For a URL's path, ask trace_across_languages; for any text, search_code."]
         name = _STEP_SEPARATOR.split(query.strip())[-1]
         near = near_misses(name, self.snapshot.names())
         found = [each for close in near for each in self.find(close, Filter())[: 3 if close == name else 1]]

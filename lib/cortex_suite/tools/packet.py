@@ -18,6 +18,7 @@ MAX_ITEMS = 12
 _SURE_FILES = 5  # shown however far behind the best they are: a task seldom stays in one file
 _PER_FILE = 3  # so that one file does not crowd out the other places that a task touches
 _MAX_TEST_FILES = 2
+_MAX_SPELLED = 4
 _FURTHEST_BEHIND = 2.5  # in points, from the best hit: beyond it an item is noise
 _WEAKEST_MATCH = 0.5  # below it, an item is there only because of its file
 _MEMBERS = (8, 4, 4)  # the most that a type shows, by its rank
@@ -65,9 +66,22 @@ def _with_few_tests(hits: list[Hit]) -> list[Hit]:
 def _packet_hits(catalog: Catalog, hint: str, where: Filter) -> list[Hit]:
     # Code outside of any item is no part of a public API.
     hits = [hit for hit in relevant(catalog, hint, where) if hit.symbol or hit.file.root.include_private]
-    if Query(hint).wants_tests:
+    query = Query(hint)
+    if query.wants_tests:
         return _selected(hits, MAX_ITEMS)
-    return sorted(_selected(_with_few_tests(hits), MAX_ITEMS), key=lambda hit: hit.is_test)
+    selected = _selected(_with_few_tests(hits), MAX_ITEMS)
+    shown = {hit.symbol for hit in selected}
+    left_out = [Hit(each.file, each, 0) for each in _spelled_out(catalog, query, where) if each not in shown]
+    return sorted(selected[: MAX_ITEMS - len(left_out)] + left_out, key=lambda hit: hit.is_test)
+
+
+def _spelled_out(catalog: Catalog, query: Query, where: Filter) -> list[Symbol]:
+    """An identifier in the hint is meant, however little else its file has to do with the task."""
+    found = (each for name in sorted(query.identifiers) for each in catalog.snapshot.named(name))
+    listed = [
+        each for each in found if where.admits(each.file) and catalog.is_listed(each) and not each.is_test
+    ]
+    return sorted(listed, key=catalog.rank)[:_MAX_SPELLED]
 
 
 def _file_as_item(catalog: Catalog, file: SourceFile, terms: set[str]) -> Symbol:

@@ -97,8 +97,14 @@ class Bridges:
                 ]
         return found
 
+    def routes_of(self, handler: Symbol) -> list[Route]:
+        return [self.served[0][position] for position in self._positions_of_routes(handler)]
+
+    def _positions_of_routes(self, handler: Symbol) -> list[int]:
+        return self._routes_by_handler.get(handler, []) if self._may_be_a_handler(handler) else []
+
     def _http_calls_of(self, symbol: Symbol) -> list[Use]:
-        own = self._routes_by_handler.get(symbol, ()) if self._may_be_a_handler(symbol) else ()
+        own = self._positions_of_routes(symbol)
         places = (
             each.request.place
             for each in (self.joins if own else ())

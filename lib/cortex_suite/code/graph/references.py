@@ -11,6 +11,7 @@ from ..links.values import Named, Scope, Value, Want
 from ..rows import read_source
 from ..snapshot import SourceFile, Symbol
 from .calls import UNKNOWN_RECEIVER, CallGraph, Use
+from .route_tests import tests_of_routes
 
 MAX_FILES_READ = 150
 _SAME_WORD = "may be an unrelated key or label"
@@ -25,6 +26,7 @@ class References:
 def references(graph: CallGraph, symbols: list[Symbol], where: Filter) -> References:
     snapshot, first = graph.snapshot, symbols[0]
     found = References([use for use in graph.callers(symbols) if where.admits(use.file)])
+    found.uses += tests_of_routes(graph, first, where)
     for name in sorted(
         graph.spellings(first) - {"new", "Self", "constructor", "__construct", "default"} | {first.name}
     ):
