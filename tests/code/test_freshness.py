@@ -112,6 +112,24 @@ def test_after_any_edits_the_index_equals_a_rebuilt_one(project, tmp_path, monke
     neighbour.index.close()
 
 
+def test_a_kept_survey_of_routes_follows_every_edit_that_bears_on_it(project):
+    app = "from flask import Flask\nfrom {} import PATH\napp = Flask('')\n@app.get(PATH)\ndef view(): ...\n"
+    project.put("plain.py", "")
+    steps = [
+        ("web/app.py", app.format("paths"), []),
+        ("paths.py", "PATH = '/one'", ["/one"]),  # a module that was looked for in vain
+        ("paths.py", "PATH = '/two'", ["/two"]),  # a constant that was followed
+        ("plain.py", app.format("paths"), ["/two", "/two"]),  # a file that had none of the words
+        ("web/paths.py", "PATH = '/near'", ["/two", "/near"]),  # a nearer namesake
+        ("plain.py", None, ["/near"]),
+        ("next.config.js", "", ["/near"]),
+        ("pages/api/cart.js", "export default function cart() {}", ["/api/cart", "/near"]),  # by its path
+    ]
+    for path, text, expected in steps:
+        (project.root / path).unlink() if text is None else project.put(path, text)
+        assert [route["path"] for route in project.data("trace_across_languages")["routes"]] == expected
+
+
 def test_a_same_size_edit_is_seen_when_the_clock_has_not_ticked(project, monkeypatch):
     file = project.put("a.py", "def one(): ...")
     frozen, real_stat = file.stat(), os.stat

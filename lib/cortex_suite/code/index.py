@@ -98,11 +98,10 @@ class Index:
 
     def why_it_sweeps(self) -> str | None:
         """None if the last answer learned what changed from inotify, as a server's next one would."""
-        if not switches.is_on(self.workspace, "inotify"):
-            return "the setting `inotify` is off"
         if self._walker.watcher:
             return self._walker.watcher.fault or None
-        return "only a server watches"
+        is_on = switches.is_on(self.workspace, "inotify")
+        return "only a server watches" if is_on else "the setting `inotify` is off"
 
     def _read(self, answer: Callable[[Snapshot], _Answer]) -> _Answer:
         roots, notes = self.sources.roots(self.workspace)
@@ -135,7 +134,8 @@ class Index:
 
     def _others_wrote(self, db: sqlite3.Connection) -> bool:
         """Start reading. Whether another process has committed since we last did."""
-        before, self._data_version = self._data_version, db.execute("PRAGMA data_version").fetchone()[0]
+        before = self._data_version
+        self._data_version = int(db.execute("PRAGMA data_version").fetchone()[0])
         return before != self._data_version
 
     def _refresh(

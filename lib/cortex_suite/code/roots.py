@@ -37,6 +37,8 @@ class Sources:
     @cached_property
     def _discovered(self) -> list[Root]:
         """Found once, since it takes a walk of its own. A folder with no package in it is a root itself."""
+        if not self.discover_in:
+            return []
         from .discover import discover
 
         return [root for folder in self.discover_in for root in discover(folder) or [Root.at(folder)]]

@@ -48,7 +48,7 @@ class Supposed(Snapshot):
         db = glance.connect(workspace) if glance.has_index(workspace) else schema.empty_index()
         db.execute("PRAGMA temp_store = MEMORY")
         db.execute("BEGIN")
-        files = {file.path: file for file in stored.files.by_id.values()} if stored else {}
+        files = {file.path: file for file in stored._by_id.values()} if stored else {}
         for file_id, path, language, *rest in () if stored else db.execute(_FILES):
             files[path] = SourceFile(file_id, path, language, root, *rest)
         unknown = [each for each in versions if each.path not in files or files[each.path].hash != each.hash]
