@@ -1,7 +1,7 @@
 """Runs our scripts as forks of an interpreter that has the library loaded.
 
-Starting one afresh costs more than most commands do, and the tests run thousands. Each fork is still a process,
-with its own environment, folder and streams. The guides and the smoke test start real ones.
+Starting one afresh costs more than most commands do, and the tests run thousands. Each fork is still a
+process, with its own environment, folder and streams. The guides and smoke test start real ones.
 """
 
 import importlib

@@ -21,10 +21,11 @@ an agent reaches it through `more`, and `serve --tools all` lists it. `*` marks 
 COMMANDS_INTRODUCTION = """\
 # Command reference
 
-Generated from the command lines by `python tests/reference.py`. `--help` explains each option, with an example.
+Generated from the command lines by `python tests/reference.py`.
+`--help` explains each option, with an example.
 
-Exit 0 is success, 1 a failure or a finding, and 2 misuse. Every cortex command also takes `--repo DIR`, `--db FILE`
-and `--format json`. `cortex-hook` is [run by the host](hooks.md).
+Exit 0 is success, 1 a failure or a finding, and 2 misuse. Every cortex command also takes
+`--repo DIR`, `--db FILE` and `--format json`. `cortex-hook` is [run by the host](hooks.md).
 """
 EVERYWHERE = {"--help", "--version", "--repo", "--db", "--format"}
 

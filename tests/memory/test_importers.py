@@ -7,6 +7,7 @@ import pytest
 from cortex_suite.core import workspace
 from cortex_suite.core.errors import Failure
 from cortex_suite.memory import backups, exchange, importance, importers, walls
+from cortex_suite.memory.curation import audit
 from cortex_suite.memory.entries import Anchor, Content
 from cortex_suite.memory.erasing import erase
 from cortex_suite.memory.knowledge import Knowledge
@@ -401,3 +402,15 @@ def test_what_was_imported_is_served_by_the_tools_of_its_old_system(project, sui
     call("cortex_save", {"title": "Use passkeys", "content": "v3", "project": "shop", "topic_key": "auth"})
     (found,) = project.data("recall", topic="passkeys")["entries"]
     assert "Use JWT" in call("cortex_revision_history", {"observation_id": found["id"]})
+
+
+def test_auto_commit_stays_off_until_the_user_turns_it_on_here(knowledge, tmp_path):
+    meta = [{"key": "loop.auto_commit", "value": "0"}]
+    path = str(suite_store(tmp_path / "memory.db", anti_patterns=[TRAP], meta=meta))
+    importers.import_store(knowledge, path)
+    store = knowledge.store()
+    assert not audit.commits_automatically(store)
+    with store.writing():
+        audit.set_auto_commit(store, on=True, why="")
+    importers.import_store(knowledge, path)
+    assert audit.commits_automatically(store)

@@ -291,3 +291,13 @@ def test_the_command_takes_chats_unless_told_not_to(shop, home):
     assert "1 new turn from 1 file" in shop.run(
         "cortex", "ingest", "--no-skip-unchanged", "--max-chat-files=5"
     )
+
+
+def test_a_dry_resurrection_stores_no_chat_and_the_status_knows_of_the_last_ingest(shop, home):
+    path = "/cxlink/session-resurrection/"
+    lines(home / ".claude/projects/shop/s.jsonl", claude("user", "round it", shop.root))
+    assert post(shop, path + "status")["status"]["lastRunAt"] is None
+    post(shop, path + "trigger", dryRunOnly=True)
+    assert not bodies(shop)
+    post(shop, path + "trigger")
+    assert bodies(shop) == {"round it"} and post(shop, path + "status")["status"]["lastRunAt"]

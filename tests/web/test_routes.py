@@ -42,6 +42,7 @@ CASES = [
     ("/cxlink/query", QUERY, {"": "cxf envelope count", "results.0": RESULT, **LINKED}),
     ("/cxlink/plan", QUERY, {"": "cxf envelope", "steps.0": "id title detail", **LINKED}),
     ("/cxlink/session-resurrection/trigger", {}, {"report.ingestion": "chatTurns"}),
+    ("/cxlink/session-resurrection/status", {}, {"status": "enabled lastRunAt"}),
     ("/cxlink/agent/list", {}, {"": "agents"}),
     ("/cxlink/agent/run", {"agent": "planner", "text": "round prices"}, {"": "agent"}),
     ("/cxlink/branch/create", {"branch": "trial", "fromBranch": "main"}, {"created": "branch parentBranch"}),
@@ -129,6 +130,11 @@ def test_what_the_daemon_writes_the_commands_read_and_the_other_way_round(projec
             each["title"] for each in daemon.post("/query", query="refund card", **fields)["results"]
         )
         assert "Refunds go back" in titles and "refund_card" in titles
+
+
+def test_a_route_that_we_do_without_says_why(daemon):
+    assert "No model" in daemon.post("/cxlink/llm/status", expect=501)["message"]
+    assert "/context/suggest" in daemon.post("/context/stream/start", expect=501)["message"]
 
 
 def test_a_field_that_means_nothing_here_is_named(daemon):

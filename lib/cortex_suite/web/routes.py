@@ -73,6 +73,8 @@ class Services:
         }
         for path, operation in (linking.ROUTES | compaction.ROUTES | healing.ROUTES).items():
             routes[path] = Route(_POST, partial(self._link, operation))
+        for path, reason in linking.ABSENT.items():
+            routes[path] = Route(_READ + _POST, partial(_absent, reason))
         for operation in (*toolboxes.cortex(Context(self.place)).operations.values(), *dashboard.OPERATIONS):
             routes[CALL_PATH + operation.name] = Route(_POST, partial(self._call, operation))
         for file in (each for each in _PAGE.rglob("*") if each.suffix in _PAGE_TYPES):
@@ -168,6 +170,10 @@ class Services:
         if _PAGE_PROTOCOL in request.listed("Sec-WebSocket-Protocol"):
             headers["Sec-WebSocket-Protocol"] = _PAGE_PROTOCOL
         return Reply(HTTPStatus.SWITCHING_PROTOCOLS, headers=headers, upgrade=self.stream.serve)
+
+
+def _absent(reason: str, _request: Request) -> Reply:
+    return Refusal(HTTPStatus.NOT_IMPLEMENTED, reason).reply
 
 
 def _page_file(file: Path, _request: Request) -> Reply:

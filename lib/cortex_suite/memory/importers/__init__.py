@@ -12,6 +12,7 @@ from ...core.budget import counted
 from ...core.errors import Failure
 from .. import exchange, prefs, schema
 from ..compaction import damage
+from ..curation import audit
 from ..entries import Entry, derived_uid
 from ..knowledge import Knowledge
 from ..store import Store
@@ -41,6 +42,7 @@ def import_store(knowledge: Knowledge, path: str, projects: Iterable[str] = ()) 
             reader = next((each for each in (suite, observations) if each.is_one(database)), None)
             items, edges = reader.read(database) if reader else ([], [])
             arrivals = [] if reader else _our_arrivals(database, path)
+            stages_markers = reader is suite and suite.stages_markers(database)
         except sqlite3.DatabaseError as error:
             raise Failure(f"{path} is damaged ({error}), so nothing was imported: try a backup.") from error
     present = Counter([*map(_project_of, items), *(each.content.project for each in arrivals)])
@@ -56,6 +58,8 @@ def import_store(knowledge: Knowledge, path: str, projects: Iterable[str] = ()) 
     for store in knowledge.stores()[:1]:
         with store.writing():
             store.set_state(_version_key(knowledge, target), version)
+            if stages_markers and store.state(audit.AUTO_COMMIT) is None:  # a choice that was made here stays
+                audit.set_auto_commit(store, on=False, why=f"it was off in {os.path.basename(path)}")
     beside = os.path.join(os.path.dirname(path), prefs.FILE)
     if reader is suite and os.path.exists(beside):
         try:

@@ -147,6 +147,10 @@ def read(database: Database) -> tuple[list[Item], list[Edge]]:
     return [*items, *_staged(database, items)], edges
 
 
+def stages_markers(database: Database) -> bool:
+    return any(row["key"] == "loop.auto_commit" and row.text("value") == "0" for row in database.rows("meta"))
+
+
 def _name(table: str, row: Row) -> str:
     return f"{_TABLES[table].prefix}:{row['adr_number'] or row['id']}"
 

@@ -22,4 +22,13 @@ ROUTES: dict[str, Operation] = {
     "/cxlink/temporal/query": asking.cortexa_temporal_query,
     "/cxlink/temporal/diff": branching.cortexa_temporal_diff,
     "/cxlink/session-resurrection/trigger": ingesting.resurrect_sessions,
+    "/cxlink/session-resurrection/status": ingesting.resurrection_status,
+}
+# The paths that we do without, and what their callers are told.
+ABSENT = {
+    "/cxlink/llm/status": "No model is asked, so there is none to report on.",
+    **{
+        f"/context/stream/{action}": "No file is watched: ask /context/suggest, whose answer is always fresh."
+        for action in ("start", "stop", "status")
+    },
 }
