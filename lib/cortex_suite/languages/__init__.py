@@ -19,25 +19,9 @@ SUFFIXES: dict[str, tuple[str, str]] = {
 LANGUAGES = tuple(dict.fromkeys(language for language, _ in SUFFIXES.values()))
 
 # Source that we do not read, counted so that an empty answer is not taken for "none".
-OTHER_SUFFIXES = frozenset(
-    {
-        ".kt",
-        ".swift",
-        ".scala",
-        ".dart",
-        ".lua",
-        ".ex",
-        ".erl",
-        ".m",
-        ".mm",
-        ".zig",
-        ".hs",
-        ".clj",
-        ".fs",
-        ".vb",
-    }
-    | {".pl", ".r", ".jl", ".groovy", ".ml", ".cu", ".pyx", ".astro"}
-)
+_OF_ANY_SOURCE = """.kt .swift .scala .dart .lua .ex .erl .m .mm .zig .hs .clj .fs .vb
+.pl .r .jl .groovy .ml .cu .pyx .astro"""
+OTHER_SUFFIXES = frozenset(_OF_ANY_SOURCE.split()).difference(SUFFIXES)
 
 
 def suffix_of(path: str) -> str:

@@ -212,7 +212,7 @@ class CallingALibrary(Calling):
         family = site.file.family
         steps = self._library(family).steps
         if is_external:
-            return steps[0] not in BUILT_IN[family]
+            return steps[0] not in BUILT_IN.get(family, ())
         reopened = link(self._resolver, site).candidates if family == "ruby" else ()
         return any(steps_of(each.qualified) == steps for each in reopened)
 

@@ -140,7 +140,8 @@ def _is_built_in(catalog: Catalog, steps: tuple[str, ...], family: str) -> bool:
     """Python has modules such as `code` and `email`. With a package of that name, the word means our own."""
     package = f"/{steps[0]}/__init__.py"
     is_our_package = not steps[1:] and any(f"/{path}".endswith(package) for path in catalog.snapshot.files)
-    return steps[0] in BUILT_IN[family] and not (is_our_package and not _is_imported(catalog, steps, family))
+    is_built_in = steps[0] in BUILT_IN.get(family, ())
+    return is_built_in and not (is_our_package and not _is_imported(catalog, steps, family))
 
 
 def _is_imported(catalog: Catalog, steps: tuple[str, ...], family: str) -> bool:

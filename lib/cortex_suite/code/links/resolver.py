@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+from ...languages import LANGUAGES, family_of
 from ...languages.facts import CALL, CALLABLE_KINDS, CALLBACK, ELEMENT, SELF, SUPER, TYPE_KINDS, Chain, Import
 from ..snapshot import Snapshot, Symbol
 from . import callbacks, library, namespaces
@@ -17,6 +18,7 @@ from .types import Types
 from .values import UNKNOWN, External, Instance, Module, Named, Scope, Value, Want
 from .written_types import TUPLE
 
+# A family that is not here has plain `Namespaces`.
 DIALECTS: dict[str, type[Dialect]] = {
     "python": Python,
     "javascript": JavaScript,
@@ -44,7 +46,10 @@ class Resolver:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.dialects = {family: dialect(self, family) for family, dialect in DIALECTS.items()}
+        self.dialects = {
+            family: DIALECTS.get(family, namespaces.Namespaces)(self, family)
+            for family in map(family_of, LANGUAGES)
+        }
         self._depth = 0
         self.hierarchy = Hierarchy(self)
         self.types = Types(self)

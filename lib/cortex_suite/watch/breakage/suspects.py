@@ -116,7 +116,7 @@ class Edit:
 
     def lost_names(self) -> list[str]:
         """Those that fewer lines define, or export, than did."""
-        if not self.removed:
+        if not self.removed or self.family not in _DEFINITIONS:
             return []
         lost = self._fewer(_DEFINITIONS[self.family]) + self._unlisted()
         if self.family == "javascript" and "export" in self.removed:
@@ -141,7 +141,7 @@ class Edit:
         return _names((_LISTED_NAME,), old) - _names((_LISTED_NAME,), new)
 
     def may_lose_a_route(self) -> bool:
-        has_a_mark = any(mark in self.removed for mark in _MARKS_OF_A_ROUTE[self.family])
+        has_a_mark = any(mark in self.removed for mark in _MARKS_OF_A_ROUTE.get(self.family, ()))
         return has_a_mark and bool(self._routes_in(self.removed) - self._routes_in(self.added))
 
     def _routes_in(self, text: str) -> Counter[tuple[str, ...]]:
@@ -152,7 +152,7 @@ class Edit:
 
 def defines(family: str, text: str, name: str) -> bool:
     lines = _joined(Counter(line for line in text.splitlines() if name in line))
-    return name in _names(_DEFINITIONS[family], lines)
+    return family in _DEFINITIONS and name in _names(_DEFINITIONS[family], lines)
 
 
 def _joined(lines: Counter[str]) -> str:
