@@ -11,7 +11,7 @@ from cortex_suite.code.contracts import grammar, prose
 from cortex_suite.code.manifests import declared, formats, versions
 from cortex_suite.core import jsonc
 from cortex_suite.core.errors import Failure
-from cortex_suite.hosts import rows
+from cortex_suite.hosts import transcripts
 from cortex_suite.memory import markers
 from cortex_suite.memory.governance import documents
 from cortex_suite.web import websocket
@@ -83,7 +83,9 @@ def _payload(payload):
 
 
 def _transcript_line(line):
-    assert all(isinstance(each.text, str) for each in rows.rows_of(line if isinstance(line, dict) else {}))
+    assert all(
+        isinstance(each.text, str) for each in transcripts.rows_of(line if isinstance(line, dict) else {})
+    )
 
 
 def _ignore_rule(line):

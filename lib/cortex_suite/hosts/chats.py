@@ -9,10 +9,9 @@ from ..core import workspace
 from . import every, transcripts, vscode, vscode_sessions
 from .event import ASKED, SAID, Row
 from .payload import Payload
-from .rows import rows_of
+from .vscode import WINDOW_NOTE
 
 _SUFFIXES = (".json", ".jsonl")
-_WINDOW_NOTE = "workspace.json"
 _SESSIONS, _TRANSCRIPTS = "chatSessions", "GitHub.copilot-chat/transcripts"
 _LARGEST_DOCUMENT = 256 << 20  # one that is not in lines has to be parsed whole
 
@@ -32,7 +31,7 @@ def of_workspace(root: str, seen_by_hooks: Iterable[str]) -> list[str]:
     ]
     for user_data in vscode.HOST.user_folders():
         for storage in Path(user_data).glob("workspaceStorage/*"):
-            if transcripts.is_in(transcripts.window_folder(str(storage)), ours):
+            if transcripts.is_in(vscode.window_folder(str(storage)), ours):
                 documents = (each for each in _files(storage / _TRANSCRIPTS) if each.endswith(".json"))
                 found += [*_files(storage / _SESSIONS), *documents]
     return found
@@ -43,15 +42,15 @@ def under(folder: str, root: str) -> list[str]:
     ours, hosts = workspace.find(root), host_folders()
 
     def is_ours(path: str) -> bool:
-        window = next((each for each in Path(path).parents if (each / _WINDOW_NOTE).is_file()), None)
+        window = next((each for each in Path(path).parents if (each / WINDOW_NOTE).is_file()), None)
         if recorded := transcripts.recorded_folder(path):
             return transcripts.is_in(recorded, ours)
         if window and not workspace.is_within(ours.root, str(window)):
-            return transcripts.is_in(transcripts.window_folder(str(window)), ours)
+            return transcripts.is_in(vscode.window_folder(str(window)), ours)
         # A host's folder holds every project's, so there one that does not say whose it is may be anyone's.
         return not any(workspace.is_within(path, each) for each in hosts)
 
-    return [path for path in _files(Path(folder)) if Path(path).name != _WINDOW_NOTE and is_ours(path)]
+    return [path for path in _files(Path(folder)) if Path(path).name != WINDOW_NOTE and is_ours(path)]
 
 
 def _files(folder: Path) -> Iterator[str]:
@@ -80,7 +79,7 @@ def turns_in(path: str) -> list[Row]:
     for record in _records(path):
         if "requests" in record or "v" in record or "k" in record:  # VS Code's session, or a patch of it
             others.append(record)
-        for row in rows_of(record):
+        for row in transcripts.rows_of(record):
             if row.kind in (ASKED, SAID):
                 rows[(row.kind, row.id) if row.id else len(rows)] = row  # the last version of each
     return [*rows.values(), *vscode_sessions.rows_of(others)]

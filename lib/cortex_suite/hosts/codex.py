@@ -1,12 +1,14 @@
-"""Codex's payloads and settings files."""
+"""Codex's payloads, transcripts and settings files."""
 
 import os
 import re
 
 from . import changes
-from .event import COMMAND, EDIT, READ, Event
-from .host import Host, in_home
-from .payload import Payload, decoded, end_of_file, member, number, text
+from .event import ASKED, COMMAND, EDIT, PUSHED, READ, SAID, Event, Row
+from .host import Host, Readers, in_home
+from .payload import Payload, decoded, end_of_file, items, member, number, text
+from .prompts import own_words
+from .rows import billed, called, words_in
 
 _TOOLS = {"apply_patch": EDIT, "Bash": COMMAND}
 # It has no tool to read a file with. A command that starts so, and names one file, is a read.
@@ -19,6 +21,7 @@ class Codex(Host):
     name = "codex"
     title = "Codex"
     tools = _TOOLS
+    transcripts = "*sessions/**/rollout-*.jsonl"
     definitions = "codex.json"
     servers_file = "config.toml"
     servers_key = "mcp_servers"
@@ -36,6 +39,9 @@ class Codex(Host):
             event.command, event.output = command, result
             event.exit_code = _exit_code(text(payload, "transcript_path"), event.id)
         return event
+
+    def readers(self) -> Readers:
+        return {"response_item": _item, "token_usage_record": _usage}
 
     def user_folders(self) -> list[str]:
         return [os.environ.get("CODEX_HOME") or in_home(".codex")]
@@ -64,3 +70,24 @@ def _file_read(command: str) -> str:
     operands = [word for word in words if not word.startswith(("-", "+")) and not word.isdecimal()]
     files = operands[1:] if program == "sed" else operands
     return files[0] if len(files) == 1 else ""
+
+
+def _item(line: Payload) -> list[Row]:
+    item = line.get("payload")
+    if text(item, "type") in ("function_call", "custom_tool_call"):
+        name = "__".join(filter(None, (text(item, "namespace").rstrip("_"), text(item, "name"))))
+        return [called(name, text(item, "arguments", "input"), text(item, "call_id"))]
+    role, words = text(item, "role"), words_in(member(item, "content"))
+    origins = items(member(item, "internal_chat_message_metadata_passthrough"), "content_item_kinds")
+    if role == "assistant" and not member(line, "metadata", "compaction_output"):
+        return [Row(SAID, words, id=text(item, "id"))]
+    if role == "user" and (not origins or "user.text" in origins):
+        return [Row(ASKED, own_words(words), id=text(item, "id"))]
+    if role == "developer" and (not origins or "hooks.additional_context" in origins):
+        return [Row(PUSHED, words, id=text(item, "id"))]
+    return []
+
+
+def _usage(line: Payload) -> list[Row]:
+    record = line.get("payload")
+    return billed(text(record, "response_id"), member(record, "usage"), ("input_tokens",), ("output_tokens",))

@@ -1,13 +1,18 @@
-"""Copilot CLI's payloads, replies and settings files. It runs VS Code's hook files, and Claude Code's too."""
+"""Copilot CLI's payloads, replies, transcripts and settings files.
+
+It runs VS Code's hook files, and Claude Code's too. VS Code's transcripts have its format.
+"""
 
 import json
 import os
 import re
 
 from . import changes
-from .event import COMMAND, EDIT, READ, Change, Event
-from .host import Files, Host, in_home
-from .payload import Payload, end_of_file, nested_context, text
+from .event import ASKED, COMMAND, EDIT, PUSHED, READ, SAID, Change, Event, Row
+from .host import Files, Host, Readers, Result, in_home
+from .payload import Payload, end_of_file, member, nested_context, text
+from .prompts import own_words
+from .rows import billed, called
 
 _TOOLS = {"Read": READ, "Write": EDIT, "Edit": EDIT, "Bash": COMMAND}
 _MOST_LAG_SECONDS = 0.5
@@ -19,7 +24,7 @@ class CopilotCli(Host):
     name = "copilot_cli"
     title = "Copilot CLI"
     tools = _TOOLS
-    definitions = "vscode.json"
+    transcripts = "session-state/*/events.jsonl"
 
     def event_of(self, payload: Payload, name: str) -> Event | None:
         # A subagent has a session of its own, but belongs to its parent's conversation and transcript.
@@ -44,8 +49,26 @@ class CopilotCli(Host):
         return event
 
     def reply(self, event: Event, context: str) -> str:
-        """It reads the first form. The second is for VS Code, some of whose payloads look the same."""
-        return json.dumps({"additionalContext": context} | nested_context(event, context))
+        return json.dumps(_in_both_forms(event, context))
+
+    def replaceable(self, event: Event, payload: Payload) -> Result | None:
+        # It has put a long output in a file of its own, and tells the agent where: that must stay.
+        is_saved = event.output.startswith("Output too large")
+        return None if is_saved else Result(event.output, len(event.output))
+
+    def replaced(self, event: Event, payload: Payload, shrunk: str, context: str) -> str:
+        footer = "" if event.exit_code is None else f"\n<exited with exit code {event.exit_code}>"
+        reply: Payload = {"modifiedResult": {"resultType": "success", "textResultForLlm": shrunk + footer}}
+        return json.dumps(reply | (_in_both_forms(event, context) if context else {}))
+
+    def readers(self) -> Readers:
+        return {
+            "assistant.message": _assistant,
+            "user.message": _user,
+            "tool.execution_start": _call,
+            "hook.end": _hook,
+            "session.usage_record": _usage,
+        }
 
     def user_folders(self) -> list[str]:
         return [os.environ.get("COPILOT_HOME") or in_home(".copilot")]
@@ -59,6 +82,11 @@ class CopilotCli(Host):
 
 
 HOST = CopilotCli()
+
+
+def _in_both_forms(event: Event, context: str) -> Payload:
+    """It reads the first. The second is for VS Code, some of whose payloads look the same."""
+    return {"additionalContext": context} | nested_context(event, context)
 
 
 def _await_transcript(path: str, sent_at: str) -> None:
@@ -91,3 +119,26 @@ def _read_result(event: Event, result: str) -> None:
     event.exit_code = int(code[1]) if code else None
     event.is_unfinished = not code and footer.endswith(">") and "shellId" in footer
     event.output = output.rstrip("\n") if code or event.is_unfinished else result
+
+
+def _assistant(line: Payload) -> list[Row]:
+    return [Row(SAID, text(line.get("data"), "content"), id=text(line, "id"))]
+
+
+def _user(line: Payload) -> list[Row]:
+    if "agentId" in line:  # to a subagent
+        return []
+    return [Row(ASKED, own_words(text(line.get("data"), "content")), id=text(line, "id"))]
+
+
+def _call(line: Payload) -> list[Row]:
+    call = line.get("data")
+    return [called(text(call, "toolName"), member(call, "arguments"), text(call, "toolCallId"))]
+
+
+def _hook(line: Payload) -> list[Row]:
+    return [Row(PUSHED, text(member(line, "data", "output"), "additionalContext"), id=text(line, "id"))]
+
+
+def _usage(line: Payload) -> list[Row]:
+    return billed(text(line, "id"), member(line, "data", "usage"), ("inputTokens",), ("outputTokens",))

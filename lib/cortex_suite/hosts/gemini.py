@@ -1,16 +1,19 @@
-"""Gemini CLI's payloads and settings files."""
+"""Gemini CLI's payloads, transcripts and settings files."""
 
 import os
 import re
 
 from ..core.numbers import is_number
 from . import changes
-from .event import COMMAND, EDIT, READ, Change, Event
-from .host import Host, in_home
-from .payload import Payload, member, text
+from .event import ASKED, COMMAND, EDIT, PUSHED, READ, SAID, Change, Event, Row
+from .host import Host, Readers, in_home
+from .payload import Payload, end_of_file, items, member, text
+from .prompts import own_words
+from .rows import billed, called, words_in
 
 _TOOLS = {"read_file": READ, "write_file": EDIT, "replace": EDIT, "run_shell_command": COMMAND}
 _FOOTER_LINE = r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)"
+_LONGEST_PATH = 32_768
 
 
 class Gemini(Host):
@@ -20,6 +23,7 @@ class Gemini(Host):
     prompt = "BeforeAgent"
     after_tool = "AfterTool"
     stops = ("AfterAgent", "PreCompress", "SessionEnd")
+    transcripts = "tmp/*/chats/**/*.jsonl"
     definitions = "gemini.json"
     hooks_file = servers_file = "settings.json"
 
@@ -40,6 +44,13 @@ class Gemini(Host):
         else:
             event.changes = [_change(given, member(result, "returnDisplay"))]
         return event
+
+    def readers(self) -> Readers:
+        return {"gemini": _model, "user": _user}
+
+    def folder_noted_for(self, transcript: str) -> str:
+        project = transcript.rpartition(f"{os.sep}chats{os.sep}")[0]
+        return end_of_file(os.path.join(project, ".project_root"), _LONGEST_PATH).strip()
 
     def user_folders(self) -> list[str]:
         return [os.path.join(os.environ.get("GEMINI_CLI_HOME") or in_home(), ".gemini")]
@@ -68,3 +79,31 @@ def _read_result(event: Event, result: str) -> None:
     code = footer.get("Exit Code", "0")
     if footer and not event.is_unfinished and is_number(code.removeprefix("-")):
         event.exit_code = int(code)
+
+
+def _model(line: Payload) -> list[Row]:
+    rows = [Row(SAID, words_in(line.get("content")), id=text(line, "id"))]
+    rows += [
+        called(text(call, "name"), member(call, "args"), text(call, "id"))
+        for call in items(line, "toolCalls")
+    ]
+    return rows + billed(text(line, "id"), line.get("tokens"), ("input",), ("output", "thoughts"))
+
+
+def _user(line: Payload) -> list[Row]:
+    """A hook's text is in a tag, around a prompt or after a tool's result."""
+    if "message" in line:
+        return []  # Claude Code's
+    prompt = words_in(line.get("content"))
+    results = (
+        text(member(part, "functionResponse", "response"), "output") for part in items(line, "content")
+    )
+    tagged = prompt.split("<hook_context>")[1:]
+    tagged += [
+        result.rpartition("<hook_context>")[2] for result in results if result.endswith("</hook_context>")
+    ]
+    pushes = (
+        each.partition("</hook_context>")[0].replace("&lt;", "<").replace("&gt;", ">") for each in tagged
+    )
+    rows = [Row(PUSHED, push, id=text(line, "id")) for push in pushes]
+    return [Row(ASKED, own_words(prompt), id=text(line, "id")), *rows]

@@ -1,11 +1,22 @@
-"""All that there is to say about an agent host: its payloads, its replies and its settings files."""
+"""All that there is to say about an agent host: its payloads, replies, transcripts and settings files."""
 
 import json
 import os
+from collections.abc import Callable
 
-from .event import SESSION_START, STOP, Event
+from .event import SESSION_START, STOP, Event, Row
 from .payload import Payload, nested_context, new_event, text
 from .prompts import prompt_event
+
+Readers = dict[str, Callable[[Payload], list[Row]]]  # by the `type` of a transcript's line
+
+
+class Result:
+    """A command's, which we may replace."""
+
+    def __init__(self, whole: str, seen_chars: int) -> None:
+        self.whole = whole
+        self.seen_chars = seen_chars  # how much the model would be given without us
 
 
 class Files:
@@ -30,6 +41,8 @@ class Host:
     after_tool = "PostToolUse"
     stops: tuple[str, ...] = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
     other_tool_events: tuple[tuple[str, str], ...] = ()  # each with the one kind of tool that it counts for
+
+    transcripts = ""  # a glob, from each of its user folders
 
     definitions = "usual.json"  # in hooks/
     hooks_file = "hooks.json"
@@ -66,6 +79,26 @@ class Host:
     def reply(self, event: Event, context: str) -> str:
         """What puts the text before the model."""
         return json.dumps(nested_context(event, context))
+
+    def replaceable(self, event: Event, payload: Payload) -> Result | None:
+        """Of a command that has ended well. None if the host would call a replaced one blocked."""
+        return None
+
+    def replaced(self, event: Event, payload: Payload, shrunk: str, context: str) -> str:
+        """The reply that gives the model `shrunk` instead, and any `context` beside it."""
+        raise NotImplementedError
+
+    def readers(self) -> Readers:
+        """Every host's are tried on every transcript, so one that has another's format needs none."""
+        return {}
+
+    def subagents_of(self, transcript: str) -> list[str]:
+        """The transcripts that belong to this one's conversation, and that `transcripts` does not match."""
+        return []
+
+    def folder_noted_for(self, transcript: str) -> str:
+        """Where the conversation began, if its transcript does not say so."""
+        return ""
 
     def user_folders(self) -> list[str]:
         """Where it keeps the user's own settings and transcripts. The first is the one that we write to."""

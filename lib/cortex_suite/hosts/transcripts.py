@@ -3,14 +3,15 @@
 import json
 import os
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 from ..core import workspace
 from ..core.errors import Failure
-from . import claude_code, named
-from .event import Row
-from .payload import Payload, decoded, member, text
-from .rows import rows_of
+from . import every
+from .event import BILLED, Row
+from .host import Readers
+from .payload import Payload, member, text
 
 # A line this long is most often a tool's result or an image, and is parsed only if it may hold more.
 _HUGE_LINE = 200_000
@@ -33,6 +34,21 @@ def read(path: str, offset: int = 0) -> Iterator[tuple[int, list[Row]]]:
                 rows.append(row)
             seen.add(mark)
         yield end, rows
+
+
+def rows_of(line: Payload) -> list[Row]:
+    """A line's `type` tells its format. Cursor's are Claude Code's, with a role for a type."""
+    kind = text(line, "type", "role")
+    found = (row for readers in _readers() if kind in readers for row in readers[kind](line))
+    rows = [row for row in found if row.text or row.kind == BILLED]
+    for row in rows:
+        row.at = text(line, "timestamp")
+    return rows
+
+
+@cache
+def _readers() -> list[Readers]:
+    return [host.readers() for host in every()]
 
 
 def session_of(path: str) -> str:
@@ -77,25 +93,10 @@ def is_in(folder: str, ours: workspace.Workspace) -> bool:
 
 def _on_this_machine() -> Iterator[tuple[str, list[str]]]:
     """Transcripts, with the folder that their host recorded. A folder's name alone fits several projects."""
-    for path in _matches(named("claude_code").user_folder, "projects/*/*.jsonl"):
-        yield recorded_folder(path), [path, *claude_code.subagent_transcripts(path)]
-    for path in _matches(named("codex").user_folder, "*sessions/**/rollout-*.jsonl"):
-        yield recorded_folder(path), [path]
-    for path in _matches(named("copilot_cli").user_folder, "session-state/*/events.jsonl"):
-        yield recorded_folder(path), [path]
-    for note in _matches(named("gemini").user_folder, "tmp/*/.project_root"):
-        yield _content(note).strip(), _matches(os.path.dirname(note), "chats/**/*.jsonl")
-    for user_data in named("vscode").user_folders():
-        for note in _matches(user_data, "workspaceStorage/*/workspace.json"):
-            paths = _matches(os.path.dirname(note), "GitHub.copilot-chat/transcripts/*.jsonl")
-            folder = window_folder(os.path.dirname(note)) if paths else ""
-            yield from ((recorded_folder(path) or folder, [path]) for path in paths)
-
-
-def window_folder(storage: str) -> str:
-    """The folder that a window of VS Code had open, by its `workspaceStorage`. Empty if it had several."""
-    notes = _matches(storage, "workspace.json")
-    return _path_of(text(decoded(_content(notes[0])), "folder")) if notes else ""
+    for host in every():
+        for folder in host.user_folders() if host.transcripts else ():
+            for path in _matches(folder, host.transcripts):
+                yield recorded_folder(path) or host.folder_noted_for(path), [path, *host.subagents_of(path)]
 
 
 def recorded_folder(path: str) -> str:
@@ -130,17 +131,8 @@ def parsed(line: bytes) -> Payload:
 def _matches(folder: str, pattern: str) -> list[str]:
     from glob import glob  # a hook only reads, and need not pay for this
 
-    paths = (os.path.join(folder, each) for each in glob(pattern, root_dir=folder, recursive=True))
+    paths = (
+        os.path.join(folder, os.path.normpath(each))
+        for each in glob(pattern, root_dir=folder, recursive=True)
+    )
     return sorted(filter(os.path.isfile, paths))
-
-
-def _content(path: str) -> str:
-    with open(path, encoding="utf-8", errors="replace") as file:
-        return file.read()
-
-
-def _path_of(address: str) -> str:
-    from urllib.parse import unquote, urlsplit
-
-    path = unquote(urlsplit(address).path)
-    return path.removeprefix("/") if os.name == "nt" else path

@@ -1,4 +1,4 @@
-"""VS Code Copilot's payloads and settings files.
+"""VS Code Copilot's payloads, transcripts and settings files.
 
 It does not wait for PostToolUse, whose text can miss the next request. So an edit is an event twice.
 """
@@ -10,7 +10,7 @@ import sys
 from . import changes
 from .event import COMMAND, EDIT, READ, Change, Event
 from .host import Files, Host, in_home
-from .payload import Payload, decoded, items, text
+from .payload import Payload, decoded, end_of_file, items, text
 
 _TOOLS = {
     "read_file": READ,
@@ -26,6 +26,8 @@ _EXITED = "Command exited with code "
 _NOTES = ("Note: The ", "Note: This terminal ", "Note: Command ", "Command is running in terminal")
 _STILL_RUNNING = ("running in terminal", "moved to the background", "moved to background")
 _EDITIONS = ("Code", "Code - Insiders", "VSCodium")
+_LONGEST_NOTE = 100_000
+WINDOW_NOTE = "workspace.json"
 
 
 class VsCode(Host):
@@ -34,6 +36,7 @@ class VsCode(Host):
     tools = _TOOLS
     stops = ("Stop", "SubagentStop", "PreCompact")
     other_tool_events = (("PreToolUse", EDIT),)
+    transcripts = "workspaceStorage/*/GitHub.copilot-chat/transcripts/*.jsonl"
     definitions = "vscode.json"
     servers_key = "servers"
 
@@ -50,6 +53,9 @@ class VsCode(Host):
             _read_result(event, text(payload, "tool_response"))
         return event
 
+    def folder_noted_for(self, transcript: str) -> str:
+        return window_folder(transcript.rpartition(f"{os.sep}GitHub.copilot-chat{os.sep}")[0])
+
     def user_folders(self) -> list[str]:
         """The stable edition's first. The last is for a window that is connected to this machine."""
         by_platform = {
@@ -61,11 +67,8 @@ class VsCode(Host):
         return [*editions, in_home(".vscode-server", "data", "User")]
 
     def files_in(self, root: str) -> Files:
-        hooks, servers = (
-            os.path.join(root, ".github/hooks/cortex.json"),
-            os.path.join(root, ".vscode/mcp.json"),
-        )
-        return Files(hooks, servers, is_used=True)
+        hooks = os.path.join(root, ".github/hooks/cortex.json")
+        return Files(hooks, os.path.join(root, ".vscode/mcp.json"), is_used=True)
 
     def user_files(self) -> Files:
         from . import copilot_cli
@@ -75,6 +78,15 @@ class VsCode(Host):
 
 
 HOST = VsCode()
+
+
+def window_folder(storage: str) -> str:
+    """The folder that a window had open, by its `workspaceStorage`. Empty if it had several."""
+    from urllib.parse import unquote, urlsplit  # a hook need not pay for this
+
+    note = decoded(end_of_file(os.path.join(storage, WINDOW_NOTE), _LONGEST_NOTE))
+    path = unquote(urlsplit(text(note, "folder")).path)
+    return path.removeprefix("/") if os.name == "nt" else path
 
 
 def _changes(tool: str, given: object) -> list[Change]:

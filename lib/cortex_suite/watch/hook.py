@@ -40,9 +40,7 @@ def respond(payload: bytes, *, everywhere: bool, host: str = "", event_name: str
     visit = handle(place, event, given if place.is_set_up or everywhere else None)
     text = "\n".join(visit.said)
     if visit.result:
-        from ..hosts import results
-
-        return results.replaced(event, given, visit.result, text)
+        return hosts.named(event.host).replaced(event, given, visit.result, text)
     return hosts.reply(event, text) if text else ""
 
 

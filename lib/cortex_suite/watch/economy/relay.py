@@ -12,7 +12,7 @@ from contextlib import closing
 from typing import IO
 
 from ...core.workspace import Workspace
-from ...hosts import results
+from ...hosts import claude_code
 from .. import shrinking
 from ..activity import Activity
 from . import replacing
@@ -137,7 +137,8 @@ def _shown(place: Workspace, command: str, collected: Collected, status: int) ->
             _say_why_whole("too little of it can be left out")
         return content
     with closing(Activity(place)) as activity:
-        seen = results.seen_without_us(collected.size, has_failed=status != 0)
+        # A relay cannot tell its host, so this is the least generous one's cut.
+        seen = claude_code.seen_without_us(collected.size, has_failed=status != 0)
         activity.record(replacing.SHRUNK, "", "relay", before=seen, after=len(text))
     return f"{text}\n".encode(errors="replace")
 

@@ -1,8 +1,9 @@
 """A long result is replaced by a short one that says how to get the rest."""
 
+from ... import hosts
 from ...core import switches
 from ...core.workspace import Workspace
-from ...hosts import results
+from ...hosts import claude_code
 from ...hosts.payload import Payload
 from .. import shrinking
 from ..outputs.commands import is_relayed
@@ -44,7 +45,9 @@ def replacement(visit: Visit, payload: Payload) -> str | None:
     event = visit.event
     if len(event.output) < shrinking.LEAST_CHARS or not _is_for_the_hook(event.command):
         return None
-    result = results.replaceable(event, payload)
+    host = hosts.named(event.host)
+    has_ended_well = event.name == host.after_tool and not event.is_unfinished
+    result = host.replaceable(event, payload) if has_ended_well else None
     text = shrunk_text(visit.place, event.command, result.whole, event.exit_code) if result else None
     if (
         result
@@ -58,6 +61,6 @@ def replacement(visit: Visit, payload: Payload) -> str | None:
 
 def suggest_relay(visit: Visit) -> None:
     event = visit.event
-    if results.lost_its_middle(event) and _is_for_the_hook(event.command) and is_on(visit.place):
+    if claude_code.lost_its_middle(event) and _is_for_the_hook(event.command) and is_on(visit.place):
         advice = "For every failure in it and little else, run it again as: cortex relay -- COMMAND"
         visit.offer("relay", [Push("", f"[cortex] The host dropped a part of that output. {advice}")])
