@@ -15,6 +15,7 @@ from measuring import BIN, Row, medians, python, seconds
 sys.path.insert(0, str(BIN.parent / "lib"))
 
 from cortex_suite.core import words
+from cortex_suite.hosts import claude_code
 from cortex_suite.install.hook_settings import installed_command, launched_command
 
 LESSONS = (2000, 20_000)
@@ -87,7 +88,7 @@ def idle(bench):
     ways = {
         "Hook with nothing to do": lambda: hook(sent),
         "  through the shell": in_shell(installed_command([], sys.executable).shell),
-        "  through the shell and launcher": in_shell(launched_command("claude-code", []).shell),
+        "  through the shell and launcher": in_shell(launched_command(claude_code.HOST, []).shell),
     }
     floor, *ours = medians([bare(NOTHING), *ways.values()], 30 * bench.runs)
     for what, figure, target in zip(ways, ours, ("1.2", None, None), strict=True):
