@@ -334,3 +334,23 @@ def test_values_that_branch_without_end_cost_one_file(project, monkeypatch):
     project.put("b.js", "fetch('/b')")
     report = project.data("trace_across_languages")
     assert [each["file"] for each in report["unread"]] == ["a.js"] and report["calls"][-1]["path"] == "/b"
+
+
+def test_a_host_without_a_scheme_is_not_a_folder_of_ours(project):
+    files = """
+        === ui.js
+        const host = "speech.example.com"
+        fetch(`${host}/api/audio/${word}`)
+        fetch("example.org:8080/ping")
+        fetch("localhost:3000/ping")
+        fetch("index.php/orders")
+        fetch("v1.2/orders")
+        fetch("jquery.ui.min/theme.css")
+        fetch("notes.json")
+    """
+    ours = ["GET /ping", "GET /index.php/orders", "GET /v1.2/orders", "GET /jquery.ui.min/theme.css"]
+    assert calls(project, files) == ["external", "external", *ours, "GET /notes.json"]
+
+
+def test_a_variable_that_ends_like_a_method_is_none(project):
+    assert calls(project, '=== ui.js\nfetch("/notes", { method: form.target })') == ["ANY /notes"]

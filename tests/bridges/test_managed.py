@@ -284,3 +284,12 @@ def test_minimal_apis_in_extension_methods(project):
         }
     """
     assert routes(project, files) == {"PUT /api/books", "PATCH /api/books"}
+
+
+def test_a_loop_over_a_short_list_maps_each_path(project):
+    files = """
+        === Program.cs
+        var app = WebApplication.CreateBuilder(args).Build();
+        foreach (var path in new[] { "/health", "/ready" }) { app.MapGet(path, () => "ok"); }
+    """
+    assert routes(project, files) == {"GET /health", "GET /ready"}

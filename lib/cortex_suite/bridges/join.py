@@ -10,6 +10,11 @@ from ..languages import family_of, language_of
 from .halves import ANY_METHOD, CATCH_ALL, HOLE, PARAMETER, Place, Request, Route
 
 _HOST = re.compile(r"(?:[a-z+\0]+:?)?//([^/]*)")
+# With no scheme, only a port or a well-known ending tells a host from a folder such as `index.php` or `v1.2`.
+_BARE_HOST = re.compile(
+    r"([\w.-]+:\d+|\d+(?:\.\d+){3}|www\.[\w.-]+"
+    r"|[\w.\0-]+\.(?:com|org|net|edu|gov|io|dev|co|(?:com?|org|gov|ac)\.[a-z]{2}))(?=/|$)"
+)
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\0+)(?::.*)?")
 _COMPUTED = re.compile(r"\0+|\{[^{}/]*\}|(?<=/):\w+")  # a client's own placeholders too
 _NO_WORD = re.compile(r"(?:/|\{\})*+(?:\.\w+)?")  # parameters, and at most a file's ending
@@ -35,7 +40,7 @@ class _Target:
     @classmethod
     def of(cls, request: Request) -> "_Target":
         url = re.split(r"[?#]", request.url)[0]
-        host = _HOST.match(url)
+        host = _HOST.match(url) or _BARE_HOST.match(url)
         rest = url[host.end() :] if host else url
         is_open = not rest.startswith("/") or bool(host and host[1].endswith(HOLE))
         rest = rest.lstrip(HOLE) if not host else rest

@@ -3,6 +3,7 @@
 A router is known by the call that made it, or by the function that takes it as a parameter.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -69,12 +70,14 @@ def verbs(spell: Callable[[str], str] = str.lower, verb: Verb | None = None) -> 
     return {spell(method): replace(verb or Verb(""), method=method) for method in METHODS}
 
 
+# As the last word of a name, which it is in `HTTP_GET` and `MethodGet`, but not in `target` or `OUTPUT`.
+_METHOD = re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))((?i:{'|'.join(METHODS)}))$")
+
+
 def methods_in(expr: Expr) -> list[str]:
     """`"get"`, `["GET", "POST"]` or `http.MethodGet`; ANY where they cannot be known."""
     spelled = [word for each in expr.elements() for word in literals(each) or [each.written]]
-    found = [
-        next((method for method in METHODS if each.upper().endswith(method)), ANY_METHOD) for each in spelled
-    ]
+    found = [match[1].upper() if (match := _METHOD.search(each)) else ANY_METHOD for each in spelled]
     return list(dict.fromkeys(found)) or [ANY_METHOD]
 
 

@@ -151,15 +151,15 @@ def pair(node: Node) -> tuple[str, Node] | None:
 
 def loop(node: Node) -> tuple[Node, Node] | None:
     """The variable of a loop, and what it runs over."""
-    if node.type == "foreach_statement":
+    if node.type == "foreach_statement" and not field(node, "left"):  # PHP's has no fields
         return parts(node)[1], parts(node)[0]
     if node.type in ("block", "do_block") and node.parent and text(field(node.parent, "method")) == "each":
         variable, sequence = (
             next(iter(parts(field(node, "parameters"))), None),
             field(node.parent, "receiver"),
         )
-    elif node.type in ("for_statement", "for_in_statement"):
-        variable, sequence = field(node, "left"), field(node, "right")
+    elif node.type in ("for_statement", "for_in_statement", "foreach_statement", "enhanced_for_statement"):
+        variable, sequence = field(node, "left", "name"), field(node, "right", "value")
     else:
         return None
     return (variable, sequence) if variable and sequence else None
