@@ -59,6 +59,50 @@ def test_a_type_that_jsdoc_imports_makes_no_cycle(project):
     assert [cycle["files"] for cycle in project.data("detect_cycles")["cycles"]] == [["cart.js", "fee.js"]]
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "is_a_cycle"),
+    [
+        ("a.js", 'const one = 1; /** @typedef {import("./b").Shape} Shape */', False),
+        ("a.js", '/** One. */ /** @typedef {import("./b").Shape} Shape */', False),
+        ("a.js", '/** @typedef {import("./b").Shape} Shape */ run()', False),
+        ("a.js", 'button.on("click", () => import("./b"))', False),
+        ("a.js", 'const { make } = await import("./b")', True),
+        ("a.js", 'const made = require("./b").make()', True),
+        ("a.js", 'const load = () => require("./b")', False),
+        ("a.js", 'const page = lazy(() => import("./b"))', False),
+        ("a.ts", 'import type {\n  Box,\n} from "./b"', False),
+        ("a.ts", 'import { type Box, type make } from "./b"', False),
+        ("a.ts", 'import { type Box, make } from "./b"', True),
+        ("a.ts", 'import { Shape, Box } from "./b"\nlet shape: Shape, boxes: Box[] // new Box()', False),
+        ("a.ts", 'import * as b from "./b"\nlet shape: b.Shape', False),
+        ("a.ts", 'import { Box } from "./b"\nlet box: Box = provide([Box])', True),
+        ("a.ts", 'export type * from "./b"', False),
+        ("a.js", '(function () { require("./b") })()', True),
+        ("a.js", 'ready(function () { const b = require("./b") })', False),
+        ("a.ts", 'import { Box } from "./b"\nclass Crate extends Box {}', True),
+        ("a.ts", 'import types from "./b"', True),
+        ("a.ts", 'export { type Box } from "./b"', False),
+        ("a.ts", 'export * from "./b"', True),
+        ("a.vue", '<script lang="ts">\n  import type { Box } from "./b"\n</script>', False),
+        ("a.py", "if typing.TYPE_CHECKING:\n    import b", False),
+        ("a.py", "if TYPE_CHECKING or DOCS:\n    import b", False),
+        ("a.py", "if not TYPE_CHECKING:\n    import b", True),
+        ("a.py", "if TYPE_CHECKING:\n    pass\nelse:\n    import b", True),
+        ("a.py", "try:\n    if TYPE_CHECKING:\n        import b\nfinally:\n    pass", False),
+        ("a.py", "if __name__ == '__main__': import b", False),
+        ("a.py", "class Holder:\n    import b", True),
+    ],
+)
+def test_only_an_import_that_runs_at_load_time_makes_a_cycle(project, path, text, is_a_cycle):
+    project.put(path, text)
+    if path == "a.py":
+        project.put("b.py", "import a")
+    else:
+        exports = "export interface Shape {}\nexport class Box {}\nexport function make() {}"
+        project.put("b.ts", f'import "./{path}"\n{exports}')
+    assert bool(project.data("detect_cycles")["cycles"]) == is_a_cycle
+
+
 def test_focus_entry_and_mermaid(app):
     def edges(*flags):
         return {

@@ -37,7 +37,7 @@ _SCHEMA = (
     # `alias_of` is the last name in the value of a variable that is only another name for something.
     "CREATE INDEX items_by_aliased ON items (alias_of) WHERE alias_of IS NOT NULL",
     "CREATE INDEX items_with_bases ON items (bases) WHERE bases != ''",
-    "CREATE TABLE imports (id INTEGER PRIMARY KEY, module, name, alias, line, parent, exported)",
+    "CREATE TABLE imports (id INTEGER PRIMARY KEY, module, name, alias, line, parent, exported, is_eager)",
     "CREATE INDEX imports_by_name ON imports (name)",
     # A row holds all of one file's calls of a name, which makes a quarter as many rows to write and index.
     "CREATE TABLE calls (id INTEGER PRIMARY KEY, name TEXT, count, sites)",
@@ -56,7 +56,7 @@ _SCHEMA = (
 FACT_COLUMNS = {
     "items": "parent, name, kind, owner, namespace, line, first_line, last_line, signature, doc, visibility, "
     "type, generics, bases, traits, parameters, value, digest, extends, alias_of",
-    "imports": "module, name, alias, line, parent, exported",
+    "imports": "module, name, alias, line, parent, exported, is_eager",
     "calls": "name, count, sites",
     "search": "name, about, body, place",
 }
@@ -97,7 +97,7 @@ def item_fields(row: Row) -> Row:
 
 
 def import_row(number: int, each: Import) -> Row:
-    return (number, each.module, each.name, each.alias, each.line, each.parent, each.exported)
+    return (number, each.module, each.name, each.alias, each.line, each.parent, each.exported, each.is_eager)
 
 
 def call_rows(calls: list[Call]) -> list[Row]:

@@ -34,7 +34,7 @@ def read(source: bytes, _suffix: str) -> Facts:
         suffixes.append(suffix)
         position = end
     widest = max(suffixes, key=list(_SUFFIXES.values()).index)
-    facts = javascript.read(b"".join(pieces) + b"\n", widest, is_module=True)
+    facts = javascript.read(b"".join(pieces) + b"\n", widest, is_component=True)
     if not _has_default_export(facts):
         facts.items.append(_component(len(facts.items), source))
     if word := mentions.WATCHED.get():

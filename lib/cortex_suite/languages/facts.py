@@ -87,6 +87,7 @@ class Import:
     line: int
     parent: int | None  # the item that it is written inside
     exported: bool = False  # other files can import `alias` from this one
+    is_eager: bool = True  # it runs as the file loads: not later, and not for a type checker alone
 
 
 @dataclass(slots=True)

@@ -285,9 +285,12 @@ class Reader:
         items.append(item)
         return item
 
-    def add_import(self, node: Node, module: str, name: str, alias: str, *, exported: bool = False) -> None:
+    def add_import(
+        self, node: Node, module: str, name: str, alias: str, *, exported: bool = False, is_eager: bool = True
+    ) -> None:
         parent = self.scope.item.number if self.scope.item else None
-        self.facts.imports.append(Import(module, name, alias, node.start_point[0] + 1, parent, exported))
+        line, is_eager = node.start_point[0] + 1, is_eager and not self.in_function
+        self.facts.imports.append(Import(module, name, alias, line, parent, exported, is_eager))
 
     def add_call(
         self, node: Node, name: Node, receiver: Chain = (), form: str = "call", *, called: str = ""

@@ -46,11 +46,7 @@ def file_graph(catalog: Catalog) -> FileGraph:
                 and not (holder and holder.is_test)
             ):
                 graph.edges[file.path][target.path] += 1
-                if (
-                    holder is None
-                    and file.family in _LOAD_IMPORTS
-                    and not _is_never_loaded(catalog, file, each)
-                ):
+                if each.is_eager and file.family in _LOAD_IMPORTS:
                     graph.eager[file.path].setdefault(target.path, each.line)
         if file.family not in _IMPORT_ALL_THEY_USE:
             used = (target.path for target in _used_files(catalog, file) if target is not file)
@@ -75,20 +71,6 @@ def by_path(each: Import, importer: SourceFile, by_name: dict[str, list[SourceFi
         )
 
     return max(found, key=likelihood, default=None)
-
-
-def _is_never_loaded(catalog: Catalog, file: SourceFile, each: Import) -> bool:
-    """An import of types, in JSDoc or TypeScript, and Python's for a type checker or for a script's run."""
-    if file.language == "javascript":  # JSDoc's stand at the first line of their comment
-        comment, _, code = catalog.snapshot.line_at(file, each.line).strip().partition("*/")
-        return comment.startswith("/**") and not code
-    if file.language not in ("typescript", "python"):
-        return False
-    lines = catalog.snapshot.lines_of(file)
-    statement = next((line for line in reversed(lines[: each.line]) if line[:1].isalpha()), "")
-    return (
-        statement.startswith(("import type", "export type", "if __name__")) or "TYPE_CHECKING:" in statement
-    )
 
 
 def _used_files(catalog: Catalog, file: SourceFile) -> Iterator[SourceFile]:

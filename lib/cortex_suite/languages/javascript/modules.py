@@ -5,6 +5,7 @@ from tree_sitter import Node
 from ..facts import UNKNOWN, Facts
 from ..nodes import child_of_type, first_part, parts
 from ..reader import Reader
+from .loading import is_marked_as_type, runs_at_load
 from .scopes import names_in
 from .syntax import name_of, path_of, rules
 
@@ -13,9 +14,10 @@ DEFAULT = "default"
 
 @rules.handle("import_statement")
 def _import(reader: Reader, node: Node) -> None:
+    is_eager = not is_marked_as_type(node)
     if required := child_of_type(node, "import_require_clause"):
         module = name_of(reader, required.child_by_field_name("source"))
-        reader.add_import(node, module, "", reader.text(first_part(required)))
+        reader.add_import(node, module, "", reader.text(first_part(required)), is_eager=is_eager)
         return
     module = name_of(reader, node.child_by_field_name("source"))
     if not module:
@@ -23,31 +25,33 @@ def _import(reader: Reader, node: Node) -> None:
     count = len(reader.facts.imports)
     for clause in parts(child_of_type(node, "import_clause")):
         if clause.type == "identifier":
-            reader.add_import(clause, module, DEFAULT, reader.text(clause))
+            reader.add_import(clause, module, DEFAULT, reader.text(clause), is_eager=is_eager)
         elif clause.type == "namespace_import":
-            reader.add_import(clause, module, "", reader.text(first_part(clause)))
+            reader.add_import(clause, module, "", reader.text(first_part(clause)), is_eager=is_eager)
         else:
-            _add_specifiers(reader, clause, module, exported=False)
+            _add_specifiers(reader, clause, module, exported=False, is_eager=is_eager)
     if len(reader.facts.imports) == count:
-        reader.add_import(node, module, "", "")
+        reader.add_import(node, module, "", "", is_eager=is_eager)
 
 
 def read_export_list(reader: Reader, node: Node) -> None:
     """`export {a as b}` with or without a `from`, and `export * from`."""
     module = name_of(reader, node.child_by_field_name("source"))
+    is_eager = not reader.source.startswith(b"export type", node.start_byte)  # the tree lacks it before `*`
     if clause := child_of_type(node, "export_clause"):
-        _add_specifiers(reader, clause, module, exported=True)
+        _add_specifiers(reader, clause, module, exported=True, is_eager=is_eager)
     elif module:
         named = child_of_type(node, "namespace_export")
         alias = name_of(reader, named.children[-1]) if named else "*"
-        reader.add_import(node, module, "", alias, exported=True)
+        reader.add_import(node, module, "", alias, exported=True, is_eager=is_eager)
 
 
-def _add_specifiers(reader: Reader, clause: Node, module: str, *, exported: bool) -> None:
+def _add_specifiers(reader: Reader, clause: Node, module: str, *, exported: bool, is_eager: bool) -> None:
     for specifier in parts(clause):
         if name := name_of(reader, specifier.child_by_field_name("name")):
             alias = name_of(reader, specifier.child_by_field_name("alias")) or name
-            reader.add_import(specifier, module, name, alias, exported=exported)
+            runs = is_eager and not is_marked_as_type(specifier)
+            reader.add_import(specifier, module, name, alias, exported=exported, is_eager=runs)
 
 
 # require() and import()
@@ -67,12 +71,16 @@ def loaded_module(reader: Reader, call: Node | None) -> str:
 
 def loaded_member(reader: Reader, value: Node | None) -> tuple[str, str]:
     """The module and member in `require("m")`, `require("m").member` and `await import("m")`."""
-    member = ""
+    member = reader.field(value, "property") if value and value.type == "member_expression" else ""
+    return loaded_module(reader, _loading_call(value)), member
+
+
+def _loading_call(value: Node | None) -> Node | None:
     if value and value.type == "member_expression":
-        member, value = reader.field(value, "property"), value.child_by_field_name("object")
+        value = value.child_by_field_name("object")
     while value and value.type in ("await_expression", "parenthesized_expression", "as_expression"):
         value = first_part(value)
-    return loaded_module(reader, value), member
+    return value
 
 
 def inline_alias(module: str) -> str:
@@ -82,7 +90,8 @@ def inline_alias(module: str) -> str:
 
 def import_inline(reader: Reader, call: Node, module: str) -> None:
     is_discarded = call.parent is not None and call.parent.type == "expression_statement"
-    reader.add_import(call, module, "", "" if is_discarded else inline_alias(module))
+    alias = "" if is_discarded else inline_alias(module)
+    reader.add_import(call, module, "", alias, is_eager=runs_at_load(call))
 
 
 def import_into(reader: Reader, pattern: Node, value: Node | None, *, exported: bool) -> bool:
@@ -93,8 +102,11 @@ def import_into(reader: Reader, pattern: Node, value: Node | None, *, exported: 
     taken = names_in(reader, pattern, (member,) if member else ())
     if not taken or any(len(steps) > 1 or steps == UNKNOWN for _, steps in taken):
         return False  # an import names one member at most; chains can say the rest
+    is_eager = runs_at_load(_loading_call(value) or pattern)
     for name, steps in taken:
-        reader.add_import(name, module, "".join(steps), reader.text(name), exported=exported)
+        reader.add_import(
+            name, module, "".join(steps), reader.text(name), exported=exported, is_eager=is_eager
+        )
         reader.bind(reader.text(name), ())
     return True
 

@@ -26,9 +26,9 @@ def _comment(reader: Reader, node: Node) -> None:
         return
     for default, members, module in _IMPORT.findall(clean(written)):
         if default:
-            reader.add_import(node, module, DEFAULT, default)
+            reader.add_import(node, module, DEFAULT, default, is_eager=False)
         for words in filter(None, map(str.split, members.split(","))):
-            reader.add_import(node, module, words[0], words[-1])
+            reader.add_import(node, module, words[0], words[-1], is_eager=False)
     _read_definitions(reader, node, written)
 
 
@@ -40,7 +40,7 @@ def _read_definitions(reader: Reader, node: Node, written: str) -> None:
         line, position = line + text.count("\n", position, tag.end()), tag.end()
         keyword, target, name = tag[1], jsdoc.plain(tag[2]), tag[3]
         if keyword == "typedef" and (imported := _IMPORTED_TYPE.fullmatch(target)):
-            reader.add_import(node, imported[1], imported[2] or DEFAULT, name)
+            reader.add_import(node, imported[1], imported[2] or DEFAULT, name, is_eager=False)
             continue
         if keyword == "typedef":
             item = holder = reader.define(node, "type", node, called=name)

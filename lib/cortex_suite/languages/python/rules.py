@@ -1,6 +1,7 @@
 """The rules for Python: definitions, attributes assigned through `self`, imports and calls."""
 
 import inspect
+import re
 
 from tree_sitter import Node
 
@@ -28,6 +29,7 @@ _LITERAL_TYPES = {
     "integer": "int",
     "float": "float",
 }
+_FALSE_AT_LOAD = re.compile(r"(?:\w+\.)?TYPE_CHECKING\b|__name__ ?==|False$")
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension")
 _BRACKETED = ("call", "argument_list")  # not a tuple, which can be the `(a as b, c as d)` of a `with`
@@ -326,15 +328,26 @@ def _return(reader: Reader, node: Node) -> None:
 @rules.handle("import_statement", "import_from_statement")
 def _import(reader: Reader, node: Node) -> None:
     source = reader.field(node, "module_name")
-    is_top_level = reader.scope.item is None
+    is_top_level, is_eager = reader.scope.item is None, not reader.in_function and _runs_at_load(reader, node)
     if child_of_type(node, "wildcard_import"):
-        reader.add_import(node, source, "", "*", exported=is_top_level)
+        reader.add_import(node, source, "", "*", exported=is_top_level, is_eager=is_eager)
     for imported in node.children_by_field_name("name"):
         name = reader.field(imported, "name") or reader.flat(imported)
         alias = reader.field(imported, "alias") or name
         module, member = (source, name) if source else (name, "")
-        reader.add_import(imported, module, member, alias, exported=is_top_level)
+        reader.add_import(imported, module, member, alias, exported=is_top_level, is_eager=is_eager)
         reader.bind(alias, ())
+
+
+def _runs_at_load(reader: Reader, statement: Node) -> bool:
+    while statement.start_point[1] and (holder := statement.parent):
+        if holder.child_by_field_name("consequence") == statement:
+            if _FALSE_AT_LOAD.match(reader.field(holder, "condition")):
+                return False
+        elif holder.type == "function_definition":
+            return False
+        statement = holder
+    return True
 
 
 # Calls

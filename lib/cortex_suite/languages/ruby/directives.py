@@ -33,7 +33,14 @@ def _require(reader: Reader, call: Node, directive: str) -> None:
     arguments = arguments_of(call)
     if path := literal_name(reader, arguments[-1] if arguments else None):
         is_relative = directive == "require_relative" and not path.startswith(("./", "../"))
-        reader.add_import(call, f"./{path}" if is_relative else path, "", "*", exported=True)
+        reader.add_import(
+            call,
+            f"./{path}" if is_relative else path,
+            "",
+            "*",
+            exported=True,
+            is_eager=directive != "autoload",
+        )
 
 
 def _mix_in(reader: Reader, call: Node, _directive: str) -> None:

@@ -10,7 +10,7 @@ from ...code.graph import shapes
 from ...code.links.values import Instance, Named, Scope, Want
 from ...code.snapshot import Symbol
 from ...core import git
-from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
+from ...languages.facts import CALLABLE_KINDS
 from . import functions
 from .project import Project
 from .quality import LINES_OF_LOGIC
@@ -57,24 +57,14 @@ def _needs_at_run_time(project: Project, path: str, target: str) -> bool:
         return False  # a package gathers its modules
     scope, dialect = Scope(file, None), resolver.dialects[file.family]
     for each in project.snapshot.imports_in(file):
-        if each.parent is not None or dialect.file_imported(each, scope) is not project.maintained[target]:
+        if not each.is_eager or dialect.file_imported(each, scope) is not project.maintained[target]:
             continue
-        if project.snapshot.line_at(file, each.line).lstrip().startswith(("*", "/*")):
-            continue  # JSDoc
-        value = resolver.imported(each, scope, Want.VALUE)
-        kinds = {symbol.kind for symbol in value.symbols} if isinstance(value, Named) else set()
-        if file.family == "python" and kinds:  # a whole module may be imported before it has loaded
-            return True
         if file.family == "javascript" and not each.exported:  # a barrel only hands names on
-            is_type = file.language == "typescript" and bool(kinds) and kinds <= TYPE_KINDS - {"enum"}
-            if not is_type or _is_used_as_a_value(each.alias, project.file(path).text):
-                return True
+            return True
+        # A whole module may be imported before it has loaded.
+        if file.family == "python" and isinstance(resolver.imported(each, scope, Want.VALUE), Named):
+            return True
     return False
-
-
-def _is_used_as_a_value(type_name: str, source: str) -> bool:
-    name = re.escape(type_name)
-    return bool(re.search(rf"(?:new|instanceof|class .{{1,200}} extends) {name}\b|\b{name}\.\w", source))
 
 
 def _deep_hierarchies(project: Project) -> Iterator[Finding]:
