@@ -71,20 +71,37 @@ def tracks(path: str) -> bool:
 
 
 @lru_cache
-def _tracks(path: str, top: str, _version_of_index: tuple[int, ...]) -> bool:
-    with open(os.path.join(own_directory(top), "index"), "rb") as file:
-        index = file.read()
-    # Before version 4, and unless it is split, the index spells out every path.
-    spells_paths = index[7:8] in (b"\2", b"\3") and b"link\0\0" not in index
+def _tracks(path: str, top: str, version_of_index: tuple[int, ...]) -> bool:
     relative = os.path.relpath(path, top).replace(os.sep, "/")
-    spelled, magic = os.fsencode("/".join(relative.split("/")[-2:])), ":(literal)"
-    if os.path.exists(os.path.join(top, ".GIT")):  # the disk ignores case
-        index, spelled, magic = index.lower(), spelled.lower(), ":(literal,icase)"
-    if spells_paths and spelled not in index:
+    ignores_case = os.path.exists(os.path.join(top, ".GIT"))
+    steps = os.fsencode(relative).lower() if ignores_case else os.fsencode(relative)
+    *folder, name = steps.split(b"/")[-2:]
+    spelled = _spelled_from(b"".join(folder) or name, top, ignores_case, version_of_index)
+    if spelled is not None and b"/".join([*folder, name]) not in spelled:
         return False
+    magic = ":(literal,icase)" if ignores_case else ":(literal)"
     # Asked at the top, since a folder below it may pose as a repository that tracks nothing.
     listed = run(top, "ls-files", "--", *(magic + relative + ending for ending in _COMPANIONS))
-    return spells_paths if listed is None else bool(listed)
+    return spelled is not None if listed is None else bool(listed)
+
+
+@lru_cache(8)
+def _spelled_from(step: bytes, top: str, ignores_case: bool, _version: tuple[int, ...]) -> bytes | None:
+    """The paths in git's index that have this step, from it onward. So one reading serves a whole folder.
+
+    None if it does not spell out its paths, as in version 4 and when it is split.
+    """
+    directory = own_directory(top)
+    with open(os.path.join(directory, "index"), "rb") as file:
+        index = file.read().lower() if ignores_case else file.read()
+    was_split = any(name.startswith("sharedindex.") for name in os.listdir(directory))
+    if index[7:8] not in (b"\2", b"\3") or (was_split and b"link\0\0" in index):
+        return None
+    found, end = [], 0
+    while (start := index.find(step, end)) >= 0:
+        end = index.find(b"\0", start) + 1 or len(index)
+        found.append(index[start:end])
+    return b"".join(found)
 
 
 def _follow(pointer: str, prefix: str = "") -> str | None:

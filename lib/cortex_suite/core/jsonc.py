@@ -1,10 +1,10 @@
 """JSON as people keep it, with comments and trailing commas, and edits that leave the rest as it was."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from .errors import Failure
@@ -20,10 +20,11 @@ _SEPARATORS = re.compile(r"[\s,:]*")
 Keys = Sequence[str | int]
 
 
-def read_text(path: str | Path) -> str:
+def read_text(path: str | os.PathLike[str]) -> str:
     """A text file that a person may have edited, with its line endings as they are."""
     refuse_strangers_link(str(path))
-    return decode(Path(path).read_bytes(), str(path))
+    with open(path, "rb") as file:
+        return decode(file.read(), str(path))
 
 
 def decode(content: bytes, name: str) -> str:
@@ -33,7 +34,7 @@ def decode(content: bytes, name: str) -> str:
         raise Failure(f"{name} is not UTF-8 text: save it as UTF-8.") from None
 
 
-def read(path: str | Path) -> Any:
+def read(path: str | os.PathLike[str]) -> Any:
     return loads(read_text(path), str(path))
 
 
