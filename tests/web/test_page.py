@@ -142,6 +142,30 @@ def test_keys_that_outrun_the_daemon_act_on_what_was_meant(project, tab):
     assert stored(project, 1)["status"] == "active"
 
 
+def test_typed_text_is_not_discarded_unasked(project, tab):
+    remember(project, "Prices are in pence")
+    page, asked = tab.open("knowledge/1"), []
+
+    def answer(question):
+        asked.append(question.type)
+        question.accept() if len(asked) > 4 else question.dismiss()
+
+    page.on("dialog", answer)
+    tab.click("Edit")
+    page.get_by_label("Why").fill("a long reason")
+    for _ in range(3):
+        page.keyboard.press("Escape")
+    with page.expect_event("dialog"):
+        page.evaluate("setTimeout(() => location.reload())")
+    expect(page.get_by_label("Why")).to_have_value("a long reason")
+
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator(".detail h2")).to_have_text("Prices are in pence")
+    page.reload()
+    assert asked == ["confirm", "confirm", "confirm", "beforeunload", "confirm"]
+
+
 def test_a_tab_keeps_its_token_when_another_signs_in_elsewhere(project, tab):
     page = tab.open("knowledge")
     page.evaluate("localStorage.setItem('cortex.token', 'of another workspace')")

@@ -49,16 +49,35 @@ function control({ name, type = "text", value = "", choices, required, placehold
   return h("textarea", { ...attributes, rows }, value);
 }
 
+const stateOf = (control) => (control.type === "checkbox" ? control.checked : control.value);
+
+/** Esc, a back gesture and leaving the page ask before they discard what was typed. */
+function guard(element, isChanged) {
+  const dismiss = () => (!isChanged() || confirm("Discard what you have typed?")) && element.close();
+  const intercept = (event) => {
+    event.preventDefault();
+    if (!event.repeat) dismiss();
+  };
+  // A browser lets `cancel` be refused only once in a row, so the key is caught before that.
+  const onKey = (event) => element.open && event.key === "Escape" && !event.isComposing && intercept(event);
+  const open = new AbortController();
+  addEventListener("keydown", onKey, { signal: open.signal });
+  addEventListener("beforeunload", (event) => isChanged() && event.preventDefault(), { signal: open.signal });
+  element.oncancel = intercept;
+  element.addEventListener("close", () => open.abort());
+}
+
 /**
  * Ask for `fields`, then write. `request` makes [operation, arguments] of the values and of the names of
  * those that were changed. A refusal is shown in the form, which keeps what was typed.
  */
 export function ask({ title, about, fields = [], submit, request, ...outcome }) {
   const controls = fields.map(control);
-  const initial = controls.map((each) => each.value);
+  const initial = controls.map(stateOf);
   const labelled = fields.map((field, position) =>
     h("label.field", h("span", field.label), controls[position], field.hint && h("small", prose(field.hint))),
   );
+  const changed = () => controls.filter((each, at) => stateOf(each) !== initial[at]).map((each) => each.name);
   const problem = h("div");
   const send = h("button.primary", submit);
   const footer = h(
@@ -68,18 +87,17 @@ export function ask({ title, about, fields = [], submit, request, ...outcome }) 
   );
   const form = h("form", about && h("p.muted", prose(about)), labelled, problem, footer);
   const element = dialog(title, form);
+  guard(element, () => element.open && changed().length > 0);
 
   form.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send.click();
   };
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const valueOf = (each) => (each.type === "checkbox" ? each.checked : each.value);
-    const values = Object.fromEntries(controls.map((each) => [each.name, valueOf(each)]));
-    const changed = controls.filter((each, at) => each.value !== initial[at]).map((each) => each.name);
+    const values = Object.fromEntries(controls.map((each) => [each.name, stateOf(each)]));
     send.disabled = true;
     try {
-      const answer = await call(...request(values, changed));
+      const answer = await call(...request(values, changed()));
       element.close();
       await report(answer, outcome);
     } catch (error) {
