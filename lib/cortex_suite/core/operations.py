@@ -14,6 +14,7 @@ Data = dict[str, Any]
 Renderer = Callable[[Data, int], str]  # an operation's data, and the characters that it may spend
 
 MIN_CHARS = 500
+MAX_ARGUMENT_CHARS = 256 << 10  # as for an entry
 _PYTHON_TYPES = {
     "string": (str,),
     "integer": (int,),
@@ -43,6 +44,7 @@ class Param:
     maximum: int | None = None
     takes_number: bool = False  # a string that may be sent as a whole number
     takes_objects: bool = False  # an array whose members may be objects too
+    any_length: bool = False  # a log or a file, or a text that the operation holds to a limit of its own
     listed: bool = True  # one that an agent seldom needs is accepted, but only `more` describes it
 
     def schema(self) -> Data:
@@ -56,6 +58,10 @@ class Param:
         return schema
 
     def checked(self, name: str, given: object) -> object:
+        if not self.any_length and (size := _length(given)) > MAX_ARGUMENT_CHARS:
+            raise Misuse(
+                f"`{name}` has {size:,} characters, over the limit of {MAX_ARGUMENT_CHARS:,}: shorten it."
+            )
         value = self._unquoted(given)
         members = (str, dict) if self.takes_objects else str
         wrong_members = isinstance(value, list) and not all(isinstance(each, members) for each in value)
@@ -93,6 +99,11 @@ class Param:
             return json.loads(value)
         except (ValueError, RecursionError):
             return value
+
+
+def _length(value: object) -> int:
+    """Of a text, or of the texts in a list."""
+    return sum(len(each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, str))
 
 
 def _whole_characters(text: str) -> str:

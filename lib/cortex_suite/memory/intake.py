@@ -65,7 +65,8 @@ def look_from(knowledge: Knowledge, branch: str, as_of: str) -> list[str]:
     """Until the knowledge is closed, read another branch or an earlier moment. Returns notes that say so."""
     notes = []
     if branch and branch != MAIN_BRANCH:
-        branches.existing(knowledge.store(), branch)
+        with knowledge.store_or_blank() as store:
+            branches.existing(store, branch)
     for store in knowledge.stores("project"):
         store.look_from(branch or store.branch)
         if store.branch != MAIN_BRANCH:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from ..core import database, workspace
 from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
-from . import backups, walls
+from . import backups, schema, walls
 from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
 from .store import CONCURRENT, Store, Where
 
@@ -65,6 +65,15 @@ class Knowledge:
             with self.explaining_faults(path):
                 self._open[personal] = Store(path, is_personal=personal, wait=self._wait)
         return self._open[personal]
+
+    @contextmanager
+    def store_or_blank(self) -> Iterator[Store]:
+        """For a read or a dry run: the project's store, or a stand-in for the one that a write would make."""
+        if stores := self.stores("project"):
+            yield stores[0]
+        else:
+            with closing(schema.blank_store()) as db:
+                yield Store(self.path(), db=db)
 
     def path(self, *, personal: bool = False) -> str:
         return workspace.personal_store_path() if personal else self.workspace.store_path

@@ -152,6 +152,11 @@ def open_store(path: str, *, is_personal: bool, wait: float) -> sqlite3.Connecti
         return reader_of(path, wait)
 
 
+def blank_store() -> sqlite3.Connection:
+    """One that is on no disk."""
+    return _open_for_writing(":memory:", is_personal=False, wait=0)
+
+
 def _open_for_writing(path: str, *, is_personal: bool, wait: float) -> sqlite3.Connection:
     db = database.connect(path, wait=wait)
     db.execute("PRAGMA foreign_keys = ON")

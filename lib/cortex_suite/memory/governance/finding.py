@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...code.ignore import glob_matcher
 from ...core import git, workspace
+from ...core.budget import clip
 from ...core.errors import Misuse
 from .classes import is_agent_file
 
@@ -68,7 +69,7 @@ def _expand(root: str, given: str, *, with_untracked: bool) -> list[str]:
         folder = os.path.dirname(folder)
     start, pattern = located(root, folder), os.path.relpath(whole, folder).replace(os.sep, "/")
     if not _WILDCARD.search(pattern):
-        raise Misuse(f"There is no {path}: name a file, a folder or a glob in quotes.")
+        raise Misuse(f"There is no {clip(path, 200)}: name a file, a folder or a glob in quotes.")
     matches = glob_matcher(f"/{pattern}")
     return [
         path

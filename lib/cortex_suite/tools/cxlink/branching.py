@@ -42,8 +42,12 @@ def _branch_line(branch: Data) -> str:
 @operation(lambda data, _room: "\n".join(map(_branch_line, data["branches"])), projectId=PROJECT)
 def cortexa_branch_list(context: Context, projectId: str = "") -> Data:
     """The memory branches, and which is current."""
-    data = context.from_knowledge(lambda knowledge: {"branches": list(_branches(knowledge.store()).values())})
-    return {"branches": data["branches"]}
+
+    def answer(knowledge: Knowledge) -> Data:
+        with knowledge.store_or_blank() as store:
+            return {"branches": list(_branches(store).values())}
+
+    return {"branches": context.from_knowledge(answer)["branches"]}
 
 
 @operation(

@@ -37,7 +37,11 @@ def cortexa_encode_mcp_ctx(_context: Context, **given: Any) -> Data:
     return {"payload": to_json(_normalised(given, milliseconds(now())))}
 
 
-@operation(lambda data, _room: to_json(data["decoded"]), default_chars=UNCUT, payload=Param(required=True))
+@operation(
+    lambda data, _room: to_json(data["decoded"]),
+    default_chars=UNCUT,
+    payload=Param(required=True, any_length=True),
+)
 def cortexa_decode_mcp_ctx(_context: Context, payload: str) -> Data:
     """Check and normalise such JSON."""
     try:

@@ -1,6 +1,7 @@
 """Evolution: a text goes through the gates that a marker does, and entries of one title become one."""
 
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from ...core import words
@@ -8,6 +9,7 @@ from ...core.budget import counted
 from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory import intake
+from ...memory.anchors import mentions_in
 from ...memory.compaction.policy import Policy
 from ...memory.curation import gates
 from ...memory.entries import Content, Entry, Revision, new_uid, now
@@ -123,18 +125,23 @@ def _archive(progression: _Progression, store: Store, anchors: list[str]) -> Non
     progression.note(f"{'Compressed' if is_packed else 'Plain text'}; {ties}.")
 
 
-def _progress(knowledge: Knowledge, marker: Marker, project: str, *, dry_run: bool) -> _Progression:
-    progression = _Progression()
-    progression.note(f"{marker.kind}: {one_line(marker.tag)}")
-    if not _review(progression, marker):
-        return progression
-    anchors = [each.item or each.path for each in knowledge.anchors_for([marker.content()])[0]]
-    store, label = knowledge.store(), protocol.label_of(knowledge, project)
+def _code_named(context: Context, content: Content) -> list[str]:
+    if not (mentions := mentions_in(content)):
+        return []
+    found = context.at_the_root().from_anchors(lambda anchorer: anchorer.anchors_for(mentions))
+    return [each.item or each.path for each in found or ()]
+
+
+def _persist(
+    progression: _Progression, context: Context, store: Store, marker: Marker, project: str, *, dry_run: bool
+) -> None:
+    knowledge, anchors = context.knowledge, _code_named(context, marker.content())
+    label = protocol.label_of(knowledge, project)
     # The same words for another project or branch are another offer.
     filed = replace(marker, attributes=marker.attributes | {"project": label.lower(), "branch": store.branch})
     with store.trying() if dry_run else knowledge.writing(store):
         if not _consolidate(progression, store, gates.Offer(filed, gates.EVOLVED, extra={"project": label})):
-            return progression
+            return
         _archive(progression, store, anchors)
     assert progression.entry
     if dry_run:
@@ -144,7 +151,6 @@ def _progress(knowledge: Knowledge, marker: Marker, project: str, *, dry_run: bo
     else:
         intake.anchor_waiting(knowledge)
         progression.note(f"Written as #{progression.entry.id}." if progression.is_written else "No change.")
-    return progression
 
 
 def _render(data: Data, _room: int) -> str:
@@ -185,7 +191,11 @@ def cortexa_evolve(
     marker = _proposed(masked(text), masked(context))
 
     def answer(knowledge: Knowledge) -> Data:
-        done = _progress(knowledge, marker, projectId, dry_run=dryRun)
+        done = _Progression()
+        done.note(f"{marker.kind}: {one_line(marker.tag)}")
+        if _review(done, marker):
+            with knowledge.store_or_blank() if dryRun else nullcontext(knowledge.store()) as store:
+                _persist(done, workspace, store, marker, projectId, dry_run=dryRun)
         return {
             "dryRun": dryRun,
             "stored": done.action != "reject",

@@ -232,7 +232,9 @@ def _assert(context: Context, name: str, given: Data, *, replaces: bool) -> Data
         file, _, row = name.rpartition("#")
     path = finding.located(root, file)
     if not os.path.isfile(os.path.join(root, path)):
-        raise Misuse(f"{path} is not a file: name one document. `cortex govern FOLDER` takes many.")
+        raise Misuse(
+            f"{clip(path, 200)} is not a file: name one document. `cortex govern FOLDER` takes many."
+        )
     known = _inventory(context).get(path)
     if replaces and (not known or known.is_removed):
         raise Misuse(f"{path} is not governed: use `cortex govern add`.")

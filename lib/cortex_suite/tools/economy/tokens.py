@@ -40,7 +40,7 @@ def _render_optimized(data: Data, _room: int) -> str:
 @operation(
     _render_optimized,
     default_chars=UNCUT,
-    context=Param("The text", required=True),
+    context=Param("The text", required=True, any_length=True),
     max_tokens=Param(type="integer"),
     threshold=Param("Or: the percentage of it to keep", "number", minimum=0, maximum=100),
     query=Param("What it is needed for"),

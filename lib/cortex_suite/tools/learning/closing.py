@@ -47,7 +47,7 @@ def render_markers(data: Data, room: int) -> str:
     return fit([*map(outcome_line, data["markers"])], room, "markers") or nothing
 
 
-@operation(render_markers, writes=True, text=Param("Text with [CORTEX-…] markers"))
+@operation(render_markers, writes=True, text=Param("Text with [CORTEX-…] markers", any_length=True))
 def flush_knowledge_markers(context: Context, text: str = "") -> Data:
     """Record these markers now."""
     with closing(Activity(context.workspace)) as activity:
@@ -87,11 +87,11 @@ def _render_closeout(data: Data, room: int) -> str:
     _render_closeout,
     writes=True,
     outcome_type=Param(required=True, choices=_OUTCOMES),
-    markers_text=Param("Markers that are not in your replies"),
+    markers_text=Param("Markers that are not in your replies", any_length=True),
     inline_approve=Param(
         "Only once the user has typed KNOWLEDGE COMMITTED: commits the staged markers", "boolean"
     ),
-    error_text=Param("Accepted; failures are observed", listed=False),
+    error_text=Param("Accepted; failures are observed", any_length=True, listed=False),
     diff_symbols=Param("Accepted; changes are observed", "array", listed=False),
 )
 def closeout_session(

@@ -1,7 +1,6 @@
 """The hook's handlers as tools of the running server, for hosts whose hooks can call one."""
 
 import os
-from pathlib import Path
 
 from ... import hosts
 from ...core import workspace
@@ -13,9 +12,9 @@ from ...watch import hook, questions
 from ...watch.visit import Visit
 from ..context import Context
 
-_TEXT = Param()
+_TEXT = Param(any_length=True)
 _OF_ANY_HOOK = {
-    "hook_event_name": _TEXT,
+    "hook_event_name": Param(),
     "format": Param("hook (default) is the host's JSON", choices=("hook", "text", "json")),
     **dict.fromkeys(("session_id", "agent_id", "cwd", "tool_use_id"), Param(listed=False)),
 }
@@ -80,7 +79,7 @@ def compact_output(
     _OF_ANY_HOOK,
     writes=True,
     default_chars=_BUDGET,
-    file_path=_TEXT,
+    file_path=Param(),
     added=_TEXT,
     content=_TEXT,
     removed=_TEXT,
@@ -99,7 +98,7 @@ def edit_guard(
     _OF_ANY_HOOK,
     writes=True,
     default_chars=_BUDGET,
-    prompt=Param("The user's words"),
+    prompt=Param("The user's words", any_length=True),
     source=Param("agent: you saw a challenge that the hook missed", choices=("hook", "agent")),
     limit=Param("It is about a limit", "boolean"),
 )
@@ -122,8 +121,6 @@ def capture_markers(context: Context, transcript_path: str, **given: str) -> Dat
     """For a hook: record the markers that a transcript has gained."""
     path = os.path.expanduser(transcript_path.replace("\0", ""))
     event = _event(context, STOP, "Stop", {"session_id": transcripts.session_of(path)} | given)
-    event.transcripts, event.forgot = (
-        [path, *map(str, Path(path.removesuffix(".jsonl"), "subagents").glob("*.jsonl"))],
-        event.name == "PreCompact",
-    )
+    event.transcripts = [path, *hosts.named(event.host).subagents_of(path)]
+    event.forgot = event.name == "PreCompact"
     return _handled(context, event, given)

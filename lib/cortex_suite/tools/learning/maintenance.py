@@ -209,7 +209,7 @@ def _render_switch(data: Data, _room: int) -> str:
     )
 
 
-@operation(_render_switch, state=Param(choices=("on", "off")))
+@operation(_render_switch, writes=True, state=Param(choices=("on", "off")))
 def auto_commit(context: Context, state: str = "") -> Data:
     """Show or set whether markers are committed unasked."""
 

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from ...core.budget import clip
 from ...core.errors import Failure, Misuse
 from ...core.operations import Data, Param, operation
 from ...install.edits import Edit
@@ -26,7 +27,7 @@ def _named(knowledge: Knowledge, name: str) -> Entry:
         each for each in knowledge.entries(_SKILLS, "project") if name in (each.content.heading, str(each.id))
     ]
     if not found:
-        raise Misuse(f"There is no skill `{name}`: `cortex skill-status` shows them.")
+        raise Misuse(f"There is no skill `{clip(name, 60)}`: `cortex skill-status` shows them.")
     return found[-1]
 
 

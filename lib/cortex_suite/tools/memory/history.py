@@ -188,8 +188,8 @@ def snapshot(context: Context, name: str = "", description: str = "") -> Data:
 
 
 def _branches_data(knowledge: Knowledge) -> Data:
-    store = knowledge.store()
-    return {"current": store.branch, "branches": [asdict(each) for each in branches.listed(store)]}
+    with knowledge.store_or_blank() as store:
+        return {"current": store.branch, "branches": [asdict(each) for each in branches.listed(store)]}
 
 
 def _render_branches(data: Data, room: int) -> str:

@@ -105,8 +105,8 @@ def _render_saved(data: Data, room: int) -> str:
 @operation(
     _render_saved,
     writes=True,
-    title=Param("Verb and object", required=True),
-    content=Param("What, why, where, and what was learned", required=True),
+    title=Param("Verb and object", required=True, any_length=True),
+    content=Param("What, why, where, and what was learned", required=True, any_length=True),
     type=TYPE,
     project=PROJECT,
     session_id=Param(),
@@ -137,7 +137,7 @@ def save(context: Context, **given: str) -> Data:
     _render_saved,
     writes=True,
     idempotency_key=Param("A repeat under it saves nothing", required=True),
-    observation=Param("The arguments of save", "object", required=True),
+    observation=Param("The arguments of save", "object", required=True, any_length=True),
     relation=Param("{target: {local_id}, type}, and any of weight, confidence, reasoning", "object"),
     capability_tuple=Param("Kept as data", "object"),
 )
@@ -258,7 +258,12 @@ def _render_captured(data: Data, _room: int) -> str:
 
 
 @operation(
-    _render_captured, writes=True, content=REQUIRED, project=PROJECT, session_id=Param(), source=Param()
+    _render_captured,
+    writes=True,
+    content=Param(required=True, any_length=True),
+    project=PROJECT,
+    session_id=Param(),
+    source=Param(),
 )
 def capture_passive(context: Context, content: str, source: str = "auto", **given: object) -> Data:
     """Save each list item under the text's last `## Key Learnings`."""
