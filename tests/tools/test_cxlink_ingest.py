@@ -6,6 +6,7 @@ import os
 import pytest
 
 from cortex_suite.core.errors import Misuse
+from cortex_suite.memory import backups
 from cortex_suite.memory.store import Where
 from cortex_suite.tools.cxlink.routes import ROUTES
 from cortex_suite.watch import stop
@@ -197,6 +198,15 @@ def test_the_newest_chats_come_first_and_the_rest_next_time(shop, home):
     assert bodies(shop) == {"new"}
     assert post(shop, "/cxlink/session-resurrection/trigger")["report"]["ingestion"]["memoriesStored"] == 1
     assert bodies(shop) == {"new", "old"}
+
+
+def test_a_run_is_backed_up_once_however_many_chats_it_has(shop, home, monkeypatch):
+    for name in "abc":
+        lines(home / f".claude/projects/shop/{name}.jsonl", claude("user", name, shop.root))
+    counts = []
+    monkeypatch.setattr(backups, "make_daily", lambda store: counts.append(store.count()))
+    ingest(shop), ingest(shop)
+    assert counts == [3]
 
 
 def test_neither_a_secret_nor_any_code_reaches_the_store(shop, home):

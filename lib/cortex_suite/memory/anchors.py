@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from hashlib import blake2b
@@ -27,6 +28,7 @@ _NAME = re.compile(r"(?<![\w/\\-])[^\W\d]\w*+(?:(?:\.|::|->|#)[^\W\d]\w*+)*+(?![
 _PATH = re.compile(
     r"(?<![\w./\\:-])/?(?:\.?[\w@\[\]-]++(?:\.[\w-]++)*+[/\\])*+\.?[\w@\[\]-]*+(?:\.[\w-]++)*+"
 )
+_SIGN_OF_A_PATH = re.compile(r"\w[/\\]|\.[A-Za-z]")
 _STEP = re.compile(r"\.|::|->|#")
 _ARTICLE = re.compile(r"(?i)\b(?:an?|the|any|each|every|class|struct|type) $")
 _AFTER_A_TYPE = re.compile(r"'s\b| (?:class|struct|type|trait|interface|enum)\b")
@@ -53,21 +55,32 @@ class Drift:
 
 
 def mentions_in(content: Content) -> Mentions:
-    names: dict[tuple[str, bool], None] = {}
-    paths: dict[str, None] = {}
-    for field, text in content.texts().items() if KINDS[content.kind].is_lesson else ():
-        paths |= {path: None for path in _PATH.findall(text) if re.search(r"\w[/\\]|\.[A-Za-z]", path)}
-        for match in _NAME.finditer(text):
-            name, before = match[0], text[max(0, match.start() - 8) : match.start()]
-            is_code = field == "uses" or text.startswith("(", match.end()) or before.endswith("`")
-            # In prose a capital is a type's only in `a Cart` or `Cart's`: `Flask` and `JSON` are mostly not.
-            is_a_type = _ARTICLE.search(before) or _AFTER_A_TYPE.match(text, match.end())
-            is_capitalised = name[0].isupper() and (
-                field in _CODE_FIELDS or (is_a_type and not name.isupper())
-            )
-            if len(name) > 2 and (is_code or is_capitalised or is_compound(name) or _STEP.search(name)):
-                names[name, is_code] = None
+    texts = content.texts() if KINDS[content.kind].is_lesson else {}
+    names = dict.fromkeys(name for field, text in texts.items() for name in _names_in(text, field))
+    paths = dict.fromkeys(path for text in texts.values() for path in _paths_in(text))
     return Mentions(list(names)[:_MAX_MENTIONS], list(paths)[:_MAX_MENTIONS])
+
+
+def _names_in(text: str, field: str) -> Iterator[tuple[str, bool]]:
+    for match in _NAME.finditer(text):
+        name, (start, end) = match[0], match.span()
+        if len(name) <= 2:
+            continue
+        is_code = field == "uses" or text.startswith("(", end) or text.endswith("`", 0, start)
+        is_a_type = name[0].isupper() and (field in _CODE_FIELDS or _reads_as_a_type(text, start, end))
+        if is_code or is_a_type or is_compound(name) or _STEP.search(name):
+            yield name, is_code
+
+
+def _reads_as_a_type(prose: str, start: int, end: int) -> bool:
+    """A capital is a type's only in `a Cart` or `Cart's`: `Flask` and `JSON` are mostly not."""
+    is_marked = _ARTICLE.search(prose[max(0, start - 8) : start]) or _AFTER_A_TYPE.match(prose, end)
+    return bool(is_marked) and not prose[start:end].isupper()
+
+
+def _paths_in(text: str) -> Iterator[str]:
+    for word in filter(_SIGN_OF_A_PATH.search, text.split()):
+        yield from filter(_SIGN_OF_A_PATH.search, _PATH.findall(word))
 
 
 class Anchorer:

@@ -86,7 +86,7 @@ def merge(store: Store, source: str, target: str, strategy: str, by: str) -> Mer
                 continue
             reason, anchors = f"merged from {source}", entry.head.anchors
             revision = Revision(entry.content, new_uid() if store.has_revision(uid) else uid, change=change)
-            store.revise(entry.uid, replace(revision, source=by, reason=reason, anchors=anchors))
+            store.put(entry.uid, replace(revision, source=by, reason=reason, anchors=anchors))
             (merged.written if entry.content.status == "active" else merged.removed).append(entry.id)
     return merged
 

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Any
@@ -19,7 +19,7 @@ _NAMING_FIELDS = ("wrong", "correct", "uses", "files")  # any kind may have thes
 
 
 def now() -> str:
-    return timestamp(datetime.now(UTC).isoformat())
+    return _stored_form(datetime.now(UTC))
 
 
 def timestamp(given: object) -> str:
@@ -32,6 +32,10 @@ def timestamp(given: object) -> str:
         moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError, OSError):
         raise Misuse(f"{clip(repr(given), 60)} is not a time: write it as 2026-03-01T09:30:00Z.") from None
+    return _stored_form(moment)
+
+
+def _stored_form(moment: datetime) -> str:
     return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
@@ -106,8 +110,9 @@ class Content:
 
     def record(self) -> dict[str, Any]:
         """The flat record that `of` reads."""
-        record = asdict(self) | {"title": self.heading}
-        return {name: value for name, value in record.items() if name != "fields"} | self.fields
+        record = vars(self) | {"title": self.heading, "tags": list(self.tags)}
+        del record["fields"]
+        return record | self.fields
 
     def texts(self) -> dict[str, str]:
         """What it says, as opposed to how it is filed, by field."""

@@ -91,12 +91,13 @@ def take_in(knowledge: Knowledge, arrivals: list[Arrival]) -> Counter[str]:
 
 def _anchored(knowledge: Knowledge, arrivals: list[Arrival]) -> list[Arrival]:
     """One that brings a history was anchored where it was written, to the code that it was about."""
+    stores = knowledge.stores()
 
     def is_bare(arrival: Arrival) -> bool:
         if arrival.anchors or arrival.revisions or arrival.is_personal:
             return False
-        known = knowledge.with_uid(arrival.uid)
-        return not known or known.content != arrival.content
+        known = filter(None, (store.with_uid(arrival.uid) for store in stores))
+        return all(entry.content != arrival.content for entry in known)
 
     bare = [number for number, arrival in enumerate(arrivals) if is_bare(arrival)]
     found = dict(zip(bare, knowledge.anchors_for([arrivals[n].content for n in bare]), strict=True))
@@ -127,7 +128,7 @@ def merge(store: Store, arrival: Arrival, change: str) -> str:
             written_at=now() if known or arrived else arrival.created_at or now(),
             anchors=arrival.anchors,
         )
-        store.revise(uid, revision, arrival.created_at)
+        store.put(uid, revision, arrival.created_at)
     linked = [link for link in arrival.links if not store.is_deleted(link.target) and store.link(link)]
     if not known:
         return "created"
@@ -211,12 +212,14 @@ def revisions_of(given: object) -> list[Revision]:
 
 def _parts(given: object, shape: type, *required: str) -> list[dict[str, Any]]:
     """The members of a list of anchors, links or revisions, checked against that dataclass."""
+    if not given:
+        return []
     name = f"{shape.__name__.lower()}s"
-    if not isinstance(given or [], list):
+    if not isinstance(given, list):
         raise Misuse(f"`{name}` must be a list.")
     containers = {"content": dict, "fields": dict, "parents": list, "anchors": list}
     parts = []
-    for member in given if isinstance(given, list) else ():
+    for member in given:
         if not isinstance(member, dict) or not all(member.get(key) for key in required):
             raise Misuse(f"each of `{name}` must be an object with {', '.join(required)}.")
         part = {each.name: member[each.name] for each in fields(shape) if member.get(each.name) is not None}

@@ -86,7 +86,7 @@ def _state(store: Store, uid: str, revision: Revision, *, was_edited: bool) -> s
         return "unchanged"
     if entry and entry.head.source != SOURCE and not was_edited:
         return "unchanged"  # the user has had the last word on it
-    store.revise(uid, revision)
+    store.put(uid, revision)
     return "updated" if entry else "created"
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from ..core.database import BUSY_SECONDS, Writing
@@ -12,7 +13,7 @@ from ..core.errors import Misuse
 from . import overlay, schema
 from .compaction import bodies
 from .compaction.policy import Policy
-from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
+from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, now
 from .indexing import search_fields
 from .secrets import masked
 
@@ -22,6 +23,11 @@ _REVISION_COLUMNS = (
     *("uid", "parents", "change", "branch", "author", "source", "reason", "written_at", "recorded_at"),
 )
 _REVISION = ", ".join(f"r.{name}" for name in ("id", *_REVISION_COLUMNS))
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+_ID_OF_REVISION = "SELECT id FROM revisions WHERE uid = ?"
+# A new entry takes only plain INSERT … VALUES. With SELECT or OR REPLACE, SQLite opens a savepoint, at
+# which the full-text table writes out all that it has gathered: in an import, once for every entry.
+_INSERT_HEAD = f"INSERT INTO heads VALUES (NULL, ?, ?, ({_ID_OF_REVISION}), ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,12 @@ class Where:
     def sql(self) -> tuple[str, list[str]]:
         """A condition on `seen h`, and its values."""
         own_type = "SELECT json_extract(fields, '$.type') FROM revisions WHERE id = h.revision"
+        # SQLite has no statistics here, and would rather go through all of a kind than look up a session.
+        unindexed = "+" if self.sessions or self.keys else ""
         wanted = {
-            "h.kind": self.kinds,
+            f"{unindexed}h.kind": self.kinds,
             "h.project COLLATE NOCASE": self.projects,
-            "h.status": self.statuses,
+            f"{unindexed}h.status": self.statuses,
             "h.session": self.sessions,
             "h.key": self.keys,
             "(SELECT source FROM revisions WHERE id = h.revision)": self.sources,
@@ -62,7 +70,7 @@ class Heading:
 
 
 class Store:
-    """Reads see the current memory branch, and `revise` writes to it."""
+    """Reads see the current memory branch, and `put` writes to it."""
 
     def __init__(
         self,
@@ -80,6 +88,10 @@ class Store:
         overlay.look_from(self.db, self.branch)
         if not db and self.state(schema.SEARCH_IS_OUTDATED):
             self._rebuild_search()
+
+    @cached_property
+    def _policy(self) -> Policy:
+        return Policy.configured()
 
     def writing(self) -> Writing:
         return Writing(self.db)
@@ -109,28 +121,31 @@ class Store:
 
     # Writing: all of it inside `writing()`
 
-    def append(self, entry_uid: str | None, revisions: Iterable[Revision], created_at: str = "") -> Entry:
-        """Add revisions as they are to an entry, or with no uid to a new one. Nothing is ever overwritten."""
-        revisions, uid = list(revisions), entry_uid or new_uid()
-        row = self.db.execute("SELECT id FROM entries WHERE uid = ?", (uid,)).fetchone()
+    def append(self, entry_uid: str, revisions: list[Revision], created_at: str = "") -> None:
+        """Add revisions as they are to an entry, which may be new. Nothing is ever overwritten."""
+        row = self.db.execute("SELECT id FROM entries WHERE uid = ?", (entry_uid,)).fetchone()
         insert = "INSERT INTO entries (uid, created_at) VALUES (?, ?)"
-        values = (uid, created_at or revisions[0].written_at)
+        values = (entry_uid, created_at or revisions[0].written_at)
         entry_id = row[0] if row else self.db.execute(insert, values).lastrowid
         assert entry_id is not None
         for revision in revisions:
             self._insert(entry_id, revision)
         for branch in {revision.branch for revision in revisions}:
-            self.move_head(entry_id, uid, branch)
-        return self._entries("e.id = ? AND h.branch = ?", entry_id, revisions[-1].branch, among="heads")[0]
+            self.move_head(entry_id, entry_uid, branch)
 
-    def revise(self, entry_uid: str | None, revision: Revision, created_at: str = "") -> Entry:
+    def put(self, entry_uid: str, revision: Revision, created_at: str = "") -> None:
         """Make a revision the entry's current one on this branch, settling any that were concurrent."""
-        known = self.revisions(entry_uid) if entry_uid else []
+        known = self.revisions(entry_uid)
         parents = tips([each for each in known if each.branch == self.branch])
-        if known and not parents and (inherited := self.with_uid(entry_uid or "")):
+        if known and not parents and (inherited := self.with_uid(entry_uid)):
             parents = [inherited.head]
         revision = replace(revision, branch=self.branch, parents=[each.uid for each in parents])
-        return self.append(entry_uid, [revision], created_at)
+        self.append(entry_uid, [revision], created_at)
+
+    def revise(self, entry_uid: str, revision: Revision) -> Entry:
+        """As `put`, and the entry as it then is."""
+        self.put(entry_uid, revision)
+        return self._entries("e.uid = ?", entry_uid)[0]
 
     def link(self, link: Link) -> bool:
         """Add a link, or close one; of two closings the earlier holds. Returns whether anything changed."""
@@ -145,10 +160,9 @@ class Store:
         return closes
 
     def anchor(self, revision_uid: str, anchors: list[Anchor]) -> None:
+        """For a revision that was written with no look at the code."""
         insert = "INSERT OR REPLACE INTO anchors SELECT id, ?, ?, ?, ? FROM revisions WHERE uid = ?"
-        self.db.executemany(
-            insert, [(a.path, a.item, a.hash, masked(a.signature), revision_uid) for a in anchors]
-        )
+        self.db.executemany(insert, [(*row, revision_uid) for row in _rows_of(anchors)])
 
     def refile(self, revision_uid: str, branch: str, other_branch: str) -> bool:
         """Move a revision from one branch to another, if it is on the first."""
@@ -169,17 +183,19 @@ class Store:
     def move_head(self, entry_id: int, entry_uid: str, branch: str) -> None:
         """A descendant wins. Of concurrent revisions the last written is served, and a pair is opened."""
         revisions = [each for each in self.revisions(entry_uid) if each.branch == branch]
-        replaced = "DELETE FROM heads WHERE entry = ? AND branch = ? RETURNING id"
-        had_head = self.db.execute(replaced, (entry_id, branch)).fetchall()
-        self.db.executemany("DELETE FROM search WHERE rowid = ?", had_head)
+        query = "SELECT id FROM heads WHERE entry = ? AND branch = ?"
+        if had_head := self.db.execute(query, (entry_id, branch)).fetchone():
+            self.db.execute("DELETE FROM heads WHERE id = ?", had_head)
+            self.db.execute("DELETE FROM search WHERE rowid = ?", had_head)
         if not revisions:
             return
         *others, head = tips(revisions)
         if (had_head or others) and branch != overlay.SET_ASIDE:
             self._mark_concurrent(entry_uid, revisions, others, head)
-        insert = """INSERT INTO heads SELECT NULL, entry, branch, id, kind, key, status, ?, project, session,
-            written_at, ? FROM revisions WHERE uid = ?"""
-        self._index(self.db.execute(insert, (head.content.heading, now(), head.uid)).lastrowid, head.content)
+        said = head.content
+        filing = (said.kind, said.key, said.status, said.heading, said.project, said.session)
+        values = (entry_id, branch, head.uid, *filing, head.written_at, now())
+        self._index(self.db.execute(_INSERT_HEAD, values).lastrowid, said)
 
     def _mark_concurrent(
         self, entry_uid: str, revisions: list[Revision], others: list[Revision], head: Revision
@@ -197,23 +213,20 @@ class Store:
             self.link(Link(derived_uid(pair), entry_uid, entry_uid, CONCURRENT, pair, head.written_at))
 
     def _insert(self, entry_id: int, revision: Revision) -> None:
-        content = revision.content
+        said = revision.content
         values = (
-            *(entry_id, content.kind, content.project, content.key, content.status, content.title),
-            *(
-                self._stored_body(entry_id, content),
-                _json(content.fields),
-                _json(content.tags),
-                content.session,
-            ),
+            *(entry_id, said.kind, said.project, said.key, said.status, said.title),
+            *(self._stored_body(entry_id, said), _json(said.fields), _json(said.tags), said.session),
             *(revision.uid, _json(revision.parents), revision.change, revision.branch),
             *masked([revision.author, revision.source, revision.reason]),
             *(revision.written_at, revision.recorded_at),
         )
-        self.db.execute("INSERT OR IGNORE INTO branches VALUES (?, 'main', NULL)", (revision.branch,))
+        if revision.branch != overlay.MAIN_BRANCH:
+            self.db.execute("INSERT OR IGNORE INTO branches VALUES (?, 'main', NULL)", (revision.branch,))
         insert = f"INSERT INTO revisions (entry, {', '.join(_REVISION_COLUMNS)}) VALUES ({_marks(values)})"
-        self.db.execute(insert, values)
-        self.anchor(revision.uid, revision.anchors)
+        revision_id = self.db.execute(insert, values).lastrowid
+        for row in _rows_of(revision.anchors):
+            self.db.execute("INSERT INTO anchors VALUES (?, ?, ?, ?, ?)", (revision_id, *row))
 
     def _stored_body(self, entry_id: int, content: Content) -> str | bytes:
         """What was read of a damaged body is never stored as if it were the text."""
@@ -232,7 +245,7 @@ class Store:
                     "This is only the start of a damaged text, so it was not saved: "
                     "run `cortex heal` first, or give the whole text."
                 )
-        return Policy.configured().stored(text)
+        return self._policy.stored(text)
 
     def index_again(self, entry_ids: Iterable[int]) -> None:
         """For entries whose bodies were repaired."""
@@ -316,9 +329,8 @@ class Store:
                 ORDER BY e.created_at {order}, e.id {order} LIMIT ?"""
             return [n for (n,) in self.db.execute(query, (*values, entry.created_at, entry.id, limit))]
 
-        return self.entries_by_id(nearest("<", "DESC", before)[::-1]), self.entries_by_id(
-            nearest(">", "", after)
-        )
+        earlier, later = nearest("<", "DESC", before), nearest(">", "ASC", after)
+        return self.entries_by_id(reversed(earlier)), self.entries_by_id(later)
 
     def headings(self, where: Where) -> list[Heading]:
         """The newest first."""
@@ -353,12 +365,16 @@ class Store:
         """Empty while the store has never had an entry."""
         return "".join(self.db.execute("SELECT uid FROM entries ORDER BY id LIMIT 1").fetchone() or ())
 
+    def has_had(self, uid: str) -> bool:
+        """On any branch, and whatever has become of it."""
+        return self.db.execute("SELECT 1 FROM entries WHERE uid = ?", (uid,)).fetchone() is not None
+
     def is_deleted(self, uid: str) -> bool:
         query = "SELECT 1 FROM entries WHERE uid = ? AND deleted_at NOT NULL"
         return self.db.execute(query, (uid,)).fetchone() is not None
 
     def has_revision(self, uid: str) -> bool:
-        return self.db.execute("SELECT 1 FROM revisions WHERE uid = ?", (uid,)).fetchone() is not None
+        return self.db.execute(_ID_OF_REVISION, (uid,)).fetchone() is not None
 
     def entries_with(self, revision_uids: Iterable[str]) -> list[str]:
         """The uids of the entries that these revisions belong to."""
@@ -397,8 +413,8 @@ class Store:
         row = self.db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
         return json.loads(row[0]) if row else default
 
-    def _entries(self, condition: str, *values: object, among: str = "seen") -> list[Entry]:
-        query = f"""SELECT e.id, e.uid, e.created_at, {_REVISION} FROM {among} h
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
+        query = f"""SELECT e.id, e.uid, e.created_at, {_REVISION} FROM seen h
             JOIN entries e ON e.id = h.entry JOIN revisions r ON r.id = h.revision WHERE {condition}"""
         rows = sorted(self.db.execute(query, values), key=lambda row: row[0])
         return [Entry(number, uid, created, self._revision(*rest)) for number, uid, created, *rest in rows]
@@ -409,7 +425,8 @@ class Store:
         content = Content(kind, project, key, status, title, body, fields, tags, session)
         query = "SELECT path, item, hash, signature FROM anchors WHERE revision = ?"
         anchors = [Anchor(*each) for each in self.db.execute(query, (revision_id,))]
-        return replace(Revision(content, uid, json.loads(parents), *rest), anchors=anchors)
+        rest.append(anchors)
+        return Revision(content, uid, json.loads(parents), *rest)
 
 
 def tips(revisions: list[Revision]) -> list[Revision]:
@@ -417,6 +434,12 @@ def tips(revisions: list[Revision]) -> list[Revision]:
     ancestors = {parent for revision in revisions for parent in revision.parents}
     found = [revision for revision in revisions if revision.uid not in ancestors] or revisions
     return sorted(found, key=lambda revision: (revision.written_at, revision.uid))
+
+
+def _rows_of(anchors: list[Anchor]) -> list[tuple[str, ...]]:
+    """Of two at one place, the later."""
+    by_place = {(each.path, each.item): each for each in anchors}
+    return [(each.path, each.item, each.hash, masked(each.signature)) for each in by_place.values()]
 
 
 def _link(_number: int, uid: str, source: str, target: str, kind: str, fields: str, *times: str) -> Link:
@@ -428,4 +451,4 @@ def _marks(values: Sequence[object]) -> str:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return _ENCODER.encode(value)

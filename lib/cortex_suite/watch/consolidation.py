@@ -30,7 +30,7 @@ def consolidate(knowledge: Knowledge, activity: Activity) -> tuple[list[Entry], 
     with knowledge.writing(store):
         for subject, record in (*_failures(store, activity), *_corrections(store), *_routines(activity)):
             uid = derived_uid(RAN, subject)
-            if not (store.revisions(uid) or store.is_deleted(uid)):
+            if not store.has_had(uid):
                 content = Content.of(record | {"status": "staged"})
                 proposed.append(store.revise(uid, Revision(content, change=change, source=RAN)))
         lapsed = skills.lapse(store)

@@ -136,7 +136,7 @@ def _write(store: Store, news: Stated, anchors: dict[str, list[Anchor]], gone: s
     for uid, content in news.items():
         entry = store.with_uid(uid)
         if not store.is_deleted(uid) and not (entry and entry.content == content):
-            store.revise(uid, Revision(content, change=change, source=SOURCE, anchors=anchors[uid]))
+            store.put(uid, Revision(content, change=change, source=SOURCE, anchors=anchors[uid]))
     for entry in filter(None, map(store.with_uid, gone)):
         restate(store, entry, SOURCE, "no longer governed", change, status="retracted", contracts=None)
 

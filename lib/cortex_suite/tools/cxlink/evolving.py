@@ -274,7 +274,7 @@ def _merge_namesakes(context: Context, store: Store, newest_first: list[Entry]) 
             revision = Revision(
                 content, change=change, source=context.source, reason="merged", anchors=anchors
             )
-            store.revise(kept.uid, revision)
+            store.put(kept.uid, revision)
         for other in absorbed:
             supersede(store, other, kept, context.source, "same title", change)
         if absorbed:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ...core.budget import clip
 from ...hosts import chats
 from ...hosts.event import ASKED, Row
+from ...memory import backups
 from ...memory.entries import Content, Revision, derived_uid, new_uid, time_or_now
 from ...memory.knowledge import Knowledge, restate
 from ...memory.secrets import masked
@@ -49,9 +50,11 @@ class ChatIntake:
                 self.errors.append(f"{sessions[session][0]}: it could not be read ({cause})")
                 continue
             self._add(store, turns)
-            with self.knowledge.writing(store):
+            with store.writing():
                 self._retire_unfinished(store, session, turns)
                 store.set_state(keys[session], stamps[session])
+        if self.stored or self.replaced:  # once a run: a copy costs as much as thousands of turns
+            backups.keep_daily(store)
 
     def _turns(self, session: str, paths: list[str]) -> dict[str, Revision]:
         """By the uid that each has whenever it is read."""
@@ -84,7 +87,7 @@ class ChatIntake:
             with store.writing():
                 for uid in uids[start : start + _TURNS_AT_ONCE]:
                     if not (store.with_uid(uid) or store.is_deleted(uid)):
-                        store.revise(uid, turns[uid])
+                        store.put(uid, turns[uid])
                         self.stored += 1
 
     def _retire_unfinished(self, store: Store, session: str, turns: dict[str, Revision]) -> None:

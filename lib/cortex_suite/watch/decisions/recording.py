@@ -27,7 +27,7 @@ def record(store: Store, found: Iterable[tuple[Candidate, Mapping[str, object]]]
     change, recorded = new_uid(), []
     for candidate, origin in found:
         uid = derived_uid("decision", candidate.text.casefold().split())
-        if store.revisions(uid) or store.is_deleted(uid):
+        if store.has_had(uid):
             continue
         said: dict[str, object] = {"kind": "decision", "decision": candidate.text, "gate": candidate.score}
         said["status"] = "archived" if candidate.is_noise else "active"
