@@ -14,7 +14,7 @@ from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from .links import go
 from .links.resolver import Resolver
 from .links.values import Instance, Named, Scope, Want
-from .roots import Root
+from .root import Root
 from .snapshot import Snapshot, SourceFile, Symbol
 from .tally import ALL, Entries
 

@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
-from .roots import Root
+from .root import Root
 from .walk import Walker
 
 

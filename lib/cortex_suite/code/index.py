@@ -14,7 +14,8 @@ from . import schema
 from .location import index_path
 from .manifests.formats import format_of
 from .refresh import Progress, Refresh, Stored, is_under, stored_files
-from .roots import Root, Sources
+from .root import Root
+from .roots import Sources
 from .snapshot import Snapshot
 from .tree import SourceFile, Tree
 from .walk import Sweep, Walker

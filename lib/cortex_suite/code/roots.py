@@ -7,22 +7,11 @@ from functools import cached_property
 from ..core import jsonc, settings
 from ..core.errors import Failure
 from ..core.workspace import Workspace, is_within
+from .root import Root
 
 MANIFEST = "index-sources.json"
 _MANIFEST_EXAMPLE = '{"targets": [{"source": "."}]}'
 _TARGET_TYPES = {"source": str, "name": str, "scope": str, "include_private": bool}
-
-
-@dataclass(frozen=True)
-class Root:
-    path: str  # absolute, with forward slashes
-    origin: str = ""  # the tag in answers; the primary root has none
-    include_private: bool = False
-    name: str = ""
-
-    @classmethod
-    def at(cls, path: str, origin: str = "", include_private: bool = False, name: str = "") -> "Root":
-        return cls(os.path.realpath(path).replace(os.sep, "/"), origin, include_private, name)
 
 
 @dataclass

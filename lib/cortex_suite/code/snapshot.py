@@ -16,11 +16,11 @@ from ..languages import OTHER_SUFFIXES, suffix_of
 from ..languages.facts import Call, Import, Item, Unreadable
 from . import journal, schema
 from .location import FILE_SHIFT
-from .roots import Root
+from .root import Root
 from .rows import read_source
 from .schema import NUMBER_MASK
 from .tally import ALL, Entries, Tally, Value
-from .tree import SourceFile, Tree, is_test_path
+from .tree import SourceFile, Tree, is_test_path, steps_to
 
 __all__ = ["OneFile", "Site", "Snapshot", "SourceFile", "Symbol", "is_test_path"]
 
@@ -182,6 +182,10 @@ class Snapshot:
         """An ending that starts with a slash can be a whole path too."""
         return [path for path in self._tree.files if f"/{path}".endswith(endings)]
 
+    def python_folders_with(self, step: str) -> Set[str]:
+        """The folders that hold the module `name`, or a folder `name/` with modules somewhere below it."""
+        return self.tallied(_python_steps, step)
+
     def _named(self, name: str) -> list[Symbol]:
         return self._symbols("name = ?1 AND name = ?1 COLLATE BINARY", name)
 
@@ -328,6 +332,15 @@ class OneFile(Snapshot):
 
 def _names(snapshot: Snapshot) -> Entries[str]:
     return ((file, ALL, sys.intern(name)) for file, name in snapshot._distinct("name COLLATE BINARY", "TRUE"))
+
+
+def _python_steps(snapshot: Snapshot) -> Entries[str]:
+    for file in snapshot.files.values():
+        if file.language == "python":
+            folder = sys.intern(file.path.rpartition("/")[0])
+            yield file, file.stem, folder
+            for step, above in steps_to(folder):
+                yield file, step, above
 
 
 def _other_languages(snapshot: Snapshot) -> Counter[str]:

@@ -1,6 +1,7 @@
 """The index as it would be if a few files had another text. Nothing is walked, and nothing is written."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -8,9 +9,9 @@ from functools import cached_property
 from ..core.workspace import Workspace
 from ..languages.facts import Facts, Unreadable
 from . import glance, rows, schema
-from .roots import Root
+from .root import Root
 from .snapshot import Snapshot
-from .tree import SourceFile, Tree
+from .tree import SourceFile, Tree, steps_to
 
 _FACT_TABLES = ("items", "imports", "calls")
 _FILES = "SELECT id, path, language, error_line, generated, hash, size FROM files WHERE skipped IS NULL"
@@ -88,6 +89,22 @@ class Supposed(Snapshot):
     def files_with(self, word: str) -> list[SourceFile]:
         supposed = [self.files[each.path] for each in self._unknown if word.lower() in each.text.lower()]
         return super().files_with(word) + supposed
+
+    def python_folders_with(self, step: str) -> set[str]:
+        return self._python_steps.get(step, set())
+
+    @cached_property
+    def _python_steps(self) -> dict[str, set[str]]:
+        """It sees no edits, so it can do without a tally's account of each file."""
+        modules = [file for file in self._by_id.values() if file.language == "python"]
+        steps = [(file.stem, file.path.rpartition("/")[0]) for file in modules]
+        steps += [
+            step for folder in dict.fromkeys(folder for _, folder in steps) for step in steps_to(folder)
+        ]
+        folders = defaultdict(set)
+        for step, folder in steps:
+            folders[step].add(folder)
+        return folders
 
     def project_files(self, ending: str) -> dict[str, str]:
         return {path: text for path, text in super().project_files(ending).items() if self.exists(path)}

@@ -1,14 +1,15 @@
 """The files that answers are about, kept so that a change to one costs the same in a tree of any size."""
 
 import re
+import sys
 from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ..languages import family_of
-from .roots import Root
+from .root import Root
 
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e|[^/]+\.(?:Unit)?Tests?)/")
 _TEST_FILE = re.compile(r"^(?:test[_-]|tests\.py|conftest\.py)|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$")
@@ -42,6 +43,17 @@ class SourceFile:
     @cached_property
     def is_test(self) -> bool:
         return is_test_path(self.path)
+
+    @property
+    def stem(self) -> str:
+        return self.path.rpartition("/")[2].rpartition(".")[0]
+
+
+@lru_cache(64)  # folders are asked about in order of path
+def steps_to(folder: str) -> tuple[tuple[str, str], ...]:
+    """This folder and each above it as `name/`, with the folder that holds it."""
+    above, _, name = folder.rpartition("/")
+    return ((f"{name}/", sys.intern(above)), *steps_to(above)) if folder else ()
 
 
 class Files(Mapping[str, SourceFile]):

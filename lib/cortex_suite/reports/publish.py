@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..code.graph.calls import CallGraph
 from ..code.graph.examples import is_example
-from ..code.roots import Root
+from ..code.root import Root
 from ..code.snapshot import Symbol
 from ..core.errors import Failure
 from ..core.workspace import is_within, refuse_strangers_link

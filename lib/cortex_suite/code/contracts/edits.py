@@ -1,10 +1,11 @@
 """What one edit newly breaks. Only the edited file is parsed; the rest comes from the index as it stands."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 
 from ...core.workspace import Workspace
 from ..graph.calls import CallGraph
-from ..supposed import Version
+from ..supposed import Supposed, Version
 from . import bans, routes, signatures
 from .grammar import ROUTE, SIGNATURE, Contract
 from .supposing import graph_with
@@ -17,8 +18,9 @@ def newly_broken(
     """Raises Unreadable."""
     with_trees = any(each.kind == ROUTE for each in contracts)
     with (
-        graph_with(workspace, [old], with_trees=with_trees) as before,
-        graph_with(workspace, [new], with_trees=with_trees) as after,
+        closing(Supposed(workspace)) as stored,
+        graph_with(stored, [old], with_trees=with_trees) as before,
+        graph_with(stored, [new], with_trees=with_trees) as after,
     ):
         for contract in contracts:
             yield contract, _CHECKS.get(contract.kind, _banned)(contract, new.path, before, after)

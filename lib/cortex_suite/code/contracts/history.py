@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from difflib import SequenceMatcher
@@ -15,7 +15,7 @@ from ...languages import language_of
 from ...languages.facts import Unreadable
 from ..graph.calls import CallGraph
 from ..snapshot import Snapshot
-from ..supposed import Version
+from ..supposed import Supposed, Version
 from .supposing import graph_with
 from .verdict import Violation
 
@@ -108,7 +108,11 @@ def removal(
         revision = f"{commit.id}^" if commit else "HEAD"
         sources = [path for path in paths if language_of(path)][:_MOST_FILES_SUPPOSED]
         versions = [Version(path, _text_at(root, revision, path)) for path in sources]
-        with suppress(Unreadable), graph_with(snapshot.workspace, versions, with_trees=True) as graph:
+        with (
+            suppress(Unreadable),
+            closing(Supposed(snapshot.workspace)) as stored,
+            graph_with(stored, versions, with_trees=True) as graph,
+        ):
             if place := find(graph):
                 gone = Violation(place.file, place.line, "", what=what)
                 return commit.on(gone) if commit else gone

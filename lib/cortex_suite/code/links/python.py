@@ -6,8 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ...languages.facts import Import
-from ..snapshot import Snapshot, SourceFile, Symbol
-from ..tally import Entries
+from ..snapshot import SourceFile, Symbol
 from .dialect import Dialect, closeness
 from .values import External, Module, Scope, Value, Want
 
@@ -85,21 +84,10 @@ class Python(Dialect):
 
     def _is_folder(self, path: str) -> bool:
         parent, _, name = path.rpartition("/")
-        return not path or parent in self.snapshot.tallied(_steps, f"{name}/")
+        return not path or parent in self.snapshot.python_folders_with(f"{name}/")
 
     def _homes_of(self, name: str) -> list[str]:
         """For a name that could start an absolute import, the folders that hold it."""
-        holding = {*self.snapshot.tallied(_steps, name), *self.snapshot.tallied(_steps, f"{name}/")}
+        holding = {*self.snapshot.python_folders_with(name), *self.snapshot.python_folders_with(f"{name}/")}
         folders = (each for each in holding if not (each and self._is_package(each)))
         return sorted(folders, key=lambda folder: posixpath.join(folder, name))
-
-
-def _steps(snapshot: Snapshot) -> Entries[str]:
-    """Each module by its name, and each folder on the way to it as `name/`, with the folder that holds it."""
-    for file in snapshot.files.values():
-        if file.language == "python":
-            folder, _, name = file.path.rpartition(".")[0].rpartition("/")
-            yield file, name, sys.intern(folder)
-            while folder:
-                folder, _, name = folder.rpartition("/")
-                yield file, sys.intern(f"{name}/"), sys.intern(folder)
