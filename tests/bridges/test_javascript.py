@@ -354,3 +354,50 @@ def test_a_host_without_a_scheme_is_not_a_folder_of_ours(project):
 
 def test_a_variable_that_ends_like_a_method_is_none(project):
     assert calls(project, '=== ui.js\nfetch("/notes", { method: form.target })') == ["ANY /notes"]
+
+
+def test_an_interface_whose_verbs_take_a_url_is_a_client(project):
+    files = """
+        === a.ts
+        interface Transport { get<T>(url: string): Promise<T>; put: (url: string, body: unknown) => void }
+        interface Drawer { get(key: string): string }
+        export function load(wire: Transport, drawer: Drawer, id: number) {
+          wire.get<string>("/boats")
+          wire.put(`/boats/${id}`, {})
+          drawer.get("/socks")
+        }
+    """
+    assert calls(project, files) == ["GET /boats", "PUT /boats/{}"]
+
+
+def test_an_inherited_method_requests_the_path_of_the_subclass_that_it_is_called_on(project):
+    files = """
+        === base.ts
+        export abstract class Resource {
+          abstract path: string
+          abstract pathOf(id: number): string
+          list() { return fetch(this.path) }
+          drop(id: number) { return fetch(this.pathOf(id), { method: "DELETE" }) }
+        }
+        === fleet.ts
+        import { Resource } from "./base"
+        export class Boats extends Resource { path = "/boats"; pathOf = (id: number) => `/boats/${id}` }
+        export class Ports extends Resource { path = "/ports"; pathOf(id: number) { return `/ports/${id}` } }
+        === page.ts
+        import { Boats, Ports } from "./fleet"
+        const api = { boats: new Boats(), ports: new Ports() }
+        api.boats.list()
+        api.boats.drop(1)
+        api.ports.list()
+    """
+    assert sorted(calls(project, files)) == ["DELETE /boats/{}", "GET /boats", "GET /ports"]
+
+
+def test_a_member_that_is_only_ever_cleared_is_not_known_to_be_empty(project):
+    files = """
+        === ui.js
+        const form = reactive(blank())
+        function reset() { form.id = "" }
+        function save() { fetch(`/boats/${form.id}`, { method: "PUT" }) }
+    """
+    assert calls(project, files) == ["PUT /boats/{}"]

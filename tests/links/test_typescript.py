@@ -81,4 +81,23 @@ test_links = cases(
         namespace Shop { export function shut() {} }
         Shop.shut(); // -> shut
     """,
+    injected="""
+        === door.ts
+        export class Door { shut() {} }
+        export const doors = { front: new Door() }
+        export const KEY = makeToken()
+        === hall.ts
+        import { inject } from "@angular/core"
+        import { Door, doors, KEY } from "./door"
+        class Hall {
+          door = inject(Door)
+          other = inject<Door>(KEY)
+          walk() {
+            this.door.shut() // -> Door.shut
+            this.other.shut() // -> Door.shut
+            inject(KEY).shut() // -> unknown
+            doors.front.shut() // -> Door.shut
+          }
+        }
+    """,
 )

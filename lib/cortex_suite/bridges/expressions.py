@@ -108,6 +108,30 @@ class Expr:
         local = [self.at(each.value) for each in earlier if _function_around(each.statement) == scope]
         return local[-1:] or self.defined(self.project.definitions(self.source, self.place.line, (name,)))
 
+    def left_to_subclasses(self) -> Expr | None:
+        """For `this.path` or `this.path(id)`, if subclasses have their own: the method that it is in."""
+        member = self.at(syntax.field(self.node, "function") or self.node) if self.call else self
+        name = member._own_member()
+        if not name or not self.project.is_overridden(self.source, self.place.line, name):
+            return None
+        functions = [each for each in syntax.ancestors(self.node) if each.type in syntax.FUNCTIONS]
+        is_entered = any(node in functions for node, _ in self.entered)
+        return self.at(functions[-1]) if functions and not is_entered else None
+
+    def _own_member(self) -> str:
+        accessed = syntax.access(self.node)
+        return accessed[1] if accessed and syntax.bare(accessed[0]) in _OWN_OBJECT else ""
+
+    def of_the_receiver(self) -> list[Expr]:
+        """`this.path` in an inherited method is the member of the object that the method was called on."""
+        name = self._own_member()
+        around = set(syntax.ancestors(self.node)) if name and self.entered else ()
+        for call in (call for node, call in self.entered if node in around):
+            if (fact := call.expr.source.calls.get(call.expr.node)) and fact.receiver:
+                chain = (*fact.receiver, name)
+                return self.defined(self.project.definitions(call.expr.source, fact.line, chain))
+        return []
+
     def entered_by(self, function: Expr, call: Call) -> Expr:
         return replace(self, entered=(*self.entered, (function.node, call)))
 
@@ -142,7 +166,11 @@ class Expr:
                 return [self.at(holder)]
             is_own = syntax.bare(holder) in _OWN_OBJECT
             return (
-                [end for each in self._defined_elsewhere() for end in each._past_getter()]
+                [
+                    end
+                    for each in self.of_the_receiver() or self._defined_elsewhere()
+                    for end in each._past_getter()
+                ]
                 or self.at(holder)._class_default(name)
                 or self.at(holder).member(name)
                 or (self._field(holder, name) if is_own or self.source.family != "python" else [])
@@ -224,6 +252,8 @@ class Expr:
     def _field(self, holder: Node, name: str) -> list[Expr]:
         """Go's `feed.URL` is not every `URL: "…"` of the package: only a method's own struct is that near."""
         found = self._assigned(f".{name}")
+        if syntax.bare(holder) not in _OWN_OBJECT and all(each.written in ('""', "''") for each in found):
+            return []  # `form.id = ""` clears it, and says nothing of what it holds when it is sent
         methods = (each for each in syntax.ancestors(holder) if each.type == "method_declaration")
         receivers = (syntax.text(syntax.field(each, "receiver")) for each in methods)
         if self.source.family != "go" or any(
@@ -356,7 +386,8 @@ class Call:
         expr = self.expr
         fact = expr.source.calls.get(expr.node)
         target = expr.project.target(expr.source, fact) if fact else None
-        found = expr.defined([target]) if target else [self.callee] if self.callee else []
+        own = expr.at(syntax.field(expr.node, "function") or expr.node).of_the_receiver()
+        found = own or (expr.defined([target]) if target else [self.callee] if self.callee else [])
         return [value for each in found for value in each.values() if value.is_function]
 
     @property

@@ -130,6 +130,8 @@ def _left_to_callers(url: Text, method: Expr | None) -> Expr | None:
         is_last = origin == url.pieces[-1][1]
         if parameter and (is_a_path or (is_last and not before.endswith("/"))):
             functions.append(parameter[0])
+        elif text == HOLE and (inherited := origin.left_to_subclasses()):
+            functions.append(inherited)
         before += text
     if functions:
         return functions[-1]  # the path comes after the base, which may be a constructor's parameter

@@ -164,6 +164,10 @@ class Project(Protocol):
         """The calls of the function whose name is at this line."""
         ...
 
+    def is_overridden(self, source: Source, line: int, name: str) -> bool:
+        """Whether a subclass of the class around this line defines a member of this name."""
+        ...
+
     def receiver_types(self, source: Source, call: facts.Call) -> list[str]:
         """The names of the library types that a call's receiver is declared to be, or to derive from."""
         ...

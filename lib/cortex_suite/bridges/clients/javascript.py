@@ -24,6 +24,8 @@ _AXIOS_SENDS = {
 _NAMED_LIKE_AXIOS = re.compile(r"(?:^|[.$_])axios$")
 _NAMED_LIKE_A_CLIENT = re.compile(r"(?i)(?:^|[.$_])(?:http|https|api|httpClient|apiClient)$")
 _PATH_OF_AN_API = re.compile(r"\0*/(?:api|v\d+)/")
+_SIGNATURES = ("method_signature", "abstract_method_signature", "property_signature")
+_TAKES_A_URL = re.compile(r"[^(]*+\(\s*+(?:url|uri|endpoint)\b")
 _HAS_HOST = re.compile(r"(?:\w+:)?//")
 
 
@@ -46,11 +48,23 @@ def _starts_with_a_path(call: Call) -> bool:
 def _is_injected(call: Call) -> bool:
     """`this.$http.get("/a")`. A router can be called `api` too, but its routes end in a handler."""
     name = _receiver_name(call)
-    if name.endswith("$http"):
+    if name.endswith("$http") or _is_declared_to_take_a_url(call):
         return True
     if not _NAMED_LIKE_A_CLIENT.search(name) or not _starts_with_a_path(call):
         return False
     return not any(value.is_function for each in call.arguments[1:] for value in each.values())
+
+
+def _is_declared_to_take_a_url(call: Call) -> bool:
+    """An interface of ours with `get(url)` stands for a client, whichever library is behind it."""
+    expr = call.expr
+    fact = expr.source.calls.get(expr.node)
+    target = expr.project.target(expr.source, fact) if fact else None
+    source = expr.project.source(target[0].file) if target else None
+    return any(
+        target and node.start_point[0] + 1 == target[0].line and _TAKES_A_URL.match(syntax.text(node))
+        for node in (source.of_types(_SIGNATURES) if source else ())
+    )
 
 
 def _is_sent_to_an_api(call: Call) -> bool:

@@ -218,6 +218,12 @@ class Bridges:
         certain = (use for use in uses if not use.doubt or use.doubt.startswith(THROUGH))
         return [Place(use.file.path, use.line) for use in certain if not (use.holder or use.file).is_test]
 
+    def is_overridden(self, source: Source, line: int, name: str) -> bool:
+        file = self._snapshot.files[source.path]
+        own = self._resolver.own_type(Scope(file, self._graph.catalog.at_line(file, line), line))
+        subclasses = self._graph.implementers(own.type) if own else []
+        return any(name in self._resolver.hierarchy.members(each) for each in subclasses)
+
     def receiver_types(self, source: Source, call: facts.Call) -> list[str]:
         file = self._snapshot.files[source.path]
         scope = Scope(file, self._snapshot.item(file, call.caller), call.line)

@@ -26,6 +26,7 @@ _METHODS = ("method_definition", "method_signature", "abstract_method_signature"
 _FIELDS = ("field_definition", "public_field_definition", "property_signature")
 _CODE = (*FUNCTIONS, "class", "method_definition")
 _REFERENCES = ("identifier", "shorthand_property_identifier")
+_MAY_LEAD_TO_CODE = (*_REFERENCES, "new_expression")
 _PARAMETER_PROPERTY_MARKS = ("accessibility_modifier", "override_modifier", "readonly")
 # In these `this` is the Vue component, which also owns their members. A watcher only borrows a name.
 _VUE_SECTIONS = {"methods": "", "computed": "", "watch": ".watch"}
@@ -308,7 +309,7 @@ def read_object(reader: Reader, node: Node, holder: Holder, section: str = "") -
     """Define the members that can be called. Plain data is left out: tables would flood the index."""
     for member in parts(node):
         key, value = key_and_value(reader, member)
-        if key is None or value is None or not (value.type in _REFERENCES or holds_code(reader, value)):
+        if key is None or value is None or not (value.type in _MAY_LEAD_TO_CODE or holds_code(reader, value)):
             reader.walk(member)
             continue
         site = member_site(key, member, holder)

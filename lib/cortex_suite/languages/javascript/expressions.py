@@ -131,6 +131,10 @@ def _call_chain(reader: Reader, node: Node) -> Chain:
     callee = reader.chain(node.child_by_field_name("function"))
     if callee in _GIVE_THEIR_ARGUMENT:
         return reader.chain(first_part(node.child_by_field_name("arguments")))
+    if callee == ("inject",) and any(each.module == "@angular/core" for each in reader.facts.imports):
+        declared = first_part(node.child_by_field_name("type_arguments"))
+        token = path_of(reader, first_part(node.child_by_field_name("arguments")))
+        return instance_of(reader.flat(declared) or ".".join(token))
     return (*callee, CALL)
 
 
