@@ -65,6 +65,31 @@ test_links = cases(
             }
         }
     """,
+    lombok="""
+        === Door.java
+        import lombok.*;
+        @Data @Builder class Door {
+            private Lock lock;
+            private boolean isOpen;
+            private String colour;
+            String getColour() { return ""; }
+        }
+        === Lock.java
+        class Lock { private int pins; void turn() {} }
+        === Hall.java
+        class Hall { void walk(Door door) {
+            door.getLock(); // -> Door.lock
+            door.getLock().turn(); // -> Lock.turn
+            door.setOpen(true); // -> Door.isOpen
+            door.isOpen(); // -> Door.isOpen
+            door.getColour(); // -> Door.getColour
+            door.setOpen(true).getLock(); // -> Door.lock
+            door.getLock().getPins(); // -> external
+            Door.builder().colour("red").lock(null); // -> Door.lock
+            Door.builder().colour("red").build().getLock().turn(); // -> Lock.turn
+            lib.Source.pick().getLock(); // -> unknown
+        } }
+    """,
     annotations="""
         === Door.java
         @interface Traced {}

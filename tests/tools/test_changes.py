@@ -187,3 +187,27 @@ def test_breaks_that_leave_no_changed_body_behind(project, files, path, old, new
     project.put(path, project.read(path).replace(old, new))
     broken = project.data("simulate_change")["broken"]
     assert [f"{use['file']}:{use['line']}" for change in broken for use in change["left_behind"]] == places
+
+
+def test_a_renamed_field_leaves_the_calls_of_its_lombok_accessors_behind(project):
+    project.write("""
+        === Door.java
+        import lombok.*;
+        @Data @Builder class Door { private String colour; }
+        === Wall.java
+        import lombok.*;
+        @Data class Wall { private String colour; }
+        === Hall.java
+        class Hall { void paint(Door door, Wall wall) {
+            door.setColour("red");
+            wall.getColour();
+            Door.builder().colour("red");
+        } }
+    """).commit()
+    assert [use["line"] for use in project.data("find_references", name="Door.getColour")["references"]] == [
+        2,
+        4,
+    ]
+    project.put("Door.java", project.read("Door.java").replace("colour", "shade"))
+    (change,) = project.data("get_delta", since="HEAD")["changes"]
+    assert [(use["line"], use["possible"]) for use in change["left_behind"]] == [(2, None), (4, None)]

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from ..code.catalog import Catalog, Filter
 from ..code.graph.calls import UNKNOWN_RECEIVER, Use
+from ..code.links import lombok
 from ..code.snapshot import Symbol
 from ..core.budget import clip, counted, fit
 from ..core.operations import Data
@@ -27,7 +28,7 @@ class NoSingleItem(Exception):
 def one_item(catalog: Catalog, name: str, where: Filter | None = None) -> tuple[list[Symbol], list[str]]:
     """The item that a name means, with its overloads and declarations, and notes on what is left out."""
     where = where or Filter()
-    found = catalog.find(name, where, hidden_too=True)
+    found = catalog.find(name, where, hidden_too=True) or _field_of_accessor(catalog, name, where)
     if not found:
         raise NoSingleItem(describe.nothing_named(catalog, name, catalog.why_not_found(name, where)))
     groups: dict[object, list[Symbol]] = {}
@@ -49,6 +50,13 @@ def one_item(catalog: Catalog, name: str, where: Filter | None = None) -> tuple[
     lesser = ", ".join(f"{group[0].qualified} ({group[0].place})" for group in others[:2])
     left_out = f"Left out: {counted(len(others), 'other item')} of this name, such as {lesser}."
     return first, ([left_out] if others else []) + catalog.unread_source(first[0].file.family)
+
+
+def _field_of_accessor(catalog: Catalog, name: str, where: Filter) -> list[Symbol]:
+    owner, dot, accessor = name.rpartition(".")
+    names = (owner + dot + field for field in lombok.field_names(accessor))
+    fields = (each for name in names for each in catalog.find(name, where, hidden_too=True))
+    return [each for each in fields if lombok.accessors_of(catalog.snapshot, each)]
 
 
 def render_no_item(data: Data, room: int) -> str:

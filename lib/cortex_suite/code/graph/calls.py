@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SUPER, TYPE_KINDS
 from ..catalog import Catalog
-from ..links import overloads
+from ..links import lombok, overloads
 from ..links.calls import Link, link
 from ..links.values import Instance, Module, Named, Scope, Want
 from ..snapshot import Site, SourceFile, Symbol
@@ -81,8 +81,10 @@ class CallGraph:
     def _could_call(self, site: Site, symbol: Symbol) -> bool:
         call, resolver = site.call, self.catalog.resolver
         is_reachable = symbol.visibility != "local" and site.file.family == symbol.file.family
-        if not is_reachable or call.receiver == LOCAL or call.name != symbol.name:
+        if not is_reachable or call.receiver == LOCAL:
             return False
+        if call.name != symbol.name:
+            return call.name in lombok.accessors_of(self.snapshot, symbol)
         dialect, declared = resolver.dialects[symbol.file.family], self.catalog.declaration_of(symbol)
         if dialect.has_overloads and call.form == "call" and symbol.kind == "method":
             return overloads.can_take(declared, len(call.arguments) + ("extension" in symbol.traits))
@@ -136,7 +138,7 @@ class CallGraph:
             names |= {symbol.name.removesuffix("Attribute"), _CONSTRUCTOR_NAMES.get(symbol.file.family, "")}
         if symbol.kind == "property" and symbol.file.family == "ruby":
             names.add(f"{symbol.name}=")
-        return names - {"", "*"}
+        return (names | lombok.accessors_of(self.snapshot, symbol)) - {"", "*"}
 
     def _import_aliases(self, name: str, symbol: Symbol) -> set[str]:
         resolver, aliases = self.catalog.resolver, set()

@@ -11,6 +11,7 @@ from ...languages.facts import CALLABLE_KINDS, LOCAL, Unreadable
 from .. import journal
 from ..commits import commit_named, paths_changed_since
 from ..journal import Change
+from ..links import lombok
 from ..links.values import UNKNOWN, External, Instance, Module, Named, Scope, Want
 from ..refresh import is_under
 from ..snapshot import Site, Snapshot, Symbol
@@ -158,7 +159,8 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
     owner, _, name = difference.old.qualified.rpartition(".")
     snapshot, resolver = graph.snapshot, graph.catalog.resolver
     family = family_of(language_of(difference.old.path) or "")
-    uses, names = [], {name}
+    own_names = {name, *_lost_accessors(snapshot, difference.old)}
+    uses, names = [], set(own_names)
     for file, each in snapshot.imports_of(name) if not owner else ():
         holder = snapshot.item(file, each.parent)
         imported = resolver.imported(each, Scope(file, holder), Want.CALLED)
@@ -171,12 +173,19 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
     for site, linked in (each for spelling in names for each in graph.linked_sites(spelling)):
         if site.file.family == family and not linked.candidates and site.call.receiver != LOCAL:
             is_imported = site.file in importers and not site.call.receiver
-            doubt = "" if is_imported else _dangles(graph, site, owner) if site.call.name == name else None
+            is_own = site.call.name in own_names
+            doubt = "" if is_imported else _dangles(graph, site, owner) if is_own else None
             if doubt is not None:
                 uses.append(
                     Use(site.file, site.call.line, snapshot.item(site.file, site.call.caller), "call", doubt)
                 )
     return sorted(set(uses), key=lambda use: (bool(use.doubt), use.file.is_test, use.file.path, use.line))
+
+
+def _lost_accessors(snapshot: Snapshot, old: Change) -> set[str]:
+    file = snapshot.files.get(old.path)
+    had_them = old.kind == "field" and file is not None and lombok.is_used_in(snapshot, file)
+    return lombok.accessors(old.qualified.rpartition(".")[2]) if had_them else set()
 
 
 def _overrides(graph: CallGraph, method: Symbol) -> list[Symbol]:
@@ -244,6 +253,7 @@ def _dangles(graph: CallGraph, site: Site, owner: str) -> str | None:
         can_be_bare = not owner or resolver.dialects[site.file.family].implicit_members
         return "" if can_be_bare and not is_from_elsewhere else None
     receiver = resolver.settled(resolver.evaluate(site.call.receiver, scope))
+    receiver = lombok.built_by(receiver) or receiver
     if isinstance(receiver, Named):
         receiver = Instance(receiver.symbols[0])
     if isinstance(receiver, Instance):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SELF, SUPER, TYPE_KINDS
 from ..snapshot import Site, Symbol
-from . import overloads
+from . import lombok, overloads
 from .dialect import nearest
 from .resolver import Resolver
 from .values import UNKNOWN, External, Instance, Module, Named, Scope, Value, Want
@@ -39,6 +39,7 @@ def link(resolver: Resolver, site: Site) -> Link:
         could_be_ours = callee == UNKNOWN and (
             not call.receiver
             or any(each.file.family == family for each in resolver.snapshot.named(call.name))
+            or (family == "java" and lombok.is_an_accessor(resolver.snapshot, call.name))
         )
         return Link("unknown" if could_be_ours else "external")
     content = resolver.settled(callee)

@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar
 from ...languages import LANGUAGES, family_of
 from ...languages.facts import CALL, CALLABLE_KINDS, CALLBACK, ELEMENT, SELF, SUPER, TYPE_KINDS, Chain, Import
 from ..snapshot import Snapshot, Symbol
-from . import callbacks, library, namespaces
+from . import callbacks, library, lombok, namespaces
 from .dialect import Dialect
 from .go import Go
 from .hierarchy import Hierarchy
@@ -33,6 +33,7 @@ DIALECTS: dict[str, type[Dialect]] = {
 
 _MAX_DEPTH = 32  # of questions that wait on each other, well within the interpreter's stack
 _HAVE_BODIES = CALLABLE_KINDS | {"property"}
+_CALLED_LIKE_METHODS = frozenset({("property", "ruby"), ("property", "java"), ("field", "java")})
 _MEMBERS_OF_FUNCTIONS = frozenset({"call", "apply", "bind"})
 _GIVE_THEIR_RECEIVER = frozenset(
     {"clone", "to_owned", "as_ref", "as_mut", "borrow", "borrow_mut", "__enter__"}
@@ -113,6 +114,12 @@ class Resolver:
                 value, position = self._callback_parameter(value, argument, parameter), position + 2
             elif step == ELEMENT:
                 value = self._element(self.settled(value), family)
+            elif (
+                family == "java"
+                and steps[position : position + 1] == (CALL,)
+                and (made := lombok.result_of(self, value, step))
+            ):
+                value, position = made, position + 1
             elif found := self.find(value, step, _use(steps[position:], want)):
                 value = found
             elif position == len(steps) and want in (Want.CALLED, Want.MACRO):
@@ -177,7 +184,8 @@ class Resolver:
                 return self.types.instance(symbol, ())
             if symbol.kind == "variant":
                 return self.settled(callee)
-            if symbol.kind in CALLABLE_KINDS or (symbol.kind == "property" and family in ("ruby", "java")):
+            is_an_accessor = (symbol.kind, family) in _CALLED_LIKE_METHODS
+            if symbol.kind in CALLABLE_KINDS or is_an_accessor:
                 results = {self.content_of(each, callee.receiver) for each in callee.symbols}
                 return results.pop() if len(results) == 1 else UNKNOWN
             content = self.settled(callee)
@@ -293,6 +301,8 @@ class Resolver:
             return self.dialects[value.family].member_of_module(value, name, want)
         if isinstance(value, Instance):
             return self._inherited(value, self.hierarchy.lineage(value) or [value], name, want)
+        if lombok.built_by(value):
+            return lombok.field_behind(self, value, name)
         if isinstance(value, External):
             inner = library.held(value, name)
             return self.find(inner, name, want) if inner else None
@@ -321,6 +331,8 @@ class Resolver:
                     break
         if found:
             return Named(tuple(found), receiver)
+        if dialect.family == "java" and want is Want.CALLED:
+            return lombok.field_behind(self, receiver, name)
         if (
             dialect.family == "rust"
             and name != "Target"
