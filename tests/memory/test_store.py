@@ -110,6 +110,7 @@ def test_secrets_reach_no_file(project, home):
         "password: string\nsecret: SecretStr\napi_key: apiKey\npassword: required\npasswd: new_password",
         "login(password: given, user: name)\npassword: params.fetch(:p)\npassword: must have a digit",
         "API_KEY=$KEY",
+        "token=self._token\npassword=dbPassword\nsecret=_secret\nconnect(PASSWORD=password, TOKEN=env.token)",
         "send a Bearer token",
         "SORT_KEY=name USE_AUTH=true PWD=/srv",
         "token = tokens[0]; secret = sha256(x); the token is expired",
@@ -199,6 +200,19 @@ def test_a_migration_is_all_or_nothing_and_follows_a_backup(project, monkeypatch
 )
 def test_passwords_in_commands_are_masked(text):
     assert "hunter2" not in masked(text) and masked(masked(text)) == masked(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "POSTGRES_PASSWORD=mysecretpassword",
+        "DB_PASSWORD=password1",
+        "JWT_SECRET=my_secret",
+        "/login?password=supersecret",
+    ],
+)
+def test_a_password_that_ends_like_a_variables_name_is_masked(text):
+    assert masked(f"{text} next") == f"{text.partition('=')[0]}=[masked] next"
 
 
 @pytest.mark.parametrize(

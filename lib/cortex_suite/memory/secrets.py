@@ -13,6 +13,8 @@ _NO_SECRET = (
     rf"(?:\w{{1,40}}(?:_|(?-i:(?=[A-Z]))))?(?:{_SECRET_WORD}|str|string|text|bytes|field|type|hash)\b"
     r"|(?:number|boolean|object|unknown|undefined|false|required|optional|missing|invalid|hidden|redacted)\b"
 )
+# `self.token` and `dbPassword`, but not `mysecretpassword`.
+_NAME_OF_A_SECRET = rf"(?:[a-z_.]{{1,40}}(?:[_.]|(?-i:(?=[A-Z])))|_)?{_SECRET_WORD}\d?\b"
 # A pattern is tried only on a text that has one of its clues, which spares most texts most patterns.
 # What is matched as `keep` stays, and the rest of the match becomes the mask.
 _PATTERNS = {
@@ -56,7 +58,10 @@ _PATTERNS = {
         r"""(?![$<{]|X-[a-z-]{1,60}["'])[^"'\n]{1,500}(?=(?P=quote))""",
         # A bare value in a command or URL, unless it is a variable or a call: `token=token`, `token=get()`.
         rf"""(?i)(?P<keep>{_SECRET_WORD}=)(?![=$<{{"'\[]|(?:none|null|nil|true|false)\b)"""
-        rf"""(?![a-z_.]{{0,40}}(?:{_SECRET_WORD}\d?\b|[(\[,)]))[^\s&;"']+""",
+        rf"""(?!{_NAME_OF_A_SECRET}|[a-z_.]{{0,40}}[(\[,)])[^\s&;"']+""",
+        # A variable of the environment is given no other without a `$`: `DB_PASSWORD=password1`.
+        r"""(?P<keep>(?:PASS(?:WORD|WD|PHRASE)|SECRET|TOKEN)=)(?!(?:none|null|nil|true|false)\b)"""
+        r"""[a-z]\w{0,100}+(?![^\s&;"'`])""",
         # A bare value in YAML or a log, which unlike a type's name has a digit in it.
         rf"(?i)(?P<keep>{_SECRET_WORD}: )(?=[^\s(<\[]{{0,40}}\d)(?![$<{{\[])[^\s,;()<>]{{6,}}",
         # Or one of letters alone that ends its line, unless it reads as a type, a variable or a rule.
