@@ -160,6 +160,11 @@ def test_optimize_keeps_order_errors_and_what_was_asked_about():
     assert len("\n".join(kept)) <= 180 and all(line in prune("\n".join(lines), 1).text for line in trace)
 
 
+def test_pruning_never_makes_a_text_longer():
+    for text in ("a\nb", "error: x\nok\nerror: y"):
+        assert prune(text, 1).text == text
+
+
 def test_optimize_by_command_tool_and_library_and_only_real_savings_count(project):
     text = "\n".join(f"step {word} is done" for word in PASSES.split()) + f"\n{FAILURE}"
     with Cortex(project.root) as cortex:

@@ -35,8 +35,9 @@ def prune(text: str, room: int, query: str = "") -> Pruned:
     """Over `room` characters only if its errors alone are."""
     lines = text.split("\n")
     critical = _critical(lines)
+    whole = Pruned(text, len(lines), len(lines), len(critical))
     if len(text) <= room:
-        return Pruned(text, len(lines), len(lines), len(critical))
+        return whole
     shown = [
         line if number in critical else clip(line, min(_LINE_CHARS, room // 2 + 1))
         for number, line in enumerate(lines)
@@ -53,7 +54,8 @@ def prune(text: str, room: int, query: str = "") -> Pruned:
         if number in critical or cost(number) <= room:
             room -= cost(number)
             kept.add(number)
-    return Pruned(_joined(shown, kept), len(lines), len(kept), len(critical))
+    cut = Pruned(_joined(shown, kept), len(lines), len(kept), len(critical))
+    return cut if len(cut.text) < len(text) else whole  # the mark of a gap can be longer than its lines
 
 
 def _critical(lines: list[str]) -> dict[int, None]:
