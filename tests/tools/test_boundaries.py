@@ -209,3 +209,10 @@ def test_a_handler_s_tests_are_known_by_its_path(project):
     assert [each["item"] for each in project.data("simulate_change", item="order")["tests"]] == ["test_one"]
     assert "test_orders.py:1" in project.ask("find_references", name="order")
     assert "ask trace_across_languages" in project.ask("find_references", name="/orders/1")
+
+
+def test_a_filter_that_keeps_only_broken_calls_does_not_suggest_a_missing_root(project):
+    project.put("api.js", 'const app = require("express")()\napp.get("/boats/:id", () => {})')
+    project.put("ui.js", "".join(f'fetch("/boats/{n}")\nfetch("/old/{n}")\n' for n in range(3)))
+    text = project.ask("trace_across_languages", path="/old")
+    assert "3 no_route" in text and "root is probably missing" not in text

@@ -211,3 +211,82 @@ def test_a_renamed_field_leaves_the_calls_of_its_lombok_accessors_behind(project
     project.put("Door.java", project.read("Door.java").replace("colour", "shade"))
     (change,) = project.data("get_delta", since="HEAD")["changes"]
     assert [(use["line"], use["possible"]) for use in change["left_behind"]] == [(2, None), (4, None)]
+
+
+def _left_behind(project):
+    changes = project.data("get_delta", since="HEAD")["changes"]
+    return [(use["file"], use["line"], bool(use["possible"])) for c in changes for use in c["left_behind"]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        ('"/boats"', '"/v1/boats"', [1, 2]),
+        ('"/{id}/sail"', '"/{id}/row"', [2]),
+        ("@PostMapping", "@PutMapping", [2]),
+        ("@GetMapping", '@GetMapping("/all")', [1]),
+        ('"/{id}/sail"', '""', [2]),
+        ('"/{id}/sail"', '"/{key}/sail"', []),
+        ("@RestController", "@Validated @RestController", []),
+    ],
+)
+def test_a_changed_route_leaves_its_requests_behind(project, old, new, lines):
+    project.write("""
+        === Boats.java
+        import org.springframework.web.bind.annotation.*;
+        @RestController @RequestMapping("/boats") class Boats {
+            @GetMapping String all() { return ""; }
+            @PostMapping("/{id}/sail") void sail(long id) {}
+        }
+        === ui.js
+        fetch("/boats")
+        fetch(`/boats/${id}/sail`, { method: "POST" })
+        fetch(`/boats/${id}/sails`, { method: "POST" })
+    """).commit()
+    project.put("Boats.java", project.read("Boats.java").replace(old, new))
+    assert _left_behind(project) == [("ui.js", line, False) for line in lines]
+    assert ("BREAKING" in project.ask("get_delta", since="HEAD")) == bool(lines)
+
+
+TEMPLATES = """
+    === links.ts
+    export class Links { cover(id: number) {} }
+    export class Lids { cover() {} }
+    export function shout(text: string) {}
+    === card.ts
+    import { Component, inject } from "@angular/core"
+    import { Lids, Links } from "./links"
+    @Component({ templateUrl: "./card.html" })
+    export class Card { links = inject(Links); lids = inject(Lids) }
+    @Component({
+      template: `
+        <img [src]="links.cover(1)">`,
+    })
+    export class Tile { constructor(public links: Links) {} }
+    @Component({ templateUrl: "../outside.html" })
+    export class Stray { links = inject(Links) }
+    === card.html
+    <img class="cover" [src]="links.cover(book.id)" [alt]="'cover'">
+    <p>{{ lids.cover() }} cover</p> <!-- {{ links.cover(1) }} -->
+    @if (each?.cover(2)) { <hr> }
+    === Page.vue
+    <template><p>{{ shout("a") }}</p></template>
+    <script setup>import { shout } from "./links"</script>
+"""
+
+
+def test_templates_are_among_the_references_and_what_a_change_leaves_behind(project):
+    project.put("../outside.html", "{{ links.cover(3) }}")
+    project.write(TEMPLATES).commit()
+    expected = [("card.html", 1, False), ("card.html", 3, True), ("card.ts", 7, False)]
+    uses = project.data("find_references", name="Links.cover")["references"]
+    assert [(use["file"], use["line"], bool(use["possible"])) for use in uses] == expected
+    assert "links.cover(book.id)" in uses[0]["text"]
+
+    source = project.read("links.ts")
+    project.put("links.ts", source.replace("cover(id", "jacket(id"))
+    assert sorted(_left_behind(project)) == expected
+    project.put("links.ts", source.replace("id: number", "id: number, size: number"))
+    assert sorted(_left_behind(project)) == [(file, line, True) for file, line, _ in expected]
+    project.put("links.ts", source.replace("text: string", "text: string, times: number"))
+    assert _left_behind(project) == [("Page.vue", 1, True)]

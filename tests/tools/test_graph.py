@@ -238,3 +238,45 @@ def test_a_rust_module_holds_tests_only_if_a_word_of_its_name_says_so(project):
     """)
     uses = project.data("find_references", name="run")["references"]
     assert {use["line"]: use["test"] for use in uses} == {2: False, 3: True}
+
+
+def test_a_string_does_not_hide_a_use_on_its_line(project):
+    project.write("""
+        === door.py
+        class Door:
+            colour: str
+        def show(door: Door, other):
+            print(door.colour, "colour")
+            print(other.colour, "colour")
+    """)
+    assert [use["line"] for use in project.data("find_references", name="Door.colour")["references"]] == [
+        4,
+        5,
+    ]
+
+
+def test_many_keys_of_a_field_s_name_are_summed_up_until_their_file_is_asked_for(project):
+    project.put(
+        "door.ts", "export interface Door { icon: string }\nexport const of = (door: Door) => door.icon"
+    )
+    project.put("menu.ts", "".join(f"show({{ icon: 'i{n}' }})\n" for n in range(8)))
+    text = project.ask("find_references", name="Door.icon")
+    assert "door.ts:2" in text and "8 keys or labels" in text and "menu.ts (8)" in text and "'i7'" not in text
+    assert "'i7'" in project.ask("find_references", name="Door.icon", path="menu.ts")
+
+
+def test_many_dependants_say_their_file_and_their_relation_once(project):
+    project.put("pay.py", "def charge(): ...")
+    project.put("shop.py", "from pay import charge\n" + "".join(f"def f{n}(): charge()\n" for n in range(6)))
+    text = project.ask("simulate_change", item="charge")
+    assert "At distance 1, each calls charge:\n  shop.py\n    :2 f0\n    :3 f1\n" in text
+
+
+def test_a_folderful_of_translations_is_summed_up_until_it_is_asked_for(project):
+    project.put("ui.js", 'say("last-made")')
+    for n in range(10, 22):
+        project.put(f"lang/l{n}.json", '{"last-made": ""}')
+    text = project.ask("search_code", pattern="last-made")
+    assert "l12.json" in text and "l13.json" not in text
+    assert text.endswith("9 matches in 9 more of lang/*.json: path or glob shows them.")
+    assert "l21.json" in project.ask("search_code", pattern="last-made", path="lang")

@@ -65,7 +65,7 @@ def report(graph: CallGraph, path_filter: str = "") -> Data:
             {"file": each.place.file, "line": each.place.line, "reason": each.reason}
             for each in unread + bridges.foreign.unread + bridges.given_up()
         ],
-        "notes": _missing_root_note(calls)
+        "notes": _missing_root_note(bridges.joins)
         + _weak_join_notes(bridges.joins, served)
         + graph.catalog.blind_spots(),
     }
@@ -94,8 +94,8 @@ def _ffi_rows(graph: CallGraph, name_filter: str) -> list[Data]:
     return [each for each in rows if folded(name_filter) in folded(each["name"])]
 
 
-def _missing_root_note(calls: list[Data]) -> list[str]:
-    statuses = Counter(call["status"] for call in calls)
+def _missing_root_note(joins: list[Joined]) -> list[str]:
+    statuses = Counter(each.status for each in joins)
     if statuses["no_route"] <= max(2, statuses["matched"] + statuses["wrong_method"]):
         return []
     return [

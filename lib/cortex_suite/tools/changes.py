@@ -73,6 +73,8 @@ def changes_data(
         if each.old and each.what in ("moved", "renamed"):
             row |= {"old_file": each.old.path, "old_qualified": each.old.qualified}
         left = delta.left_behind(graph, each, edited) if each.effect or each.what == "added" else []
+        if unanswered := delta.unanswered_requests(graph, each):
+            left, row["breaking"] = list(dict.fromkeys(unanswered + left)), True
         left.sort(key=lambda use: (bool(use.doubt), (use.holder or use.file).is_test))
         row["breaking"] |= each.what == "added" and bool(left)
         rows.append(row | {"left_behind": uses_data(left, graph.catalog)})

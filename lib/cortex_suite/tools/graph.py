@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import groupby
 
 from ..code.catalog import Catalog
 from ..code.graph.calls import CallGraph
@@ -19,6 +20,8 @@ from .uses import NoSingleItem, grouped_uses, one_item, render_no_item, uses_dat
 
 MAX_DEPTH = 10
 _MAX_CALLEES = 300
+_FEW_ROWS = 5
+_VERBS = {"call": "calls", "use": "uses", "request": "requests"}
 DEPTH = Param(type="integer")
 
 
@@ -42,7 +45,7 @@ def _render_references(data: Data, room: int) -> str:
     uses = data["references"]
     imports = [use for use in uses if use["how"] == "import"]
     rest = [use for use in uses if use["how"] != "import"]
-    lines = grouped_uses(rest, "use", tests_in_full=data["path"] is not None) or ["No use found in code."]
+    lines = grouped_uses(rest, "use", in_full=data["path"] is not None) or ["No use found in code."]
     if len(lines) > data["limit"]:
         lines[data["limit"] :] = [
             f"… {len(lines) - data['limit']:,} more lines: raise limit, or narrow with `path`."
@@ -176,15 +179,22 @@ def _render_graph(data: Data, room: int) -> str:
 
 
 def distance_lines(dependants: list[Data]) -> list[str]:
-    lines, distance = [], 0
-    for each in dependants:
-        lines += [f"At distance {each['distance']}:"] * (each["distance"] != distance)
-        distance, verb = (
-            each["distance"],
-            {"call": "calls", "use": "uses", "request": "requests"}.get(each["how"], each["how"]),
-        )
-        doubt = f" (possible: {each['possible']})" if each["possible"] else ""
-        lines.append(f"  {describe.place(each)} {each['item'] or 'top level'} {verb} {each['on']}{doubt}")
+    """What many rows would all say is said once, and so is a file's path."""
+    lines = []
+    for distance, group in groupby(dependants, key=lambda each: each["distance"]):
+        rows = [(each, f" {_VERBS.get(each['how'], each['how'])} {each['on']}") for each in group]
+        is_shared = len(rows) > _FEW_ROWS and len({relation for _, relation in rows}) == 1
+        lines.append(f"At distance {distance}" + f", each{rows[0][1]}" * is_shared + ":")
+        for path, in_file in groupby(rows, key=lambda row: row[0]["file"]):
+            texts = [
+                f":{each['line']} {each['item'] or 'top level'}"
+                + relation * (not is_shared)
+                + f" (possible: {each['possible']})" * bool(each["possible"])
+                for each, relation in in_file
+            ]
+            is_grouped = len(texts) > 1 and len(rows) > _FEW_ROWS
+            lines += [f"  {path}"] * is_grouped
+            lines += [f"    {text}" if is_grouped else f"  {path}{text}" for text in texts]
     return lines
 
 

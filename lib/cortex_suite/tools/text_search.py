@@ -1,5 +1,6 @@
 """grep, with each match placed in its enclosing item."""
 
+import posixpath
 import re
 import warnings
 from itertools import groupby
@@ -17,6 +18,8 @@ from .context import Context
 from .describe import ORIGIN
 
 _LINE_CHARS = 160
+_CROWD, _SHOWN_OF_A_CROWD = 10, 3
+_DATA_SUFFIXES = (".json", ".yml", ".yaml", ".po", ".properties", ".resx", ".xlf", ".csv", ".snap")
 _FLAG = Param(type="boolean")
 
 
@@ -25,6 +28,19 @@ def _around_match(line: str, expression: re.Pattern[str] | None) -> str:
     match = expression.search(line[:2000]) if expression and len(line) > _LINE_CHARS else None
     start = max(0, match.start() - _LINE_CHARS // 3) if match else 0
     return "…" * bool(start) + clip(line[start:].strip(), _LINE_CHARS)
+
+
+def _kind_of(path: str) -> str:
+    return posixpath.join(posixpath.dirname(path), "*" + posixpath.splitext(path)[1])
+
+
+def _folded(counts: dict[str, int]) -> list[dict[str, int]]:
+    """Translations and fixtures come by the folderful, and the first few show what the others say."""
+    by_kind: dict[str, list[str]] = {}
+    for path in counts:
+        by_kind.setdefault(_kind_of(path), []).append(path)
+    crowds = (paths for paths in by_kind.values() if len(paths) >= _CROWD)
+    return [{path: counts[path] for path in paths[_SHOWN_OF_A_CROWD:]} for paths in crowds]
 
 
 def _render_matches(data: Data, room: int) -> str:
@@ -38,6 +54,8 @@ def _render_matches(data: Data, room: int) -> str:
         ]
         lines += [f"… {len(files) - data['limit']:,} more: raise limit."] * (len(files) > data["limit"])
         return fit(lines, room, "files", "narrow with path or glob")
+    folded = {path: count for alike in data["folded"] for path, count in alike.items()}
+    matches = [match for match in matches if match["file"] not in folded]
     for path, in_file in groupby(matches, key=lambda match: match["file"]):
         lines.append(path)
         for item, group in groupby(in_file, key=lambda match: match["item"]):
@@ -53,9 +71,11 @@ def _render_matches(data: Data, room: int) -> str:
                 if len(rows) == 1
                 else [f" {label}".rstrip(), *(f"  {row}" for row in rows)]
             )
-    lines += [f"… {total - len(matches):,} more: raise limit, or narrow with path or glob."] * (
-        total > len(matches)
-    )
+    for alike in data["folded"]:
+        count, kind = counted(sum(alike.values()), "match", "matches"), _kind_of(next(iter(alike)))
+        lines.append(f"{count} in {len(alike):,} more of {kind}: path or glob shows them.")
+    rest = total - len(matches) - sum(folded.values())
+    lines += [f"… {rest:,} more: raise limit, or narrow with path or glob."] * (rest > 0)
     return fit(list(filter(None, lines)), room, "lines", "narrow with path or glob")
 
 
@@ -131,7 +151,9 @@ def search_code(
                     | {"context": [(n, _around_match(lines[n - 1], None)) for n in near if n != number]}
                 )
         files = [{"file": name, "count": len(numbers)} for name, numbers in found.items()]
-        layout = {"output": output, "limit": limit, "collapse": collapse}
+        in_data = {name: len(numbers) for name, numbers in found.items() if name.endswith(_DATA_SUFFIXES)}
+        folded = _folded(in_data) if path is None and glob == "*" else []
+        layout = {"output": output, "limit": limit, "collapse": collapse, "folded": folded}
         is_grep_syntax = not (found or fixed) and re.search(r"\\[|<>]", pattern)
         notes = ["Patterns are Python's: write `|` and `\\b`, not `\\|` and `\\<`."] if is_grep_syntax else []
         notes += catalog.unread_source() if found else catalog.blind_spots()

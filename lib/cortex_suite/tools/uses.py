@@ -6,6 +6,7 @@ from itertools import groupby
 
 from ..code.catalog import Catalog, Filter
 from ..code.graph.calls import UNKNOWN_RECEIVER, Use
+from ..code.graph.references import SAME_WORD
 from ..code.links import lombok
 from ..code.snapshot import Symbol
 from ..core.budget import clip, counted, fit
@@ -15,7 +16,8 @@ from . import describe
 
 LINE_CHARS = 110
 _TESTS_IN_FULL = 5
-_NAMED_TEST_FILES = 3
+_KEYS_IN_FULL = 5
+_NAMED_FILES = 3
 
 
 class NoSingleItem(Exception):
@@ -91,29 +93,35 @@ def use_lines(uses: list[Data], *, unsaid: str = "") -> list[str]:
     return lines
 
 
-def grouped_uses(uses: list[Data], noun: str, *, tests_in_full: bool = False) -> list[str]:
-    """The certain, then the possible, and the tests last: summed up by file when there are many."""
+def grouped_uses(uses: list[Data], noun: str, *, in_full: bool = False) -> list[str]:
+    """The certain, then the possible, then bare keys and tests: summed up by file when there are many."""
     tests = [use for use in uses if use["test"]]
     certain = [use for use in uses if not (use["test"] or use["possible"])]
     possible = [use for use in uses if use["possible"] and not use["test"]]
+    keys = [use for use in possible if use["possible"] == SAME_WORD]
+    keys = [] if in_full or len(keys) <= _KEYS_IN_FULL else keys
+    possible = [use for use in possible if not keys or use["possible"] != SAME_WORD]
     lines = [f"{counted(len(certain), noun)}:", *use_lines(certain)] if certain else []
     if possible:
         lines += [
             f"{len(possible):,} possible (receiver unknown, unless noted):",
             *use_lines(possible, unsaid=UNKNOWN_RECEIVER),
         ]
+    if keys:
+        lines += [f"{len(keys):,} keys or labels of this name, which may be unrelated:", *_by_file(keys)]
     if tests:
         in_doubt = sum(bool(use["possible"]) for use in tests)
         heading = f"In tests: {len(tests):,}" + f" ({in_doubt:,} only possible)" * bool(in_doubt)
-        by_file = Counter(use["file"] for use in tests)
-        named = [f"  {path} ({count})" for path, count in by_file.most_common(_NAMED_TEST_FILES)]
-        rest = len(by_file) - len(named)
-        summed = [
-            *named,
-            "  " + f"and {counted(rest, 'more file')}; " * bool(rest) + "`path` shows a file's lines",
-        ]
-        lines += [heading, *(use_lines(tests) if tests_in_full or len(tests) <= _TESTS_IN_FULL else summed)]
+        is_in_full = in_full or len(tests) <= _TESTS_IN_FULL
+        lines += [heading, *(use_lines(tests) if is_in_full else _by_file(tests))]
     return lines
+
+
+def _by_file(uses: list[Data]) -> list[str]:
+    by_file = Counter(use["file"] for use in uses)
+    named = [f"  {path} ({count})" for path, count in by_file.most_common(_NAMED_FILES)]
+    rest = len(by_file) - len(named)
+    return [*named, "  " + f"and {counted(rest, 'more file')}; " * bool(rest) + "`path` shows a file's lines"]
 
 
 def _holder(use: Data) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core import git
 from ...core.errors import Misuse
@@ -18,8 +18,12 @@ from ..snapshot import Site, Snapshot, Symbol
 from . import compatibility
 from .calls import UNKNOWN_RECEIVER, CallGraph, Use
 from .compatibility import BREAKS
+from .lost_routes import requests_left_behind
+from .references import uses_in_markup
+from .templates import uses_in_templates
 
 GRAVEST_FIRST = ("removed", "renamed", "moved", "signature", "added", "body", "doc")
+_IN_A_TEMPLATE = "in a template, which may be mended already"
 
 
 @dataclass(frozen=True)
@@ -149,9 +153,12 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
             for t in graph.counterparts(s) + _overrides(graph, s)
         ]
         callers += [Use(each.file, each.line, each, "declares") for each in twins]
-        return [
+        unedited = [
             use for use in callers if not (use.holder and (use.file.path, use.holder.qualified) in edited)
         ]
+        # An edit to markup changes no item, so whether it was mended is not known.
+        in_markup = uses_in_markup(graph, symbols) if symbols else []
+        return unedited + [replace(use, doubt=use.doubt or _IN_A_TEMPLATE) for use in in_markup]
     if difference.old is None:  # a new method that every implementer must have
         return [use for each in current(graph.snapshot, difference) for use in _lacking(graph, each)]
     if _is_still_there(graph, difference.old):
@@ -179,7 +186,15 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
                 uses.append(
                     Use(site.file, site.call.line, snapshot.item(site.file, site.call.caller), "call", doubt)
                 )
+    uses += uses_in_templates(graph, name, owner) if owner and family == "javascript" else []
     return sorted(set(uses), key=lambda use: (bool(use.doubt), use.file.is_test, use.file.path, use.line))
+
+
+def unanswered_requests(graph: CallGraph, difference: Difference) -> list[Use]:
+    """Those of a route whose path or method was changed in a decorator."""
+    before = difference.old.before if difference.old and difference.what == "signature" else None
+    symbols = current(graph.snapshot, difference)
+    return requests_left_behind(graph, symbols[0], before.signature) if before and symbols else []
 
 
 def _lost_accessors(snapshot: Snapshot, old: Change) -> set[str]:

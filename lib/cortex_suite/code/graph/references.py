@@ -12,9 +12,11 @@ from ..rows import read_source
 from ..snapshot import SourceFile, Symbol
 from .calls import UNKNOWN_RECEIVER, CallGraph, Use
 from .route_tests import tests_of_routes
+from .templates import uses_in_templates
 
 MAX_FILES_READ = 150
-_SAME_WORD = "may be an unrelated key or label"
+_COMPONENTS = (".vue", ".svelte")
+SAME_WORD = "may be an unrelated key or label"
 
 
 @dataclass
@@ -27,6 +29,10 @@ def references(graph: CallGraph, symbols: list[Symbol], where: Filter) -> Refere
     snapshot, first = graph.snapshot, symbols[0]
     found = References([use for use in graph.callers(symbols) if where.admits(use.file)])
     found.uses += tests_of_routes(graph, first, where)
+    if first.file.family == "javascript" and first.owner and first.visibility != "local":
+        found.uses += [
+            use for use in uses_in_templates(graph, first.name, first.owner) if where.admits(use.file)
+        ]
     for name in sorted(
         graph.spellings(first) - {"new", "Self", "constructor", "__construct", "default"} | {first.name}
     ):
@@ -49,12 +55,31 @@ def references(graph: CallGraph, symbols: list[Symbol], where: Filter) -> Refere
             mentions = (each for each in _mentions(graph, file, word) if (file, each.line) not in settled)
             found.uses += filter(None, (_use(graph, file, each, symbols) for each in mentions))
         found.unread += files[MAX_FILES_READ:]
-    surest = {
-        (use.file.path, use.line): use
-        for use in sorted(found.uses, key=lambda use: (not use.doubt, use.how != "comment"))
-    }
+    surest = {(use.file.path, use.line): use for use in sorted(found.uses, key=_weight)}
     found.uses = [surest[place] for place in sorted(surest)]
     return found
+
+
+def _weight(use: Use) -> tuple[bool, bool, bool]:
+    """A line is listed once, and a string or a comment beside a use must not hide it."""
+    return use.how not in ("comment", "string"), not use.doubt, use.how != "comment"
+
+
+def uses_in_markup(graph: CallGraph, symbols: list[Symbol]) -> list[Use]:
+    """Those in the templates of Angular, Vue and Svelte, where the index has no calls."""
+    first = symbols[0]
+    if first.file.family != "javascript" or first.kind not in CALLABLE_KINDS:
+        return []
+    components = (file for file in graph.snapshot.files_with(first.name) if file.path.endswith(_COMPONENTS))
+    settled = {(site.file, site.call.line) for site, _ in graph.linked_sites(first.name)}
+    uses = (
+        _use(graph, file, each, symbols)
+        for file in components
+        for each in _mentions(graph, file, first.name)
+        if (file, each.line) not in settled and f"{first.name}(" in graph.snapshot.line_at(file, each.line)
+        if each.role == "expression"
+    )
+    return [*filter(None, uses), *(uses_in_templates(graph, first.name, first.owner) if first.owner else ())]
 
 
 def _mentions(graph: CallGraph, file: SourceFile, word: str) -> list[Mention]:
@@ -86,7 +111,7 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
     if _means(value, symbols):
         # A bare word that is no expression may as well be a key, or a label.
         is_sure = mention.role == "expression" or first.kind in TYPE_KINDS or first.name.isupper()
-        return use if is_sure or len(mention.chain) > 1 else replace(use, doubt=_SAME_WORD)
+        return use if is_sure or len(mention.chain) > 1 else replace(use, doubt=SAME_WORD)
     # Ruby's `@name` is not its method `name`, and a method that is not called has to be spelled in full.
     is_spelled = mention.chain[-1].lstrip("@$") != first.name or mention.chain[-1] == first.name
     if (
@@ -97,7 +122,7 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
     ):
         return replace(use, doubt=UNKNOWN_RECEIVER)
     is_key = len(mention.chain) == 1 and is_a_member and not isinstance(value, Named)
-    return replace(use, doubt=_SAME_WORD) if is_key else None
+    return replace(use, doubt=SAME_WORD) if is_key else None
 
 
 def _want(symbol: Symbol) -> Want:
