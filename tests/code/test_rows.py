@@ -1,15 +1,13 @@
-from dataclasses import replace
-
 from cortex_suite.code import schema, workers
 from cortex_suite.languages.extract import extract
 
 
 def test_calls_come_back_from_their_rows_whole_and_in_order():
     source = 'class A { void f(B b) { b.put(1, "é"); g(); b.put(new A()); g(b::put); } }'
-    calls = [replace(call, node=None) for call in extract("A.java", source.encode()).calls]
+    calls = extract("A.java", source.encode()).calls
     rows = schema.call_rows(calls)
     assert {name: count for _, name, count, _ in rows} == {"put": 3, "g": 2, "A": 1}
-    assert schema.calls_from(rows) == calls
+    assert [vars(call) for call in schema.calls_from(rows)] == [vars(call) | {"node": None} for call in calls]
 
 
 def test_a_batch_ends_at_its_count_or_its_size():

@@ -7,7 +7,6 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..languages.facts import Import, Item
@@ -30,8 +29,7 @@ class State(NamedTuple):
         return self[1:] != other[1:]
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     path: str
     qualified: str
     kind: str

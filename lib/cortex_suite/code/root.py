@@ -1,11 +1,10 @@
 """One folder to answer about. A hook needs this, and cannot afford what `roots` imports."""
 
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Root:
+class Root(NamedTuple):
     path: str  # absolute, with forward slashes
     origin: str = ""  # the tag in answers; the primary root has none
     include_private: bool = False

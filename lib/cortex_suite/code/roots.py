@@ -44,7 +44,7 @@ class Sources:
     def roots(self, workspace: Workspace) -> tuple[list[Root], list[str]]:
         """The roots that exist, in order of precedence, and a note for each that was left out."""
         roots = [Root.at(folder) for folder in self.folders]
-        roots[1:] = [replace(root, origin=_tag(root.path)) for root in roots[1:]]
+        roots[1:] = [root._replace(origin=_tag(root.path)) for root in roots[1:]]
         notes: list[str] = []
         manifest = self.manifest
         if not (roots or manifest or self.discover_in):
@@ -62,7 +62,7 @@ class Sources:
         for root in roots + self._discovered:
             if os.path.exists(root.path):
                 present.setdefault(
-                    root.path, replace(root, include_private=True) if self.include_private else root
+                    root.path, root._replace(include_private=True) if self.include_private else root
                 )
             else:
                 notes.append(f"[not indexed] {workspace.relative(root.path)} does not exist.")

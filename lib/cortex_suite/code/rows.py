@@ -2,9 +2,9 @@
 
 import os
 import re
+from _blake2 import blake2b  # what `hashlib` gives, after milliseconds of loading OpenSSL
 from collections import defaultdict
 from functools import lru_cache
-from hashlib import blake2b
 from itertools import groupby
 
 from ..core import words
@@ -48,7 +48,7 @@ def crashed(root: str, path: str) -> Parsed:
 
 
 def _skipped(path: str, reason: str, content_hash: bytes) -> Parsed:
-    return Parsed(path, content_hash, language_of(path) or "", skipped=reason)
+    return Parsed(path, content_hash, language_of(path) or "", reason, None, False, 0, {})
 
 
 def parse_file(root: str, path: str) -> Parsed:

@@ -8,9 +8,8 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core import database
 from ..languages.facts import VALUE_KINDS, Call, Chain, Import, Item
@@ -71,18 +70,17 @@ _lists_of = attrgetter("bases", "traits", "parameters", "value")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-@dataclass(slots=True)
-class Parsed:
+class Parsed(NamedTuple):
     """One file, ready to be written. Each row starts with the fact's number in the file."""
 
     path: str
     hash: bytes
     language: str
-    skipped: str | None = None
-    error_line: int | None = None
-    generated: bool = False
-    size: int = 0
-    rows: dict[str, list[Row]] = field(default_factory=dict)
+    skipped: str | None
+    error_line: int | None
+    generated: bool
+    size: int
+    rows: dict[str, list[Row]]
 
 
 def item_row(item: Item, extends: str | None) -> Row:

@@ -6,9 +6,8 @@ import sys
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Set
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..core import words
 from ..core.workspace import Workspace
@@ -31,11 +30,10 @@ _SHARE_WORTH_A_SCAN = 0.02  # of all files: asking more of them one by one is sl
 _Derived = TypeVar("_Derived")
 
 
-@dataclass(slots=True, eq=False)
 class Symbol(Item):
     """An item together with its file."""
 
-    file: SourceFile = field(init=False)
+    file: SourceFile
 
     @property
     def id(self) -> int:
@@ -66,8 +64,7 @@ class Symbol(Item):
         return self.id
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(NamedTuple):
     file: SourceFile
     call: Call
 

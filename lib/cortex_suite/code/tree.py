@@ -4,7 +4,6 @@ import re
 import sys
 from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -19,18 +18,23 @@ def is_test_path(path: str) -> bool:
     return bool(_TEST_FOLDER.search(path) or _TEST_FILE.search(path.rpartition("/")[2]))
 
 
-@dataclass(eq=False)
 class SourceFile:
     """One version of a file. An edit makes another object, so what is cached by it never goes stale."""
 
-    id: int
-    path: str
-    language: str
-    root: Root
-    error_line: int | None
-    is_generated: bool
-    hash: bytes
-    size: int  # in bytes
+    def __init__(
+        self,
+        id: int,
+        path: str,
+        language: str,
+        root: Root,
+        error_line: int | None,
+        is_generated: bool,
+        hash: bytes,
+        size: int,  # in bytes
+    ) -> None:
+        self.id, self.path, self.language, self.root = id, path, language, root
+        self.error_line, self.is_generated = error_line, is_generated
+        self.hash, self.size = hash, size
 
     @cached_property
     def family(self) -> str:

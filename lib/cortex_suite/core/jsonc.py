@@ -4,8 +4,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .errors import Failure
 from .workspace import refuse_strangers_link
@@ -106,8 +105,7 @@ def remove(text: str, keys: Keys) -> str:
     return before + after
 
 
-@dataclass(frozen=True)
-class _Span:
+class _Span(NamedTuple):
     start: int  # of the key, where there is one
     value_start: int
     end: int

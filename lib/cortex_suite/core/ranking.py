@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _SATURATION = 1.2  # how soon further occurrences of a term stop adding
 _LENGTH_EFFECT = 0.6  # how much a long field dilutes its terms
 _NEAR = 0.7  # the share of their letters that a name and its misspelling have in common
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     weight: float
     usual_length: int  # in terms
 

@@ -1,8 +1,7 @@
 """Settings. The environment wins over the workspace's `config.json`, and that over the user's."""
 
 import os
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import jsonc, switches
 from .budget import DEFAULT_CHARS
@@ -12,8 +11,7 @@ from .ranking import did_you_mean
 from .workspace import Workspace, user_folder
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     default: bool | int | str | list[str]
     # A cloned repository brings its own config.json, which must not be able to widen what we read,
     # or to make us use the network.

@@ -1,7 +1,6 @@
 """Finding the comment that documents a declaration, and taking its markers off."""
 
 import re
-import textwrap
 from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
@@ -28,6 +27,8 @@ def is_licence(text: str) -> bool:
 def clean(comment: str) -> str:
     """A comment's words, with their line breaks and relative indentation."""
     if comment.startswith("/*"):
+        import textwrap  # it compiles several patterns, which a hook would feel
+
         first, *rest = _BLOCK_OPENER.sub("", comment.removesuffix("*/").rstrip("*")).split("\n")
         margin_off = "\n".join(_BLOCK_MARGIN.sub("", line) for line in rest)
         return f"{first.strip()}\n{textwrap.dedent(margin_off)}".strip()

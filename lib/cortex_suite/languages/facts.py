@@ -1,9 +1,9 @@
-"""What one file says, in terms that every language shares. Facts depend on the file's bytes alone."""
+"""What one file says, in terms that every language shares. Facts depend on the file's bytes alone.
 
-from __future__ import annotations
+A hook may need these, so they are plain classes: `dataclasses` would cost it more than its parse does.
+"""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -40,32 +40,45 @@ KINDS = TYPE_KINDS | CALLABLE_KINDS | VALUE_KINDS | {"impl", "namespace"}
 VISIBILITIES = ("public", "unexported", "internal", "protected", "private", "local")
 
 
-@dataclass(slots=True)
 class Item:
     """Something that the source defines."""
 
-    number: int  # its place among the file's items
-    parent: int | None  # the number of the item that it is written inside
-    name: str
-    kind: str
-    owner: str  # the dotted types and functions that it belongs to, even when it is written outside them
-    namespace: str  # the dotted package or namespace that the file declares for it
-    line: int  # of its name
-    first_line: int  # decorators and attributes included
-    last_line: int
-    signature: str = ""  # as written, on one line, without the body
-    doc: str = ""
-    visibility: str = "public"
-    type: str = ""  # declared type of a value, return type of a callable, target of an alias
-    generics: str = ""
-    bases: tuple[str, ...] = ()  # base classes, interfaces, traits, mixins and embedded types, as written
-    # Any of: static, abstract, async, partial, extension, declaration (its body is elsewhere),
-    # and explicit (reached only through an interface).
-    traits: tuple[str, ...] = ()
-    # Where overloading exists: each parameter's type, ending in "=" if optional, "..." if variadic.
-    parameters: tuple[str, ...] = ()
-    value: Chain = ()  # with no declared type: what it is initialised with, or what it returns
-    digest: str = ""  # of its text, less its name, whitespace and docstrings
+    def __init__(
+        self,
+        number: int,  # its place among the file's items
+        parent: int | None,  # the number of the item that it is written inside
+        name: str,
+        kind: str,
+        owner: str,  # the dotted types and functions that it belongs to, even when it is written outside them
+        namespace: str,  # the dotted package or namespace that the file declares for it
+        line: int,  # of its name
+        first_line: int,  # decorators and attributes included
+        last_line: int,
+        signature: str = "",  # as written, on one line, without the body
+        doc: str = "",
+        visibility: str = "public",
+        type: str = "",  # declared type of a value, return type of a callable, target of an alias
+        generics: str = "",
+        bases: tuple[str, ...] = (),  # classes, interfaces, traits, mixins and embedded types, as written
+        # Any of: static, abstract, async, partial, extension, declaration (its body is elsewhere),
+        # and explicit (reached only through an interface).
+        traits: tuple[str, ...] = (),
+        # Where overloading exists: each parameter's type, ending in "=" if optional, "..." if variadic.
+        parameters: tuple[str, ...] = (),
+        value: Chain = (),  # with no declared type: what it is initialised with, or what it returns
+        digest: str = "",  # of its text, less its name, whitespace and docstrings
+    ) -> None:
+        self.number, self.parent = number, parent
+        self.name, self.kind = name, kind
+        self.owner, self.namespace = owner, namespace
+        self.line, self.first_line, self.last_line = line, first_line, last_line
+        self.signature, self.doc, self.visibility = signature, doc, visibility
+        self.type, self.generics, self.bases = type, generics, bases
+        self.traits, self.parameters = traits, parameters
+        self.value, self.digest = value, digest
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.qualified} at line {self.line}>"
 
     @property
     def qualified(self) -> str:
@@ -77,8 +90,7 @@ class Item:
         return not {"test", "tests"}.isdisjoint(self.namespace.replace(".", "_").split("_"))
 
 
-@dataclass(frozen=True, slots=True)
-class Import:
+class Import(NamedTuple):
     """A name that the file takes from elsewhere, or offers under another name."""
 
     module: str  # as written; empty when an export renames something of this file
@@ -90,38 +102,43 @@ class Import:
     is_eager: bool = True  # it runs as the file loads: not later, and not for a type checker alone
 
 
-@dataclass(slots=True)
 class Call:
     """A call site."""
 
-    name: str
-    line: int  # of the callee's name
-    caller: int | None  # the item that it is written inside
-    receiver: Chain  # empty for a bare name
-    form: str = "call"  # or new, macro, jsx, decorator, reference (`Door::shut`, to be called later)
-    arguments: tuple[Chain, ...] = ()  # only where overloading exists
-    node: Node | None = None  # for the bridges; never stored
-    held: Chain = ()  # what the local variable that is called was bound to; never stored
+    def __init__(
+        self,
+        name: str,
+        line: int,  # of the callee's name
+        caller: int | None,  # the item that it is written inside
+        receiver: Chain,  # empty for a bare name
+        form: str = "call",  # or new, macro, jsx, decorator, reference (`Door::shut`, to be called later)
+        arguments: tuple[Chain, ...] = (),  # only where overloading exists
+        node: "Node | None" = None,  # for the bridges; never stored
+    ) -> None:
+        self.name, self.line, self.caller = name, line, caller
+        self.receiver, self.form, self.arguments = receiver, form, arguments
+        self.node = node
+        self.held: Chain = ()  # what the local variable that is called was bound to; never stored
+
+    def __repr__(self) -> str:
+        return f"<{self.form} {'.'.join((*self.receiver, self.name))} at line {self.line}>"
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     line: int
     role: str  # expression, comment, string, or other: a type, a key, a parameter's name
     chain: Chain
 
 
-@dataclass(slots=True)
 class Facts:
-    language: str
-    items: list[Item] = field(default_factory=list)
-    imports: list[Import] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    error_line: int | None = None  # where the parser first had to recover
-    root: Node | None = None  # the syntax tree, for the bridges; never stored
-    mentions: list[Mention] = field(
-        default_factory=list
-    )  # only of a word that was asked for, and facts may have been lost
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.items: list[Item] = []
+        self.imports: list[Import] = []
+        self.calls: list[Call] = []
+        self.error_line: int | None = None  # where the parser first had to recover, and may have lost facts
+        self.root: Node | None = None  # the syntax tree, for the bridges; never stored
+        self.mentions: list[Mention] = []  # only of a word that was asked for
 
 
 class Unreadable(Exception):

@@ -1,7 +1,7 @@
 """Source text in the forms that facts keep: on one line, cut short, or as a digest."""
 
 import re
-from hashlib import blake2b
+from _blake2 import blake2b  # what `hashlib` gives, after milliseconds of loading OpenSSL
 
 MAX_VALUE = 80
 _MAX_DECORATOR = 80

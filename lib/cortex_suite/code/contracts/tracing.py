@@ -3,7 +3,6 @@
 import builtins
 import re
 import sys
-from dataclasses import dataclass, replace
 
 from ...languages.facts import CALL, CALLBACK, ELEMENT, Chain, Import
 from ..links.namespaces import Namespaces
@@ -36,13 +35,11 @@ BUILT_IN = {
 _MAX_STEPS = 32
 
 
-@dataclass(frozen=True, slots=True)
 class Traced(External):
-    path: Chain = ()  # it has CALL where it goes through what a function gave
-    under: tuple[Chain, ...] = ()  # with no import of its own: the modules that may have brought it
+    """One whose path is known."""
 
     def extended(self, step: str) -> "Traced":
-        return replace(self, name=step, arguments=(), path=(*self.path, step)[:_MAX_STEPS])
+        return self._replace(name=step, arguments=(), path=(*self.path, step)[:_MAX_STEPS])
 
     @property
     def is_by_name(self) -> bool:
@@ -125,6 +122,6 @@ class Tracer(Resolver):
         if not isinstance(callee, Traced) or callee.arguments:
             return super()._called(callee, family)
         if callee.name == "new":
-            return replace(callee, path=callee.path[:-1], is_instance=True)
+            return callee._replace(path=callee.path[:-1], is_instance=True)
         is_a_class = callee.name[:1].isupper() and family not in ("go", "csharp")
-        return replace(callee, is_instance=True) if is_a_class else callee.extended(CALL)
+        return callee._replace(is_instance=True) if is_a_class else callee.extended(CALL)

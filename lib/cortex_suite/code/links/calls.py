@@ -1,6 +1,6 @@
 """What one call site calls."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SELF, SUPER, TYPE_KINDS
 from ..snapshot import Site, Symbol
@@ -13,8 +13,7 @@ _WANTS = {"new": Want.TYPE, "macro": Want.MACRO}
 _CONSTRUCTORS = ("constructor", "__construct")
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     resolution: str  # resolved, ambiguous, external or unknown
     candidates: tuple[Symbol, ...] = ()
 

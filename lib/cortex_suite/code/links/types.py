@@ -1,7 +1,6 @@
 """What a written type means where it is written."""
 
 import re
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...languages.facts import SELF, TYPE_KINDS
@@ -66,7 +65,7 @@ class Types:
 
     def _applied(self, named: Value, arguments: tuple[Value, ...], scope: Scope) -> Value:
         if isinstance(named, External):
-            return replace(named, arguments=arguments or named.arguments, is_instance=True)
+            return named._replace(arguments=arguments or named.arguments, is_instance=True)
         if isinstance(named, Named):
             fitting = [each for each in named.symbols if len(_parameters(each)) == len(arguments)]
             symbol = (fitting or named.symbols)[0]
@@ -102,7 +101,7 @@ class Types:
         if not path or path[0] in parameters:
             return UNKNOWN
         found = self._applied(
-            self._resolver.evaluate(path, replace(scope, item=holder), Want.TYPE), (), scope
+            self._resolver.evaluate(path, scope._replace(item=holder), Want.TYPE), (), scope
         )
         return found if isinstance(found, Instance) else UNKNOWN
 
@@ -119,6 +118,6 @@ def _shallow(value: Value, depth: int = 3) -> Value:
     """Type arguments cut to a few levels, so that a type which nests itself cannot grow without end."""
     if not isinstance(value, Instance | External) or not value.arguments:
         return value
-    return replace(
-        value, arguments=tuple(_shallow(each, depth - 1) for each in value.arguments) if depth else ()
+    return value._replace(
+        arguments=tuple(_shallow(each, depth - 1) for each in value.arguments) if depth else ()
     )

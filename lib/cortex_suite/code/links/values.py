@@ -1,29 +1,27 @@
 """What an expression can turn out to be."""
 
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
+from ...languages.facts import Chain
 from ..snapshot import SourceFile, Symbol
 
 
-@dataclass(frozen=True, slots=True)
-class Instance:
+class Instance(NamedTuple):
     """A value of one of our types."""
 
     type: Symbol
     arguments: tuple["Value", ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Named:
+class Named(NamedTuple):
     """Definitions themselves: a type, a variable, or a function with its overloads."""
 
     symbols: tuple[Symbol, ...]
     receiver: Instance | None = None  # what they were reached through
 
 
-@dataclass(frozen=True, slots=True)
-class Module:
+class Module(NamedTuple):
     """Something that only holds names. What `path` and `inner` mean is up to the language."""
 
     family: str
@@ -31,16 +29,17 @@ class Module:
     inner: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class External:
+class External(NamedTuple):
     """Something of a library or of the language. Its type arguments may still be ours."""
 
     name: str = ""
     arguments: tuple["Value", ...] = ()
     is_instance: bool = False  # `name` is the type of a value, rather than what something is called
+    # Only a contract's tracer fills these in.
+    path: Chain = ()  # its full name, which has CALL where it goes through what a function gave
+    under: tuple[Chain, ...] = ()  # with no import of its own: the modules that may have brought it
 
 
-@dataclass(frozen=True, slots=True)
 class Unknown:
     """The source does not say."""
 
@@ -58,8 +57,7 @@ class Want(Enum):
     MACRO = "macro"
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(NamedTuple):
     """Where an expression stands."""
 
     file: SourceFile

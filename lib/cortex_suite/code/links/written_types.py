@@ -1,8 +1,8 @@
 """Types as the ten languages write them, cut down to a name and its arguments."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 ARRAY, MAP, UNION, TUPLE, INTERSECTION = "[]", "map", "|", "()", "&"
 FUNCTION = "=>"  # its arguments are its parameters' types, and last its result's
@@ -21,8 +21,7 @@ _NOTHING = frozenset({"None", "null", "undefined", "nil", "void", "false", "neve
 _OPENERS, _CLOSERS = "<[({", ">])}"
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+class Written(NamedTuple):
     path: tuple[str, ...]  # an empty first step marks a fully qualified name; empty if it is no name at all
     arguments: tuple["Written", ...] = ()
 

@@ -4,7 +4,6 @@ A head has room for one type and one name. Any further word must be a macro, wha
 """
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .tokens import BUILT_IN_TYPES, QUALIFIERS, TYPE_KEYWORDS, is_name, is_word, pair_brackets
@@ -29,13 +28,13 @@ class Word(NamedTuple):
     has_arguments: bool = False
 
 
-@dataclass(slots=True)
 class Head:
-    end: int  # the index of the first token that is no part of it
-    words: list[Word] = field(default_factory=list)
-    keywords: set[bytes] = field(default_factory=set)
-    has_pointer: bool = False
-    template_lists: list[int] = field(default_factory=list)  # the index of each `<`
+    def __init__(self, start: int) -> None:
+        self.end = start  # the index of the first token that is no part of it
+        self.words: list[Word] = []
+        self.keywords: set[bytes] = set()
+        self.has_pointer = False
+        self.template_lists: list[int] = []  # the index of each `<`
 
 
 class Heads:

@@ -1,8 +1,8 @@
 """Parting code from comments and directives, and keeping as much of each `#if` as reads as one program."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from .tokens import Token, blank, scan_directive, scan_file
 
@@ -11,8 +11,7 @@ _ENDINGS = (b";", b"}", b",", b":")
 _MAX_MENDED_DEPTH = 32  # mending goes over a branch once for each conditional around it
 
 
-@dataclass(slots=True)
-class Directive:
+class Directive(NamedTuple):
     keyword: bytes
     tokens: list[Token]  # after the keyword, without comments
     line_starts: list[int]  # the offset of each of its lines
@@ -26,16 +25,16 @@ class Directive:
         return self.line + bisect_right(self.line_starts, token.start) - 1
 
 
-@dataclass(slots=True)
 class SplitFile:
-    code: bytearray  # the source, with all but `tokens` blanked
-    tokens: list[Token] = field(default_factory=list)
-    directives: list[Directive] = field(default_factory=list)
-    comments: list[Token] = field(default_factory=list)
+    def __init__(self, source: bytes) -> None:
+        self.code = bytearray(source)  # with all but `tokens` blanked
+        self.tokens: list[Token] = []
+        self.directives: list[Directive] = []
+        self.comments: list[Token] = []
 
 
 def split(source: bytes) -> SplitFile:
-    file = SplitFile(bytearray(source))
+    file = SplitFile(source)
     conditionals = _Conditionals(file)
     line, counted_to = 1, 0
     for token in scan_file(source):

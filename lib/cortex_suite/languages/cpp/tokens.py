@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 BUILT_IN_TYPES = frozenset(
     b"""auto bool char char8_t char16_t char32_t double float int long short signed unsigned void wchar_t
@@ -45,10 +44,11 @@ _BRACKETS_AND_ENDS = frozenset(b"( ) [ ] { } < > ;".split())
 _TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-@dataclass(slots=True)
 class Token:
-    text: bytes
-    start: int
+    __slots__ = ("start", "text")
+
+    def __init__(self, text: bytes, start: int) -> None:
+        self.text, self.start = text, start
 
     @property
     def end(self) -> int:

@@ -7,7 +7,6 @@ once for each of a few configurations that between them take every branch, and t
 
 import re
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
 
 from ..facts import TYPE_KINDS, Call, Facts, Import, Item
 
@@ -24,12 +23,11 @@ _Conditions = dict[bytes, bool]
 _CONSTANTS: _Conditions = {b"true": True, b"false": False}
 
 
-@dataclass(slots=True)
 class _Branch:
-    start: int
-    end: int
-    needs: _Conditions  # for it to be compiled
-    otherwise: _Conditions  # for the next branch of its `#if` to be reached
+    def __init__(self, start: int, end: int, needs: _Conditions, otherwise: _Conditions) -> None:
+        self.start, self.end = start, end
+        self.needs = needs  # for it to be compiled
+        self.otherwise = otherwise  # for the next branch of its `#if` to be reached
 
     def fits(self, assumed: _Conditions) -> bool:
         return all(assumed.get(condition, holds) == holds for condition, holds in self.needs.items())
@@ -95,10 +93,8 @@ def merge(readings: list[Facts]) -> Facts:
             first_seen.setdefault(_identity(item), (item, parent))
     in_order = sorted(first_seen.values(), key=lambda pair: pair[0].first_line)
     numbers = {_identity(item): number for number, (item, _) in enumerate(in_order)}
-    items = [
-        replace(item, number=number, parent=numbers[_identity(parent)] if parent else None)
-        for number, (item, parent) in enumerate(in_order)
-    ]
+    for number, (item, parent) in enumerate(in_order):
+        item.number, item.parent = number, numbers[_identity(parent)] if parent else None
 
     imports: dict[Hashable, Import] = {}
     calls: dict[Hashable, Call] = {}
@@ -109,10 +105,11 @@ def merge(readings: list[Facts]) -> Facts:
             if call.caller is not None:
                 call.caller = numbers[_identity(facts.items[call.caller])]
             calls.setdefault((call.name, call.node and call.node.byte_range), call)
-    mentions = list(dict.fromkeys(each for facts in readings for each in facts.mentions))
-    return replace(
-        readings[0], items=items, imports=[*imports.values()], calls=[*calls.values()], mentions=mentions
-    )
+    merged = readings[0]
+    merged.mentions = list(dict.fromkeys(each for facts in readings for each in facts.mentions))
+    merged.items = [item for item, _ in in_order]
+    merged.imports, merged.calls = list(imports.values()), list(calls.values())
+    return merged
 
 
 def _identity(item: Item) -> Hashable:

@@ -1,7 +1,5 @@
 """Variables, and what is defined by being assigned or exported."""
 
-from dataclasses import replace
-
 from tree_sitter import Node
 
 from ..facts import UNKNOWN, Item, instance_of
@@ -89,7 +87,8 @@ def _declare(reader: Reader, site: Site, declaration: Node, declarator: Node) ->
         bind_pattern(reader, pattern, UNSET if not declared and is_nothing(reader, value) else chain, scope)
         return
     for name, held in names_in(reader, pattern, chain):
-        item = define(reader, replace(site, name=name), kind, value)
+        site.name = name
+        item = define(reader, site, kind, value)
         item.value = held
         append_value(reader, item, value)
 

@@ -1,7 +1,5 @@
 """Functions, classes, object literals and their members, whichever syntax gives them a name."""
 
-from dataclasses import dataclass, replace
-
 from tree_sitter import Node
 
 from ..facts import CALL, SELF, UNKNOWN, Item, instance_of
@@ -33,18 +31,23 @@ _VUE_SECTIONS = {"methods": "", "computed": "", "watch": ".watch"}
 _STATEMENT_KEYWORDS = ("if", "for", "while", "switch")
 
 
-@dataclass(slots=True)
 class Site:
     """Where and how something gets its name."""
 
-    name: Node
-    extent: Node
-    visibility: str
-    called: str = ""  # when not the text of `name`
-    owner: str | None = None  # when not that of the item around it
-    is_member: bool = False
-    this: Holder | None = None  # in a function that is defined here
-    is_static: bool = False
+    def __init__(
+        self,
+        name: Node,
+        extent: Node,
+        visibility: str,
+        called: str = "",  # when not the text of `name`
+        owner: str | None = None,  # when not that of the item around it
+        is_member: bool = False,
+        this: Holder | None = None,  # in a function that is defined here
+    ) -> None:
+        self.name, self.extent, self.visibility = name, extent, visibility
+        self.called, self.owner = called, owner
+        self.is_member, self.this = is_member, this
+        self.is_static = False
 
 
 def declaration_site(reader: Reader, name: Node, statement: Node) -> Site:
@@ -227,7 +230,9 @@ def read_members(reader: Reader, body: Node | None, holder: Holder | None) -> No
         if name and member.type in _METHODS:
             define_function(reader, member_site(name, member, holder), member)
         elif member.type == "call_signature" and holder:
-            define_function(reader, replace(member_site(member, member, holder), called=CALL), member)
+            site = member_site(member, member, holder)
+            site.called = CALL
+            define_function(reader, site, member)
         elif name and member.type in _FIELDS:
             site = member_site(name, member, holder)
             site.is_static = child_of_type(member, "static") is not None

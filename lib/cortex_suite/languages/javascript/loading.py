@@ -1,7 +1,5 @@
 """Whether an import runs as its file loads. Only such imports can make a harmful cycle."""
 
-from dataclasses import replace
-
 from tree_sitter import Node
 
 from ..facts import Facts
@@ -41,7 +39,7 @@ def erase_types(facts: Facts, root: Node, source: bytes) -> None:
     for number, each in enumerate(facts.imports):
         is_used_here = each.is_eager and each.alias and not each.exported
         if is_used_here and _is_only_a_type(each.alias.encode(), root, source):
-            facts.imports[number] = replace(each, is_eager=False)
+            facts.imports[number] = each._replace(is_eager=False)
 
 
 def _is_only_a_type(name: bytes, root: Node, source: bytes) -> bool:

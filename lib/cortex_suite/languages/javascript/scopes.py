@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -25,8 +25,7 @@ _ITERATORS = {"forEach", "map", "flatMap", "filter", "find", "findLast", "findIn
 UNSET: Chain = (*UNKNOWN, "unset")  # a local that is declared but holds nothing yet; reads as UNKNOWN
 
 
-@dataclass(frozen=True, slots=True)
-class Holder:
+class Holder(NamedTuple):
     """A class, prototype or object: the owner of its members, and what `this` means in them."""
 
     chain: Chain

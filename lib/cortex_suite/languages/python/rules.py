@@ -1,6 +1,5 @@
 """The rules for Python: definitions, attributes assigned through `self`, imports and calls."""
 
-import inspect
 import re
 
 from tree_sitter import Node
@@ -140,7 +139,14 @@ def _docstring(reader: Reader, statement: Node | None) -> str:
         return ""
     reader.docstrings.append(statement)
     text = reader.source[statement.children[0].end_byte : statement.children[-1].start_byte]
-    return inspect.cleandoc(text.decode("utf-8", "replace")).strip()[:MAX_DOC]
+    return _without_margin(text.decode("utf-8", "replace"))[:MAX_DOC]
+
+
+def _without_margin(docstring: str) -> str:
+    """The first line follows the quotes, so only the others have one."""
+    first, *rest = docstring.expandtabs().split("\n")
+    margin = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
+    return "\n".join([first, *(line[margin:] for line in rest)]).strip()
 
 
 def _digest_without_docstrings(reader: Reader, item: Item, extent: Node) -> None:

@@ -1,6 +1,5 @@
 """Mending Python: the lines that the interpreter cannot parse are replaced with ones that it can."""
 
-import ast
 import warnings
 
 _MENDED_LINES = 8
@@ -20,6 +19,8 @@ def without_broken_lines(source: bytes) -> bytes:
 
 def blamed_line(source: bytes) -> int | None:
     """The interpreter's own parser knows where a bracket was left open, which the grammar does not."""
+    import ast  # few files need it, and a hook would feel it
+
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(source)

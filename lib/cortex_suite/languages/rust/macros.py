@@ -5,7 +5,6 @@ own, and the bodies of `macro_rules!`, are only scanned for what has the shape o
 """
 
 import re
-from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -64,7 +63,7 @@ def _read_fragment(reader: Reader, root: Node, fragment: bytes, lines_above: int
         item.first_line += lines_above
         item.last_line += lines_above
     facts.imports[imports:] = [
-        replace(each, line=each.line + lines_above) for each in facts.imports[imports:]
+        each._replace(line=each.line + lines_above) for each in facts.imports[imports:]
     ]
     for call in facts.calls[calls:]:
         call.line += lines_above

@@ -1,7 +1,7 @@
 """Which names the edited file really no longer offers. In any doubt, it still does."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...code.links.resolver import Resolver
 from ...code.links.values import Instance
@@ -25,8 +25,7 @@ _SHARE_A_NAMESPACE = ("go", "java", "csharp", "cpp", "php", "ruby")
 _SPREAD_THEIR_MEMBERS = ("go", "rust", "csharp", "cpp", "ruby")
 
 
-@dataclass(frozen=True)
-class Loss:
+class Loss(NamedTuple):
     name: str
     symbols: list[Symbol]  # as they were; none for what the file only passed on
     successor: str = ""

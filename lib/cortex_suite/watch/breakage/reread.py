@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ...code.snapshot import SourceFile
 from ...code.supposed import Supposed
@@ -36,8 +36,7 @@ _IMPORTS = {
 _IMPORTS_ELSEWHERE = r"^[ \t]*+(?:pub\S*+ |global )?(?:use|using|import) [^;(]{0,2000}+;"
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     """One place where a name is written in code."""
 
     line: int
