@@ -127,6 +127,7 @@ def test_one_store_follows_the_model_now_and_as_of_any_moment(knowledge_at, seed
             continue
         steps[action] += 1
         assert served(store) == model.served(store.branch), (step, action)
+        assert store.count() == len(served(store))
         moments.append((now(), {name: model.served(name) for name in model.own}))
     assert len(steps) >= 6
 

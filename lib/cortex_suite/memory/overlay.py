@@ -13,6 +13,11 @@ _SEEN_ON_A_BRANCH = """
         SELECT branch FROM lineage
         WHERE EXISTS (SELECT 1 FROM heads WHERE entry = own.entry AND branch = lineage.branch)
         ORDER BY depth LIMIT 1)"""
+# SQLite counts a whole table by its pages, and anything else row by row. So the few others are taken away.
+_ACTIVE_ON_MAIN = f"""SELECT (SELECT count(*) FROM heads)
+    - (SELECT count(*) FROM heads WHERE branch < '{MAIN_BRANCH}' OR branch > '{MAIN_BRANCH}')
+    - (SELECT count(*) FROM seen WHERE status < 'active')
+    - (SELECT count(*) FROM seen WHERE status > 'active')"""
 
 
 def current_branch(db: sqlite3.Connection) -> str:
@@ -38,3 +43,9 @@ def look_from(db: sqlite3.Connection, branch: str) -> None:
     db.execute("DELETE FROM lineage")
     db.executemany("INSERT INTO lineage VALUES (?, ?)", enumerate(lineage(db, branch)))
     db.execute(f"CREATE TEMP VIEW seen AS {_SEEN_ON_A_BRANCH}")
+
+
+def count_active(db: sqlite3.Connection, branch: str) -> int:
+    """Of the branch that `seen` shows."""
+    query = _ACTIVE_ON_MAIN if branch == MAIN_BRANCH else "SELECT count(*) FROM seen WHERE status = 'active'"
+    return int(db.execute(query).fetchone()[0])

@@ -339,8 +339,8 @@ class Store:
         return [Heading(*row) for row in self.db.execute(query, values)]
 
     def count(self) -> int:
-        """Of the active entries. It takes half as long as `counts`."""
-        return int(self.db.execute("SELECT count(*) FROM seen WHERE status = 'active'").fetchone()[0])
+        """Of the active entries. It is quicker than `counts`."""
+        return overlay.count_active(self.db, self.branch)
 
     def counts(self, where: Where | None = None) -> dict[str, int]:
         """By kind."""

@@ -12,7 +12,7 @@ from ..indexing import FIELDS
 from ..store import Store, Where
 
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
-_LEADING = 16  # matches for each one that is wanted
+_LEADING = 8  # matches for each one that is wanted
 _TEXTS = ", ".join(f"search.{name}" for name in FIELDS)
 _BM25 = f"bm25(search, {', '.join(str(field.weight) for field in FIELDS.values())})"
 
