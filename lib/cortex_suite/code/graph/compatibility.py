@@ -9,7 +9,7 @@ from ..links import written_types
 
 BREAKS, MAY_BREAK = "breaks", "may break"
 
-_STRING = re.compile(r"""(["`])(?:(?!\1)[^\\]|\\.)*+\1|(?<![&<])'(?:[^'\\]|\\.)*+'(?!\w)""")
+_STRING = re.compile(r"""(?<!\\)(["`])(?:(?!\1)[^\\]|\\.)*+\1|(?<![&<\\])'(?:[^'\\]|\\.)*+'(?!\w)""")
 _COMPARISON = re.compile(r" (?:[<>]=?|<<|>>) (?=[\w(-])")
 # An annotation or an attribute up to its bracket, or Go's receiver.
 _ANNOTATION = re.compile(r"@[\w.]++(?=[ (])|(?<![\w\]])#?(?=\[[A-Z])|^func (?=\()")
