@@ -25,9 +25,9 @@ Generated from the command lines by `python tests/reference.py`.
 `--help` explains each option, with an example.
 
 Exit 0 is success, 1 a failure or a finding, and 2 misuse. Every cortex command also takes
-`--repo DIR`, `--db FILE` and `--format json`. `cortex-hook` is [run by the host](hooks.md).
+`--repo DIR`, `--db FILE` and `--json` (or `--format json`). `cortex-hook` is [run by the host](hooks.md).
 """
-EVERYWHERE = {"--help", "--version", "--repo", "--db", "--format"}
+EVERYWHERE = {"--help", "--version", "--repo", "--db", "--format", "--json"}
 
 
 def row(*cells):

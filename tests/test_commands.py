@@ -91,6 +91,31 @@ def test_a_bad_request_names_its_cause(project, arguments, status, message):
     assert message in project.run("quartz-ctx", *arguments, status=status)
 
 
+def test_a_slip_is_answered_with_what_the_command_takes(project):
+    said = project.run("cortex", "debt", "list", "--overdeu", status=2)
+    assert said.startswith("usage: cortex debt list") and "Did you mean --overdue?" in said
+    assert "deprecate" in project.run("cortex", "adr", status=2)
+    assert "selfcheck" in project.run("quartz-ctx", status=2)
+    assert "Pass --help." in project.run("cortex", "help", status=2)
+
+
+def test_json_is_asked_for_in_either_spelling_and_anywhere(project):
+    project.put("a.py", "def one(): ...")
+    ways = ("--json debt list", "debt --json", "debt list --json", "--format json debt list")
+    assert [json.loads(project.run("cortex", *way.split()))["debts"] for way in ways] == [[]] * len(ways)
+    for flags in (["--json"], ["--format", "json"]):
+        assert json.loads(project.run("quartz-ctx", "selfcheck", *flags))["items"] == 1
+        for program in ("cortex", "quartz-ctx"):
+            assert json.loads(project.run(program, "call", "list_items", *flags))["items"]
+
+
+@pytest.mark.parametrize("words", ["setup", "init", "hooks-init", "hooks install", "relay echo", "status"])
+def test_a_misspelt_repo_is_not_taken_for_the_workspace_around_it(project, words):
+    project.commit()
+    assert "--repo aap is not a folder" in project.run("cortex", "--repo", "aap", *words.split(), status=2)
+    assert [path.name for path in project.root.iterdir()] == [".git"]
+
+
 def test_dump_has_the_fixed_shape_and_a_first_try_leaves_no_litter(project):
     project.write("""
         === src/shop.py

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from breaches import breaches_in
-from cortex_suite.cli.checking import check_commands
+from cortex_suite.cli import checking
 from cortex_suite.code import contracts
 from cortex_suite.code.manifests.declared import declared_in
 from cortex_suite.core.commands import Program
@@ -291,8 +291,8 @@ def check(capsys):
     program = Program.named("cortex", "", "")
     program.everywhere("--repo", default=".")
     program.everywhere("--db")
-    program.everywhere("--format", default="text", choices=("text", "json"))
-    check_commands(program)
+    program.takes_format()
+    checking.add_commands(program)
 
     def run(*words):
         arguments = program.parser.parse_args(["check", *words])

@@ -1,6 +1,5 @@
 """`cortex check`: the contracts, for CI."""
 
-import os
 import sys
 from argparse import SUPPRESS
 
@@ -9,14 +8,14 @@ from ..core.errors import Misuse
 from ..core.operations import to_json, to_text
 from ..reports.findings import annotations, sarif, write_baseline
 from ..tools.decisions import checking
-from .shared import context_of, takes_json
+from .shared import context_of, path_of
 
 
 def check(arguments: Arguments) -> int:
     if arguments.write_baseline and not arguments.baseline:
         raise Misuse("--write-baseline needs --baseline FILE.")
     context = context_of(arguments)
-    paths = [os.path.abspath(os.path.join(arguments.repo, each)) for each in arguments.documents]
+    paths = [path_of(arguments, each) for each in arguments.documents]
     data = checking.of_documents(context, paths) if paths else checking.of_the_store(context)
     if arguments.write_baseline:
         write_baseline(arguments.baseline, checking.findings_in(data))
@@ -34,7 +33,7 @@ def check(arguments: Arguments) -> int:
     return 1 if findings else 0
 
 
-def check_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     command = program.command(
         "check",
         "exit 1 if a contract is broken or cannot be proved",
@@ -49,7 +48,6 @@ def check_commands(program: Program) -> None:
         default=SUPPRESS,
         help="github prints annotations for Actions",
     )
-    takes_json(command)
     command.option("--baseline", metavar="FILE", help="leave out the findings that this file accepts")
     command.flag("--write-baseline", "accept all present findings: write them to the --baseline file")
     command.flag("--check", "accepted; it always checks")

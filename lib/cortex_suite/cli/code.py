@@ -4,19 +4,15 @@ import sys
 
 from ..code.roots import Sources
 from ..core.commands import Arguments, Program
-from ..tools import analysis, toolboxes
+from ..tools import analysis
 from ..tools.economy import guide
-from .shared import context_of, offer, show, takes_json, takes_roots
+from .shared import context_of, given_to, offer, show, show_answer, show_text, takes_roots
 
 
 def graph(arguments: Arguments) -> None:
     view = "mermaid" if arguments.mermaid else "full" if arguments.analyze else "brief"
-    given = {name: getattr(arguments, name) for name in ("focus", "entry", "depth", "format")}
-    print(
-        toolboxes.cortex(context_of(arguments)).call(
-            "analyze_architecture", given | {"view": view, "max_chars": sys.maxsize}
-        )
-    )
+    given = {name: getattr(arguments, name) for name in ("focus", "entry", "depth")}
+    show_answer(arguments, "analyze_architecture", given | {"view": view, "max_chars": sys.maxsize})
 
 
 def search(arguments: Arguments) -> None:
@@ -33,7 +29,7 @@ def search(arguments: Arguments) -> None:
         "path": arguments.path,
         "limit": arguments.max,
     }
-    print(toolboxes.cortex(context_of(arguments)).call("search_code", given | {"format": arguments.format}))
+    show_answer(arguments, "search_code", given)
 
 
 def refresh(arguments: Arguments) -> None:
@@ -44,11 +40,8 @@ def refresh(arguments: Arguments) -> None:
         lambda catalog: {"files": len(catalog.snapshot.files), "skipped": len(catalog.snapshot.skipped)}
     )
     data["parsed"] = len(context.index.parsed)
-    show(
-        arguments,
-        data,
-        lambda data, _room: "{files:,} indexed, {parsed:,} parsed now, {skipped:,} skipped".format(**data),
-    )
+    text = "{files:,} indexed, {parsed:,} parsed now, {skipped:,} skipped".format(**data)
+    show_text(arguments, data, text)
 
 
 def manifest(arguments: Arguments) -> None:
@@ -58,19 +51,19 @@ def manifest(arguments: Arguments) -> None:
         for root in Sources().roots(place)[0]
     ]
     rows = "\n".join("\t".join(target.values()) for target in targets)
-    show(arguments, {"targets": targets}, lambda _data, _room: rows)
+    show_text(arguments, {"targets": targets}, rows)
 
 
 def analyze(arguments: Arguments) -> None:
     operation = analysis.analyze
-    given = operation.checked({name: getattr(arguments, name) for name in operation.params})
+    given = given_to(operation, arguments)
     data = operation.run(
         context_of(arguments), **given, output=arguments.output, output_as_json=arguments.format == "json"
     )
     show(arguments, data, operation.render)
 
 
-def code_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     analyzing = program.command(
         "analyze", "grade the code and list what to mend", "cortex analyze --changed main", analyze
     )
@@ -101,9 +94,5 @@ def code_commands(program: Program) -> None:
     indexing = program.command("index", "build the index anew", "cortex index", refresh)
     indexing.parser.set_defaults(anew=True)
     takes_roots(indexing)
-    roots = program.command(
-        "manifest", "print each root's source, name and scope", "cortex manifest", manifest
-    )
+    program.command("manifest", "print each root's source, name and scope", "cortex manifest", manifest)
     offer(program, "docs", guide.docs, short={"output": "-o"})
-    for command in (analyzing, drawing, searching, refreshing, indexing, roots):
-        takes_json(command)

@@ -14,8 +14,8 @@ from ..core.operations import Data
 from ..core.workspace import Workspace
 from ..web import admission, process
 from ..web.config import LAST_PORT, LOOPBACK, Config
-from . import health
-from .shared import context_of, show, takes_json
+from . import compaction_report
+from .shared import context_of, show
 
 
 def _place(arguments: Arguments) -> Workspace:
@@ -80,8 +80,8 @@ def stop(arguments: Arguments) -> None:
 
 
 def dashboard(arguments: Arguments) -> None:
-    if health.wants_report(arguments):
-        health.report(arguments)
+    if compaction_report.wants_report(arguments):
+        compaction_report.report(arguments)
         return
     place = _place(arguments)
     if environment.switch("CORTEXA_DAEMON_AUTOSTART", True):
@@ -102,12 +102,12 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def daemon_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     opening = program.command(
         "dashboard", "see and curate it all in a browser", "cortex dashboard", dashboard
     )
     opening.flag("--no-open", "only print the link")
-    health.takes_report_options(opening)
+    compaction_report.takes_report_options(opening)
 
     daemon = program.command("daemon", "serve the operations over HTTP", "cortex daemon start")
     starting = daemon.command("start", "start it in the background", "cortex daemon start --port 4400", start)
@@ -119,10 +119,5 @@ def daemon_commands(program: Program) -> None:
     )
     starting.flag("--foreground", "stay in the terminal, and log there")
     starting.option("--detached", action="store_true", help=SUPPRESS)
-    takes_json(starting)
-    takes_json(
-        daemon.command(
-            "status", "say where it listens; exit 1 if it does not", "cortex daemon status", status
-        )
-    )
-    takes_json(daemon.command("stop", "end it", "cortex daemon stop", stop))
+    daemon.command("status", "say where it listens; exit 1 if it does not", "cortex daemon status", status)
+    daemon.command("stop", "end it", "cortex daemon stop", stop)

@@ -2,15 +2,14 @@
 
 from ..core.commands import Program
 from ..tools.decisions import asking, upkeep
-from .checking import check_commands
-from .governing import govern_commands
+from . import checking, governing
 from .shared import offer
 
 
-def decision_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     offer(program, "why symbol_id", asking.why_is_this_here, "pay.py:14")
-    govern_commands(program)
-    check_commands(program)
+    governing.add_commands(program)
+    checking.add_commands(program)
     decisions = program.command("decisions", "find, verify and trace decisions", "cortex decisions status")
     offer(decisions, "status", upkeep.decision_status)
     offer(decisions, "recall query", asking.recall_decision, '"job queue"')

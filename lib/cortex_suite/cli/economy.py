@@ -8,7 +8,7 @@ from ..core import workspace
 from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
 from ..tools.economy import tokens
-from .shared import context_of, offer, show, takes_json
+from .shared import context_of, offer, repo_of, show
 
 
 def relay(arguments: Arguments) -> int:
@@ -17,7 +17,7 @@ def relay(arguments: Arguments) -> int:
     words = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
     if not words:
         raise Misuse("Name the command to run: cortex relay -- npm test")
-    return relay.end_as(relay.relay(workspace.find(arguments.repo), words))
+    return relay.end_as(relay.relay(workspace.find(repo_of(arguments)), words))
 
 
 def optimize(arguments: Arguments) -> None:
@@ -34,7 +34,7 @@ def optimize(arguments: Arguments) -> None:
         show(arguments, data, tokens.optimize.render)
 
 
-def token_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     relaying = program.command(
         "relay", "run a command, and shrink its output", "cortex relay -- npm test", relay
     )
@@ -55,6 +55,5 @@ def token_commands(program: Program) -> None:
     )
     cutting.flag("--dry-run", "only give the figures")
     cutting.flag("--verbose", "give the figures too, on standard error")
-    takes_json(cutting)
     offer(program, "stats", tokens.stats, "--graph")
     offer(program, "consolidate", tokens.consolidate)

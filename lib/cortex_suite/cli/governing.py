@@ -6,7 +6,7 @@ from argparse import REMAINDER
 from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
 from ..tools.decisions import governing
-from .shared import context_of, show, takes_json
+from .shared import context_of, show
 
 _VERBS = {
     "add": governing.govern_add,
@@ -51,7 +51,7 @@ def _words_of(arguments: Arguments) -> list[str]:
     return words
 
 
-def govern_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     command = program.command(
         "govern", "make ADRs and rule files govern", "cortex govern docs/adr --accept-all", govern
     )
@@ -68,6 +68,4 @@ def govern_commands(program: Program) -> None:
     command.option(
         "--contract", dest="contracts", action="append", metavar="TEXT", help="such as `no import moment`"
     )
-    takes_json(command)
-    command.parser.set_defaults(parser=command.parser)
     command.parser.usage = "%(prog)s [PATH… | add PATH | edit PATH | remove PATH | list] [OPTIONS]"

@@ -10,7 +10,7 @@ from ..core.errors import Failure, Misuse
 from ..memory import prefs
 from ..tools.memory import record, session, shelves, walls
 from ..tools.observations import sessions
-from .shared import context_of, offer, show, takes_json
+from .shared import context_of, offer, show
 
 _PATTERN_CATEGORIES = ("procedure", "constraint", "policy", "fact")
 
@@ -73,7 +73,6 @@ def kind_commands(
     adding.option("--tags", help="separated by commas")
     adding.option("--key", help="a stable name; using it again updates the entry")
     adding.flag("--personal", "keep it for you, in every project")
-    takes_json(adding)
     offer(group, "list", shelves.listed, kinds=(kind,))
     offer(group, "retired", shelves.retired, kinds=(kind,))
     offer(group, "remove id", record.retract, "12", kind=kind)
@@ -81,7 +80,7 @@ def kind_commands(
     return group
 
 
-def recording_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     offer(program, "remember title", record.remember, '"Staging is reset on Sundays"')
     fields = {
         "description": "what goes wrong, with the names involved",

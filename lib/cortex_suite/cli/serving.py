@@ -11,8 +11,8 @@ from .shared import context_of, takes_roots
 
 
 def call(arguments: Arguments) -> None:
-    given = tool_arguments(arguments) | ({"format": "json"} if arguments.format == "json" else {})
-    print(toolboxes.cortex(context_of(arguments, "agent")).for_a_command().call(arguments.tool, given))
+    toolbox = toolboxes.cortex(context_of(arguments, "agent")).for_a_command()
+    print(toolbox.call(arguments.tool, tool_arguments(arguments)))
 
 
 def serve(arguments: Arguments) -> None:
@@ -29,7 +29,7 @@ def hook(arguments: Arguments) -> None:
     runpy.run_path(shipped("bin", "cortex-hook"), run_name="__main__")
 
 
-def serving_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     serving = program.command(
         "serve", "run the MCP server on standard input and output", "cortex serve", serve
     )

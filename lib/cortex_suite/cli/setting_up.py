@@ -10,16 +10,18 @@ from ..core import workspace
 from ..core.budget import counted
 from ..core.commands import Arguments, Program
 from ..core.errors import Failure
+from ..install import doctor, setup
+from ..install.check import server_problems
 from ..tools import toolboxes
 from ..tools.context import Context
 from ..tools.economy import configuring
-from .shared import context_of, offer, show, takes_json
+from .shared import context_of, offer, repo_of, show, show_text
 
 
 def init(arguments: Arguments) -> None:
-    context = Context(workspace.at(arguments.repo))
+    context = Context(workspace.at(repo_of(arguments)))
     data = context.from_knowledge(lambda knowledge: {"store": knowledge.store().path})
-    show(arguments, data, lambda data, _room: f"Knowledge is kept in {data['store']}")
+    show_text(arguments, data, f"Knowledge is kept in {data['store']}")
 
 
 def allow_rules(context: Context) -> list[str]:
@@ -45,19 +47,17 @@ def target_of(arguments: Arguments) -> workspace.Workspace | None:
     """The workspace to set up or to leave: with --global, only one that is named."""
     if arguments.workspace:
         return workspace.at(arguments.workspace)
-    return None if arguments.everywhere else workspace.find_or_new(arguments.repo)
+    return None if arguments.everywhere else workspace.find_or_new(repo_of(arguments))
 
 
 def report(arguments: Arguments, done: list[str], problems: list[str]) -> None:
     text = "\n".join(done or ["Nothing to change."])
-    show(arguments, {"done": done, "problems": problems}, lambda _data, _room: text)
+    show_text(arguments, {"done": done, "problems": problems}, text)
     if problems:
         raise Failure("\n  ".join([f"{counted(len(problems), 'file')} could not be changed:", *problems]))
 
 
-def setup(arguments: Arguments) -> None:
-    from ..install import setup
-
+def set_up(arguments: Arguments) -> None:
     place = target_of(arguments)
     question = "Let Claude Code call our read-only tools without asking each time?"
     allows = arguments.allow_tools or (not arguments.dry_run and agrees(question))
@@ -87,29 +87,13 @@ def setup(arguments: Arguments) -> None:
         print(f"Ready: start Claude Code in {place.root if place else 'any project'}.{hint}")
 
 
-def hooks_init(arguments: Arguments) -> None:
-    from ..install import setup
-
-    place = workspace.at(arguments.root) if arguments.root else workspace.find_or_new(arguments.repo)
-    choices = setup.Choices(
-        force=arguments.force, hosts=arguments.hosts, shared=arguments.shared, mcp_tool=arguments.mcp_tool
-    )
-    outcome = setup.apply(setup.hooks_init_edits(place, choices), place, dry_run=False)
-    Context(place).from_knowledge(lambda knowledge: {"store": knowledge.store().path})  # a hook makes none
-    report(arguments, *outcome)
-
-
-def doctor(arguments: Arguments) -> int:
-    from ..install import doctor
-
+def examine(arguments: Arguments) -> int:
     findings = doctor.examine(context_of(arguments).workspace)
     show(arguments, findings, doctor.render)
     return 1 if findings["faults"] else 0
 
 
 def uninstall(arguments: Arguments) -> None:
-    from ..install import setup
-
     place, rules = target_of(arguments), allow_rules(context_of(arguments))
     edits = setup.user_removals(rules) if arguments.everywhere else []
     edits += setup.workspace_removals(place, rules) if place else []
@@ -123,87 +107,44 @@ def uninstall(arguments: Arguments) -> None:
 
 
 def check_mcp(arguments: Arguments) -> None:
-    from ..install.check import server_problems
-
     if problems := server_problems(context_of(arguments).workspace):
         raise Failure(
             "\n  ".join(["The servers would not start; `cortex setup` writes their settings.", *problems])
         )
     text = "The hosts start the same two servers, and their commands exist."
-    show(arguments, {"ok": True}, lambda _data, _room: text)
+    show_text(arguments, {"ok": True}, text)
 
 
-def remove_hooks(arguments: Arguments) -> None:
-    from ..install import setup
-
-    place = target_of(arguments)
-    report(arguments, *setup.apply(setup.hook_removals(place), place, dry_run=False))
-
-
-def install_hooks(arguments: Arguments) -> None:
-    from ..install import setup
-
-    place = target_of(arguments)
-    edits = setup.hooks_init_edits(place, setup.Choices()) if place else setup.user_hook_edits()
-    report(arguments, *setup.apply(edits, place, dry_run=False))
+def takes_hosts(command: Program) -> None:
+    about = f"one of {', '.join(host.flag for host in hosts.every())}"
+    command.option("--host", dest="hosts", action="append", default=[], metavar="NAME", help=about)
+    command.flag("--mcp-tool", "have Claude Code's running server answer the frequent hooks")
 
 
-def hooks_status(arguments: Arguments) -> None:
-    from ..install import setup
-
-    files = [str(file.path) for file in setup.hook_files(target_of(arguments)) if file.ours()]
-    advice = "`cortex doctor` runs them." if files else "None are installed: run `cortex hooks install`."
-    show(arguments, {"files": files}, lambda _data, _room: "\n".join([*files, advice]))
-
-
-def setup_commands(program: Program) -> None:
-    setting_up = program.command("setup", "configure the agent hosts", "cortex setup ~/code/app", setup)
+def add_commands(program: Program) -> None:
+    setting_up = program.command("setup", "configure the agent hosts", "cortex setup ~/code/app", set_up)
     leaving = program.command("uninstall", "undo setup; the knowledge stays", "cortex uninstall", uninstall)
     for command in (setting_up, leaving):
         command.option("workspace", nargs="?", help="default: the workspace or checkout that you are in")
         command.option("--global", dest="everywhere", action="store_true", help="for all of your projects")
         command.flag("--dry-run", "only say what would change")
     setting_up.flag("--allow-tools", "let Claude Code call the read-only tools without asking")
-    setting_up.flag("--skip-build", "accepted; there is nothing to build")
     setting_up.flag("--force", "replace other servers named cortex or quartz-ctx")
-    files = {"action": "append", "default": [], "choices": ("CLAUDE.md", "AGENTS.md")}
+    files = {"action": "append", "default": [], "choices": setup.INSTRUCTION_FILES}
     setting_up.option("--instructions", **files, help="add a marked block about the tools to this file")
-    hooks_only = program.command(
-        "hooks-init", "install or upgrade the hooks", "cortex hooks-init --vscode", hooks_init
-    )
-    hooks_only.option("--root", metavar="DIR", help="default: the workspace or checkout that you are in")
-    hooks_only.flag("--shared", "put Claude Code's in .claude/settings.json, to be committed")
-    hooks_only.flag("--force", "write them anew, even if they are current")
-    hooks_only.option(
-        "--vscode", dest="hosts", action="append_const", const="vscode", default=[], help="as --host vscode"
-    )
-    for command in (setting_up, hooks_only):
-        about = f"one of {', '.join(hosts.NAMES).replace('_', '-')}"
-        command.option("--host", dest="hosts", action="append", default=[], metavar="NAME", help=about)
-        command.flag("--mcp-tool", "have Claude Code's running server answer the frequent hooks")
+    takes_hosts(setting_up)
+    setting_up.flag("--skip-hooks", "configure the servers only")
+    for flag in ("--skip-build", "--skip-daemon", "--skip-docs"):
+        setting_up.flag(flag, "accepted; setup builds nothing, starts no daemon and writes no docs")
+
     examining = program.command(
-        "doctor", "run each hook and server, and name the fix", "cortex doctor", doctor
+        "doctor", "run each hook and server, and name the fix", "cortex doctor", examine
     )
     examining.option("what", nargs="?", choices=("workflow",), help="accepted; everything is checked")
     starting = program.command("init", "make .cortex/ and the store, and nothing else", "cortex init", init)
     starting.flag("--force", "accepted; nothing is replaced")
-    setting_up.flag("--skip-hooks", "configure the servers only")
-    for flag in ("--skip-daemon", "--skip-docs"):
-        setting_up.flag(flag, "accepted; setup starts no daemon and writes no docs")
-    hooks = program.command("hooks", "install, remove or list the hooks alone", "cortex hooks status")
-    for name, run in (("install", install_hooks), ("uninstall", remove_hooks), ("status", hooks_status)):
-        command = hooks.command(
-            name, "say where they are" if name == "status" else f"{name} them", f"cortex hooks {name}", run
-        )
-        command.option(
-            "--global", dest="everywhere", action="store_true", help="those for all of your projects"
-        )
-        command.parser.set_defaults(workspace=None)
-        takes_json(command)
     config = program.command("config", "show or change settings", "cortex config set shrink off")
     offer(config, "get key", configuring.get_setting, "max_chars")
     offer(config, "set key value", configuring.set_setting, "shrink off")
     config.by_default("get")
-    checking = program.command("check-mcp", "check the hosts' server settings", "cortex check-mcp", check_mcp)
-    for command in (setting_up, leaving, hooks_only, examining, starting, config, checking):
-        takes_json(command)
+    program.command("check-mcp", "check the hosts' server settings", "cortex check-mcp", check_mcp)

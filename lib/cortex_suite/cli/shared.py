@@ -2,7 +2,6 @@
 
 import os
 import sys
-from argparse import SUPPRESS
 
 from ..code.roots import Sources
 from ..core import workspace
@@ -14,10 +13,19 @@ from ..tools.context import Context
 _ENTRY_IDS = ("id", "by", "observation_id", "from_obs_id", "to_obs_id", "new_id", "old_id")  # or ap:12
 
 
-def context_of(arguments: Arguments, source: str = "user") -> Context:
+def repo_of(arguments: Arguments) -> str:
+    """A misspelt one would otherwise stand for the workspace around it."""
     if not os.path.isdir(arguments.repo):
         raise Misuse(f"--repo {arguments.repo} is not a folder.")
-    context = Context(workspace.find(arguments.repo), Sources(getattr(arguments, "sources", [])))
+    return str(arguments.repo)
+
+
+def path_of(arguments: Arguments, given: str) -> str:
+    return os.path.abspath(os.path.join(repo_of(arguments), given))
+
+
+def context_of(arguments: Arguments, source: str = "user") -> Context:
+    context = Context(workspace.find(repo_of(arguments)), Sources(getattr(arguments, "sources", [])))
     context.source, context.foreign_store = source, arguments.db
     context.prefs_file = getattr(arguments, "prefs", None)
     return context.closed_at_exit()
@@ -25,6 +33,22 @@ def context_of(arguments: Arguments, source: str = "user") -> Context:
 
 def show(arguments: Arguments, data: Data, render: Renderer, budget: int = sys.maxsize) -> None:
     print(to_json(data) if arguments.format == "json" else to_text(render, data, budget))
+
+
+def show_text(arguments: Arguments, data: Data, text: str) -> None:
+    show(arguments, data, lambda _data, _room: text)
+
+
+def show_answer(arguments: Arguments, tool: str, given: Data) -> None:
+    """As an agent would get it."""
+    from ..tools import toolboxes
+
+    print(toolboxes.cortex(context_of(arguments)).call(tool, given | {"format": arguments.format}))
+
+
+def given_to(operation: Operation, arguments: Arguments, **others: object) -> Data:
+    """Its arguments, checked: the command's options of the same names, and `others`."""
+    return operation.checked({name: getattr(arguments, name, None) for name in operation.params} | others)
 
 
 def offer(
@@ -57,14 +81,7 @@ def offer(
         name, about[0].lower() + about[1:], f"{program.parser.prog} {name} {example}".strip(), run, aliases
     )
     command.takes_params(params, positional, short)
-    takes_json(command)
     return command
-
-
-def takes_json(command: Program) -> None:
-    command.option(
-        "--json", dest="format", action="store_const", const="json", default=SUPPRESS, help="print JSON"
-    )
 
 
 def takes_roots(command: Program) -> None:

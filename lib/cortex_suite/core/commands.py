@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from .. import __version__
 from .errors import Failure, Misuse
 from .operations import Param
-from .ranking import did_you_mean
+from .ranking import did_you_mean, near_misses
 
 Arguments = argparse.Namespace
 
@@ -29,6 +29,8 @@ class _Parser(argparse.ArgumentParser):
             names = re.findall(r"[\w:-]+", unknown[2])
             advice = self.advice.get(unknown[1]) or did_you_mean(unknown[1], names).strip()
             message = f"no command `{unknown[1]}`. {advice or '--help lists them.'}"
+        elif message.endswith("required: COMMAND"):
+            self.exit(Misuse.exit_code, self.format_help())
         super().error(message)
 
 
@@ -45,7 +47,8 @@ class Program:
     def named(cls, name: str, about: str, example: str, advice: Mapping[str, str] | None = None) -> "Program":
         """`advice`: what to say to someone who names a command that it lacks."""
         parser = _Parser(prog=name, **_help(about, example))
-        parser.advice = advice or {}
+        parser.advice = {"help": "Pass --help.", "version": "Pass --version.", **(advice or {})}
+        parser.set_defaults(parser=parser)
         parser.add_argument("--version", action="version", version=f"{name} {__version__}")
         return cls(parser)
 
@@ -62,7 +65,7 @@ class Program:
         if self._commands is None:
             self._commands = self.parser.add_subparsers(metavar="COMMAND", required=True)
         parser = self._commands.add_parser(name, help=about, aliases=aliases, **_help(about, example))
-        parser.set_defaults(run=run)
+        parser.set_defaults(run=run, parser=parser)
         self._sections[-1][1][name] = about
         command = Program(parser)
         for flag, settings in self._everywhere.items():
@@ -111,7 +114,10 @@ class Program:
     def takes_tool_call(self) -> None:
         self.option("tool", nargs="?", default="more", help="a tool's name; without one, all are named")
         self.option("arguments", nargs="?", default="{}", help="a JSON object, or - to read it from stdin")
-        self.flag("--json", "print the uncut data as JSON")
+
+    def takes_format(self) -> None:
+        self.everywhere("--format", default="text", choices=("text", "json"))
+        self.everywhere("--json", dest="format", action="store_const", const="json", help="print uncut JSON")
 
     def takes_params(
         self,
@@ -144,9 +150,9 @@ class Program:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
-        arguments = self.parser.parse_args()
+        arguments = self._parsed(sys.argv[1:])
         if not arguments.run:
-            arguments = self.parser.parse_args([*sys.argv[1:], arguments.default_command])
+            arguments = self._parsed([*sys.argv[1:], arguments.default_command])
         try:
             status = arguments.run(arguments)
             sys.stdout.flush()
@@ -159,6 +165,16 @@ class Program:
             print(f"{self.parser.prog}: {_explained(error)}", file=sys.stderr)
             status = error.exit_code if isinstance(error, Failure) else 1
         sys.exit(status or 0)
+
+    def _parsed(self, words: list[str]) -> Arguments:
+        """What is left over is refused by the command that was named, whose usage shows what it takes."""
+        arguments, unknown = self.parser.parse_known_args(words)
+        if unknown:
+            flags = re.findall(r"(?<=--)[a-z][\w-]*", arguments.parser.format_usage())
+            near = near_misses(unknown[0].lstrip("-"), flags, 1) if unknown[0].startswith("--") else []
+            advice = f" Did you mean --{near[0]}?" if near else ""
+            arguments.parser.error(f"unrecognized arguments: {' '.join(unknown)}.{advice}")
+        return arguments
 
 
 def _start_again_in_utf8() -> None:
@@ -177,7 +193,7 @@ def _explained(error: Exception) -> str:
 
 
 def tool_arguments(arguments: Arguments) -> dict[str, object]:
-    """The arguments of a command that `takes_tool_call`."""
+    """The arguments of a command that `takes_tool_call` and `takes_format`."""
     try:
         given = json.loads(sys.stdin.buffer.read() if arguments.arguments == "-" else arguments.arguments)
     except (ValueError, RecursionError) as error:
@@ -186,7 +202,7 @@ def tool_arguments(arguments: Arguments) -> dict[str, object]:
         ) from None
     if not isinstance(given, dict):
         raise Misuse("""The arguments must be a JSON object, such as '{"name": "value"}'.""")
-    return given | ({"format": "json"} if arguments.json else {})
+    return given | ({"format": "json"} if arguments.format == "json" else {})
 
 
 def _flag_for(name: str) -> str:

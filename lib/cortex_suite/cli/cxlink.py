@@ -1,15 +1,13 @@
 """CX-LINK's commands. Their flags are its fields in kebab case."""
 
-import os
 import sys
 from argparse import SUPPRESS
 
 from ..core.commands import Arguments, Program
-from ..core.operations import Data, Operation
 from ..tools.cxlink import agents, asking, branching, compaction, evolving, ingesting, memories
 from ..tools.memory import task
-from . import health
-from .shared import context_of, offer, show, takes_json
+from . import compaction_report
+from .shared import context_of, given_to, offer, path_of, show
 
 # The parameters of `context` that ask for a compiled text. It had the others already.
 _COMPILING = {
@@ -17,31 +15,21 @@ _COMPILING = {
 }
 
 
-def _given(arguments: Arguments, operation: Operation, **others: object) -> Data:
-    return operation.checked({name: getattr(arguments, name, None) for name in operation.params} | others)
-
-
 def ingest(arguments: Arguments) -> None:
     operation = ingesting.cortexa_ingest
-    paths = {
-        name: os.path.abspath(os.path.join(arguments.repo, path))
-        for name in ("path", "chatRoot")
-        if (path := getattr(arguments, name))
-    }
-    show(
-        arguments,
-        operation.run(context_of(arguments), **_given(arguments, operation, **paths)),
-        operation.render,
-    )
+    named = {name: getattr(arguments, name) for name in ("path", "chatRoot")}
+    paths = {name: path_of(arguments, path) for name, path in named.items() if path}
+    data = operation.run(context_of(arguments), **given_to(operation, arguments, **paths))
+    show(arguments, data, operation.render)
 
 
 def context(arguments: Arguments) -> None:
     """Without CX-LINK's flags it is `get_context`, whose JSON gains CX-LINK's fields."""
     place, briefing = context_of(arguments), task.get_context
     is_compiled = any(getattr(arguments, name) is not None for name in _COMPILING)
-    given, data = _given(arguments, briefing), {}
+    given, data = given_to(briefing, arguments), {}
     if is_compiled or arguments.format == "json":
-        asked = _given(arguments, asking.context_, query=arguments.hint)
+        asked = given_to(asking.context_, arguments, query=arguments.hint)
         data = asking.context_.run(place, **asked, asOf=arguments.as_of or "")
     if not is_compiled:
         show(
@@ -68,7 +56,7 @@ def _takes_apply(command: Program) -> None:
     )
 
 
-def linking_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     taking = program.command(
         "ingest", "refresh the index, and take in this workspace's chats", "cortex ingest", ingest
     )
@@ -86,8 +74,6 @@ def linking_commands(program: Program) -> None:
     )
     packing.takes_params({**task.get_context.params, **_COMPILING}, ["hint"])
     packing.option("--prefs", metavar="FILE", help="instead of .cortex/prefs.toml")
-    for command in (taking, packing):
-        takes_json(command)
     offer(program, "evolve text", evolving.evolve, '"Round prices once, in Cart.total" --dry-run')
     _memory_commands(
         program.command("memory", "list, read, branch and compact entries", "cortex memory list")
@@ -109,11 +95,9 @@ def _memory_commands(memory: Program) -> None:
     offer(memory, "stats", compaction.cortexa_compaction_stats)
     offer(memory, "audit", compaction.cortexa_compaction_audit)
     _takes_apply(offer(memory, "backfill", compaction.cortexa_compaction_backfill, "--apply"))
-    health.takes_report_options(
-        memory.command(
-            "dashboard", "the store's health and its trend", "cortex memory dashboard", health.report
-        )
-    )
+    about = "the store's health and its trend"
+    reporting = memory.command("dashboard", about, "cortex memory dashboard", compaction_report.report)
+    compaction_report.takes_report_options(reporting)
 
     branches = memory.command("branch", "keep knowledge on trial apart", "cortex memory branch list")
     offer(branches, "list", branching.cortexa_branch_list)

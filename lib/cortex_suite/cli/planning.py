@@ -7,7 +7,7 @@ from ..core.errors import Misuse
 from ..core.numbers import is_number
 from ..tools.economy import debt, plans
 from ..tools.memory import shelves
-from .shared import context_of, offer, show, takes_json
+from .shared import context_of, given_to, offer, show
 
 _PLAN_COMMANDS = {
     "list": "cortex plan list",
@@ -27,9 +27,8 @@ def plan(arguments: Arguments) -> None:
         return show(arguments, data, plans.complete_steps.render)
     if meant := _command_meant(arguments.task):
         raise Misuse(f"Did you mean `{meant}`? To plan a task, describe it in more words.")
-    given = {name: getattr(arguments, name) for name in ("files", "searches", "max_reads")}
-    checked = plans.plan.checked(given | {"task": " ".join(arguments.task)})
-    return show(arguments, plans.plan.run(context, **checked, checks=arguments.checks), plans.plan.render)
+    given = given_to(plans.plan, arguments, task=" ".join(arguments.task))
+    return show(arguments, plans.plan.run(context, **given, checks=arguments.checks), plans.plan.render)
 
 
 def _command_meant(words: list[str]) -> str | None:
@@ -49,7 +48,7 @@ def verify(arguments: Arguments) -> int:
     return 0 if data["passed"] else 1
 
 
-def work_commands(program: Program) -> None:
+def add_commands(program: Program) -> None:
     planning = program.command(
         "plan",
         "lay out a task's steps and their cost",
@@ -69,7 +68,6 @@ def work_commands(program: Program) -> None:
             metavar="COMMAND",
             help="must exit 0 for the plan to pass",
         )
-        takes_json(command)
 
     debts = program.command("debt", "record and repay shortcuts", "cortex debt list --overdue")
     offer(debts, "add description", debt.add_debt, '"load_rows reads the file twice" --due 30d')
@@ -79,4 +77,3 @@ def work_commands(program: Program) -> None:
     offer(debts, "stats", debt.debt_stats)
     offer(debts, "import file", debt.import_debt, ".cortex/debt.json")
     debts.by_default("list")
-    takes_json(debts)

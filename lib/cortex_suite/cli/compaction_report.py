@@ -8,7 +8,7 @@ from ..core.commands import Arguments, Program
 from ..core.operations import to_text
 from ..core.workspace import refuse_strangers_link
 from ..tools.cxlink.compaction import cortexa_compaction_dashboard as _REPORT
-from .shared import context_of, show, takes_json
+from .shared import context_of, given_to, show
 
 
 def takes_report_options(command: Program) -> None:
@@ -16,7 +16,6 @@ def takes_report_options(command: Program) -> None:
     command.option("--no-persist-snapshot", dest="persistSnapshot", action="store_false", default=None)
     command.option("--out-json", metavar="FILE", type=Path, help="write the report there, as JSON")
     command.option("--out-human", metavar="FILE", type=Path, help="write the report there, as text")
-    takes_json(command)
 
 
 def wants_report(arguments: Arguments) -> bool:
@@ -25,8 +24,7 @@ def wants_report(arguments: Arguments) -> bool:
 
 
 def report(arguments: Arguments) -> None:
-    given = _REPORT.checked({name: getattr(arguments, name) for name in _REPORT.params})
-    data = _REPORT.run(context_of(arguments), **given)
+    data = _REPORT.run(context_of(arguments), **given_to(_REPORT, arguments))
     whole = data["dashboard"] | {"notes": data.get("notes", [])}
     texts = [
         (arguments.out_json, json.dumps(whole, indent=2, ensure_ascii=False)),
