@@ -46,6 +46,9 @@ def sends(spell: Callable[[str], str] = str.lower, url: Slot = FIRST) -> dict[st
 
 
 def requests_of(project: Project, client: Client) -> Iterator[Request]:
+    spelled = (re.split(r"\W", mark)[0] for mark in client.marks)
+    if not project.mentioning(client.family, spelled).paths:
+        client = replace(client, marks=frozenset())  # no call can show a mark that no file has
     for call in calls_named(project, client.family, client.sends):
         if (call.arguments or call.named) and _is_made_by(client, call) and not call.functions():
             yield from sent(

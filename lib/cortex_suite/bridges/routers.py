@@ -101,6 +101,7 @@ class Routers:
         self.project = project
         self.framework = framework
         self._mounts: dict[Expr, list[Call]] | None = None
+        self._known_prefixes: dict[Expr, list[str]] = {}
 
     def routes(self) -> Iterator[Route | Unread]:
         framework = self.framework
@@ -150,7 +151,14 @@ class Routers:
     def prefixes(self, router: Expr | None, depth: int = 0) -> list[str]:
         if router is None or depth > _MAX_NESTING:
             return [""]
-        found = [each for value in self._roots(router) for each in self._prefixes_of(value, depth + 1)]
+        found = []
+        for value in self._roots(router):
+            if depth or value.entered:
+                found += self._prefixes_of(value, depth + 1)
+                continue
+            if value not in self._known_prefixes:  # every route of a router asks
+                self._known_prefixes[value] = self._prefixes_of(value, 1)
+            found += self._known_prefixes[value]
         return list(dict.fromkeys(found))[:_MAX_PREFIXES] or [""]
 
     def _prefixes_of(self, router: Expr, depth: int) -> list[str]:

@@ -86,11 +86,18 @@ class Source:
         for each in self.bindings.get(name, []) + self.bindings.get(f".{name}", []):
             if each.statement.start_point[0] < line <= each.value.start_point[0] + 1:
                 return each
-        for node in self.of_types([*syntax.FUNCTIONS, "pair"]):
-            named = syntax.field(node, "name", "key", "declarator")
-            if named and named.start_point[0] + 1 == line and name in syntax.text(named):
+        for node, named in self._named_by_line.get(line, ()):
+            if name in syntax.text(named):
                 return Binding(node, syntax.field(node, "value") or node if node.type == "pair" else node)
         return None
+
+    @cached_property
+    def _named_by_line(self) -> dict[int, list[tuple[Node, Node]]]:
+        found = defaultdict(list)
+        for node in self.of_types([*syntax.FUNCTIONS, "pair"]):
+            if named := syntax.field(node, "name", "key", "declarator"):
+                found[named.start_point[0] + 1].append((node, named))
+        return dict(found)
 
 
 @dataclass(frozen=True)
