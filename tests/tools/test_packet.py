@@ -114,3 +114,16 @@ def test_an_identifier_that_the_hint_spells_is_shown_from_any_file(project):
         project.put(f"invoice/mail{number}.py", "def send_invoice_mail_with_due_date(): ...")
     project.put("model.py", "class Row:\n    due_date: int")
     assert "model.py" in files(project, "send the invoice mail with its due_date")
+
+
+def test_an_irregular_plural_finds_the_type_that_is_named_in_the_singular(project):
+    project.put("model.py", "class Shelf: ...")
+    assert files(project, "sort the shelves") == ["model.py"]
+
+
+def test_a_record_that_the_hint_names_is_listed_below_the_code_that_outranks_it(project):
+    for number in range(20):
+        project.put(f"shelf/dialog{number}.py", "def open_shelf_edit_dialog(): ...")
+    project.put("rows.py", "class ShelfEntity: ...\nclass ShelfPainter: ...")
+    text = project.ask("get_api_context", hint="open the edit dialog of a shelf")
+    assert text.endswith("Types that the hint names: ShelfEntity rows.py:1")

@@ -53,6 +53,19 @@ _ACTS = frozenset(
 )
 _ACT_SHARE = 0.25
 _TICKET = re.compile(r"#\d+")
+# The stemmer joins a plural to its singular only where it adds an ending. Types are named in the singular.
+_SINGULARS = {
+    "shelves": "shelf",
+    "leaves": "leaf",
+    "halves": "half",
+    "children": "child",
+    "people": "person",
+    "indices": "index",
+    "vertices": "vertex",
+    "matrices": "matrix",
+    "criteria": "criterion",
+}
+_IRREGULAR_PLURAL = re.compile(rf"(?i)\b(?:{'|'.join(_SINGULARS)})\b", re.ASCII)
 _PREFIX = re.compile(r"\w+\(([^()]+)\)!?: |([\w/,.-]+): ")
 _SHORTEST_INNER_WORD = 4
 _TEST_WORDS = frozenset({"test", "spec"})
@@ -73,7 +86,7 @@ class Hit:
 
 class Query:
     def __init__(self, hint: str) -> None:
-        hint = _TICKET.sub("", hint)
+        hint = _IRREGULAR_PLURAL.sub(_with_singular, _TICKET.sub("", hint))
         terms = words.query_terms(hint)[:MAX_TERMS]
         self.weights = {term: _ACT_SHARE if term in _ACTS else 1.0 for term in terms}
         self.subject = set(terms) - _ACTS
@@ -84,6 +97,10 @@ class Query:
         # The index is asked for words, and a stem that is stemmed again may change.
         spellings = (each for word in words.words(hint) for each in (word, *words.parts(word)))
         self.word_for = {term: each for each in spellings for term in words.terms(each)[-1:]}
+
+
+def _with_singular(plural: re.Match[str]) -> str:
+    return f"{plural[0]} {_SINGULARS[plural[0].lower()]}"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """One packet about a task: enough of the API to start on it."""
 
 import posixpath
+import re
 
 from ..code.catalog import Catalog, Filter
 from ..code.relevance import Hit, Query, relevant
@@ -24,6 +25,8 @@ _WEAKEST_MATCH = 0.5  # below it, an item is there only because of its file
 _MEMBERS = (8, 4, 4)  # the most that a type shows, by its rank
 _ITEMS_WITH_TYPES = 4  # the first ones, whose signatures bring their types along
 _MAX_RELATED = 6
+_MAX_NAMED = 4
+_LAYER = re.compile(r"(?<=[a-z])(?:Entity|Model|Schema|Dto|DTO)$")
 _MAX_LINE_CHARS = 120
 
 
@@ -63,10 +66,9 @@ def _with_few_tests(hits: list[Hit]) -> list[Hit]:
     return [hit for hit in hits if not hit.is_test or best_tests.get(hit.file) is hit]
 
 
-def _packet_hits(catalog: Catalog, hint: str, where: Filter) -> list[Hit]:
+def _packet_hits(catalog: Catalog, query: Query, where: Filter, hits: list[Hit]) -> list[Hit]:
     # Code outside of any item is no part of a public API.
-    hits = [hit for hit in relevant(catalog, hint, where) if hit.symbol or hit.file.root.include_private]
-    query = Query(hint)
+    hits = [hit for hit in hits if hit.symbol or hit.file.root.include_private]
     if query.wants_tests:
         return _selected(hits, MAX_ITEMS)
     selected = _selected(_with_few_tests(hits), MAX_ITEMS)
@@ -148,6 +150,12 @@ def _related_types(catalog: Catalog, symbols: list[Symbol]) -> list[Symbol]:
     return [each for each in named if each not in symbols][:_MAX_RELATED]
 
 
+def _named_types(hits: list[Hit], terms: set[str]) -> list[Symbol]:
+    """A record has few words, and ranks below the code around it, though a new field starts there."""
+    types = (hit.symbol for hit in hits if hit.symbol and hit.symbol.kind in TYPE_KINDS and not hit.is_test)
+    return [each for each in types if terms.intersection(words.terms(_LAYER.sub("", each.name))[-1:])]
+
+
 def _identity(item: Data) -> tuple[str, str]:
     return describe.place(item), item["qualified"]
 
@@ -165,8 +173,10 @@ def _render_packet(data: Data, room: int) -> str:
         lines += [f"  +{item['more_members']} members"] * bool(members and item["more_members"])
         shown.update(map(_identity, [item, *members]))
         blocks.append("\n".join(lines))
-    related = [f"{each['qualified']} {describe.place(each)}" for each in data["related_types"]]
-    ending = clip(f"\nTypes in these signatures: {', '.join(related)}", room // 6) if related else ""
+    ending = ""
+    for label, key in (("in these signatures", "related_types"), ("that the hint names", "named_types")):
+        types = [f"{each['qualified']} {describe.place(each)}" for each in data.get(key, ())]
+        ending += clip(f"\nTypes {label}: {', '.join(types)}", room // 6) if types else ""
     return fit(blocks, room - len(ending), "items", "raise max_chars") + ending
 
 
@@ -181,15 +191,23 @@ def get_api_context(context: Context, hint: str, origin: str | None = None) -> D
     """Start here: the types and functions that a task is about, ranked, with signatures and places."""
 
     def answer(catalog: Catalog) -> Data:
-        hits = _packet_hits(catalog, hint, catalog.filter(origin=origin))
+        query, where = Query(hint), catalog.filter(origin=origin)
+        candidates = relevant(catalog, hint, where)
+        hits = _packet_hits(catalog, query, where, candidates)
         if not hits:
             return nothing_matches(catalog, hint)
-        terms = Query(hint).subject
+        terms = query.subject
         symbols = [hit.symbol or _file_as_item(catalog, hit.file, terms) for hit in hits]
         items = [
             item_data(each, catalog) | _telling_members(catalog, each, terms, rank)
             for rank, each in enumerate(symbols)
         ]
-        return {"items": items, "related_types": items_data(_related_types(catalog, symbols), catalog)}
+        related = _related_types(catalog, symbols)
+        named = [each for each in _named_types(candidates, terms) if each not in symbols + related]
+        return {
+            "items": items,
+            "related_types": items_data(related, catalog),
+            "named_types": items_data(named[:_MAX_NAMED], catalog),
+        }
 
     return context.from_code(answer)
