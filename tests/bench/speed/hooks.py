@@ -118,11 +118,13 @@ def _not_source(_folder, names):
 
 def _edit_rows(folder, material, mistakes, size, runs):
     ordinary = [material.rewriting() for _ in range(10 * runs)]
+    renaming = [material.renaming() for _ in range(3 * runs)]
+    banned = [material.importing(BANNED) for _ in range(3 * runs)]
     cases = {
         f"Edit hook, {size:,} entries": (ordinary, "1.5"),
         "  repeating a trap": ([material.rewriting(each) for each in mistakes[: 5 * runs]], "1.5"),
-        "  renaming a function in use": ([material.renaming() for _ in range(3 * runs)], "4"),
-        "  adding a banned import": ([material.importing(BANNED) for _ in range(3 * runs)], "4"),
+        "  renaming a function in use": (renaming, "4"),
+        "  adding a banned import": (banned, "4"),
     }
 
     def by_hook(edit):
@@ -141,8 +143,15 @@ def _edit_rows(folder, material, mistakes, size, runs):
             given = {"file_path": str(edit.path), "removed": edit.old, "added": edit.new}
             return seconds(lambda: call("edit_guard", session_id=str(next(_sessions)), **given))
 
-        ours, floor = _over_edits(ordinary, by_server, bare(NOTHING))
-    yield Row("  the guard in a running server", ours, NOTHING, floor, "1/5")
+        in_server = {
+            "  the guard in a running server": (ordinary, NOTHING, "1/5"),
+            "    the same": (ordinary, IMPORTS, None),
+            "    renaming a function in use": (renaming, IMPORTS, None),
+            "    adding a banned import": (banned, IMPORTS, None),
+        }
+        for what, (edits, against, target) in in_server.items():
+            ours, floor = _over_edits(edits, by_server, bare(against))
+            yield Row(what, ours, against, floor, target)
 
 
 def _over_edits(edits, time_of, floor):

@@ -15,12 +15,18 @@ from functools import partial
 from itertools import count
 
 import servers
-from measuring import Row, medians
+from measuring import Row, medians, python, seconds
 
 _ROUNDS_PER_RUN = 7
 _SETTLING_SECONDS = 2.1  # until then, a sweep reads a new file rather than trust its stamp
 _DEFINITION = re.compile(r"^(?:class|def) ([A-Za-z]\w{5,})", re.MULTILINE)
 _FIRST_LINE_OF_DOC = re.compile(r'^    """([A-Z][\w ]{30,90})\.', re.MULTILINE)
+_LEAST_START = """
+import json, os, sqlite3
+for folder, _, names in os.walk("."):
+    for name in names:
+        os.lstat(os.path.join(folder, name))
+"""
 _PLANTED = '''
 class PlantedBase{0}:
     def rest(self): ...
@@ -108,12 +114,16 @@ def start(bench):
             assert name in server.call(tool, **arguments)
             return time.perf_counter() - begin
 
-    sides = [partial(first_answer, partial(servers.ours, bench.small.folder), "get_item", name=name)]
+    sides = [
+        partial(first_answer, partial(servers.ours, bench.small.folder), "get_item", name=name),
+        partial(seconds, partial(python, "-P", "-c", _LEAST_START, cwd=bench.small.folder)),
+    ]
     if bench.theirs:
         sides.append(partial(first_answer, partial(their_server, bench), "codegraph_node", symbol=name))
     rounds = [[side() for side in sides] for _ in range(bench.runs)]
-    ours, *theirs = map(statistics.median, zip(*rounds, strict=True))
+    ours, floor, *theirs = map(statistics.median, zip(*rounds, strict=True))
     yield Row("Start to first answer", ours, "codegraph's", next(iter(theirs), None), "1/10")
+    yield Row("  the same", ours, "a new Python that stats the tree", floor, None)
 
 
 def lookup(bench):
