@@ -216,3 +216,19 @@ def test_a_filter_that_keeps_only_broken_calls_does_not_suggest_a_missing_root(p
     project.put("ui.js", "".join(f'fetch("/boats/{n}")\nfetch("/old/{n}")\n' for n in range(3)))
     text = project.ask("trace_across_languages", path="/old")
     assert "3 no_route" in text and "root is probably missing" not in text
+
+
+def test_a_test_may_keep_the_api_s_prefix_in_its_base(project):
+    project.write("""
+        === api.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/api/v1/boats/{id}")
+        def boat(id): ...
+        === tests/test_api.py
+        def test_boat(): client.get(f"{BASE}/boats/{id}")
+        def test_page(): client.get(f"/boats/{id}")
+    """)
+    assert [use["item"] for use in project.data("find_references", name="boat")["references"]] == [
+        "test_boat"
+    ]

@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ...core.workspace import is_within
 from ...languages.facts import SELF
@@ -56,7 +55,8 @@ def _template_of(graph: CallGraph, component: Symbol) -> tuple[SourceFile, int, 
     path = posixpath.normpath(posixpath.join(file.folder, found["path"]))
     real = os.path.realpath(os.path.join(snapshot.workspace.root, path))
     is_inside = is_within(real, os.path.realpath(file.root.path)) and os.path.isfile(real)
-    return replace(file, path=path), 1, "\n".join(snapshot.lines_at(path)) if is_inside else ""
+    template = SourceFile(file.id, path, file.language, file.root, None, file.is_generated, b"", 0)
+    return template, 1, "\n".join(snapshot.lines_at(path)) if is_inside else ""
 
 
 def _doubt(graph: CallGraph, component: Symbol, steps: list[str], owner: str) -> str | None:
