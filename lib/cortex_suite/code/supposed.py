@@ -1,6 +1,7 @@
 """The index as it would be if a few files had another text. Nothing is walked, and nothing is written."""
 
 import os
+import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -49,17 +50,17 @@ class Supposed(Snapshot):
         db = glance.connect(workspace) if glance.has_index(workspace) else schema.empty_index()
         db.execute("PRAGMA temp_store = MEMORY")
         db.execute("BEGIN")
-        files = {file.path: file for file in stored._by_id.values()} if stored else {}
-        for file_id, path, language, *rest in () if stored else db.execute(_FILES):
-            files[path] = SourceFile(file_id, path, language, root, *rest)
+        tree = stored._tree.copy() if stored else _stored_tree(db, root)
+        files = tree.files
         unknown = [each for each in versions if each.path not in files or files[each.path].hash != each.hash]
+        self._with_the_same_paths = stored if all(each.path in files for each in unknown) else None
         for file_id, each in enumerate(unknown, start=_FIRST_SUPPOSED_ID):
             language, error_line = each.facts.language, each.facts.error_line
-            files[each.path] = SourceFile(
+            file = SourceFile(
                 file_id, each.path, language, root, error_line, False, each.hash, len(each.text)
             )
-        project_paths = [path for (path,) in db.execute("SELECT path FROM project_files")]
-        super().__init__(db, workspace, [root], Tree(files.values(), project_paths), [])
+            tree.put_files({each.path: file})
+        super().__init__(db, workspace, [root], tree, [])
         self._versions = {each.path: each for each in versions}
         self._unknown = unknown
         if unknown:
@@ -91,16 +92,15 @@ class Supposed(Snapshot):
         return super().files_with(word) + supposed
 
     def python_folders_with(self, step: str) -> set[str]:
-        return self._python_steps.get(step, set())
+        return (self._with_the_same_paths or self)._python_steps.get(step, set())
 
     @cached_property
     def _python_steps(self) -> dict[str, set[str]]:
         """It sees no edits, so it can do without a tally's account of each file."""
         modules = [file for file in self._by_id.values() if file.language == "python"]
         steps = [(file.stem, file.path.rpartition("/")[0]) for file in modules]
-        steps += [
-            step for folder in dict.fromkeys(folder for _, folder in steps) for step in steps_to(folder)
-        ]
+        for folder in dict.fromkeys(folder for _, folder in steps):
+            steps += steps_to(folder)
         folders = defaultdict(set)
         for step, folder in steps:
             folders[step].add(folder)
@@ -121,3 +121,11 @@ class Supposed(Snapshot):
 
     def close(self) -> None:
         self._db.close()
+
+
+def _stored_tree(db: sqlite3.Connection, root: Root) -> Tree:
+    files = [
+        SourceFile(file_id, path, language, root, error_line, is_generated, digest, size)
+        for file_id, path, language, error_line, is_generated, digest, size in db.execute(_FILES)
+    ]
+    return Tree(files, [path for (path,) in db.execute("SELECT path FROM project_files")])

@@ -80,6 +80,15 @@ class Files(Mapping[str, SourceFile]):
     def __len__(self) -> int:
         return len(self._paths)
 
+    def copy(self) -> "Files":
+        other = Files()
+        other._by_path, other._paths, other.by_id = (
+            self._by_path.copy(),
+            self._paths.copy(),
+            self.by_id.copy(),
+        )
+        return other
+
     def add(self, file: SourceFile) -> None:
         self._by_path[file.path] = self.by_id[file.id] = file
         insort(self._paths, file.path)
@@ -100,6 +109,12 @@ class Tree:
         self.project_edits = 0
         self.tallies: dict[Hashable, Any] = {}
         self.from_project_files: dict[Hashable, Any] = {}
+
+    def copy(self) -> "Tree":
+        """With the same files, and nothing that was derived from them."""
+        other = Tree((), self.project_paths)
+        other.files = self.files.copy()
+        return other
 
     def put_files(self, changed: dict[str, SourceFile | None]) -> None:
         """None is a file that has gone."""
