@@ -13,7 +13,7 @@ from children import Child, needs_fork
 from cortex_suite.code.location import index_path
 from cortex_suite.core.errors import Failure
 from cortex_suite.install import doctor
-from cortex_suite.memory import backups
+from cortex_suite.memory import backups, checkup, exchange
 from cortex_suite.tools.memory import upkeep
 from damaging import long_text, run, spoil, sql, store_of
 from projects import Project
@@ -135,6 +135,117 @@ def test_a_truncated_or_garbled_index_is_rebuilt(shop):
         path.write_bytes(form)
         assert shop.dump() == expected
         shop.close()
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE calls SET sites = '[[0,1,nu'",
+        "UPDATE calls SET sites = NULL",
+        "UPDATE items SET parent = 900",
+        "UPDATE items SET bases = 7",
+        "ALTER TABLE items RENAME signature TO signatXre",
+    ],
+)
+def test_an_index_with_a_garbled_row_is_rebuilt(shop, statement):
+    shop.put("shop.py", "from pay import charge_card\ndef buy(): charge_card(1)")
+    expected = shop.dump()
+    shop.close()
+    sql(index_path(shop.context().workspace), statement)
+    assert shop.dump() == expected
+
+
+def test_a_fault_of_our_own_costs_one_rebuild_and_is_not_hidden(shop):
+    index, parsed = shop.context().index, []
+    shop.dump()
+
+    def faulty(_snapshot):
+        parsed.extend(index.parsed)
+        raise KeyError
+
+    for _ in range(3):
+        with pytest.raises(KeyError):
+            index.read(faulty)
+    assert parsed == ["pay.py"]
+
+
+def test_no_random_damage_to_a_store_gets_past_the_doctor(shop):
+    def seen():
+        export = shop.context().from_knowledge(
+            lambda known: {"all": list(exchange.export(known.store(), turns=True))}
+        )
+        return export["all"], titles(shop)
+
+    path, expected = store_of(shop), seen()
+    data, copies = path.read_bytes(), {each: each.read_bytes() for each in backups.copies_of(str(path))}
+    in_use, chance = [at for at, byte in enumerate(data) if byte], random.Random(0)
+    for _ in range(60):
+        for each in (*path.parent.glob("*.damaged-*"), *backups.copies_of(str(path))):
+            each.unlink()
+        for copy, content in copies.items():
+            copy.write_bytes(content)
+        at, garbage = chance.choice(in_use), chance.randbytes(chance.choice((1, 4, 16)))
+        path.write_bytes((data[:at] + garbage + data[at + len(garbage) :])[: len(data)])
+        outcome(seen)  # a refusal will do, but no other error
+        assert checkup.examine(str(path), is_personal=False).fix or seen() == expected
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE revisions SET fields = '{\"a' WHERE id = 1",
+        "UPDATE revisions SET tags = CAST(tags AS BLOB) WHERE id = 1",
+        "UPDATE revisions SET kind = 'nXte' WHERE id = 1",
+        "UPDATE revisions SET entry = 77 WHERE id = 1",
+        "ALTER TABLE revisions RENAME reason TO reXson",
+    ],
+)
+def test_damage_that_sqlite_passes_is_named_and_displaces_no_backup(shop, statement):
+    sql(store_of(shop), statement)
+    outcome(lambda: shop.ask("remember", title="over the damage"))
+    answer = outcome(lambda: titles(shop))
+    assert isinstance(answer, list) or "is damaged" in answer
+    assert "Restored 2 entries" in examined(shop)["detail"] and titles(shop) == KEPT
+
+
+def test_a_garbled_search_table_is_rebuilt_and_no_entry_is_lost(shop):
+    sql(store_of(shop), "UPDATE search_data SET block = x'00000004ffff' WHERE id > 10")
+    assert "`cortex doctor`" in outcome(lambda: titles(shop))
+    assert examined(shop)["ok"] and titles(shop) == KEPT
+
+
+def test_a_word_that_differs_from_the_backup_is_reported(shop):
+    sql(store_of(shop), "UPDATE revisions SET source = 'agXnt' WHERE id = 2")
+    finding, (copy,) = examined(shop), backups.copies_of(str(store_of(shop)))
+    assert "disagree on #2," in finding["detail"] and f"`cortex restore {copy}`" in finding["fix"]
+    run(shop, upkeep.restore_backup, file=str(copy))
+    assert examined(shop)["detail"] == "opens, and is sound"
+
+
+def test_a_damaged_backup_is_reported_until_there_is_a_newer_one(shop):
+    (copy,) = backups.copies_of(str(store_of(shop)))
+    copy.write_bytes(overwritten(copy.read_bytes(), 1))
+    assert examined(shop)["fix"] == "cortex backup"
+    run(shop, upkeep.backup)
+    assert examined(shop)["ok"]
+
+
+def test_a_restore_keeps_only_what_would_be_lost(shop):
+    (copy,) = run(shop, upkeep.backup)["copies"]
+    shop.ask("remember", title="a mistake takes hold")
+    before = set(backups.copies_of(str(store_of(shop))))
+    first, second = (run(shop, upkeep.restore_backup, file=copy) for _ in range(2))
+    assert "`cortex import` merges" in first["text"] and second["replaced"] is None
+    assert examined(shop)["detail"] == "opens, and is sound"
+    assert set(backups.copies_of(str(store_of(shop)))) - before == {Path(first["replaced"])}
+
+
+def test_a_restore_does_not_offer_to_import_a_damaged_store(shop):
+    store_of(shop).write_bytes(b"garbled" * 1000)
+    said = run(shop, upkeep.restore_backup)["text"]
+    assert "The damaged store is kept as" in said and "import" not in said
+    assert examined(shop)["detail"] == "opens, and is sound"
+    assert len(backups.copies_of(str(store_of(shop)))) == 1
 
 
 def test_a_garbled_store_is_kept_aside_and_the_doctor_restores_it(shop):

@@ -64,15 +64,17 @@ class Index:
         self._sweep = Sweep()
         self._tree = Tree()
         self._snapshot: Snapshot | None = None
+        self._was_rebuilt = False
 
     def read(self, answer: Callable[[Snapshot], _Answer]) -> _Answer:
-        """Refresh, then answer within one read transaction. A corrupt index is rebuilt on the way."""
+        """Refresh, then answer within one read transaction. A garbled index is rebuilt on the way."""
         try:
             try:
                 return self._read(answer)
-            except sqlite3.DatabaseError as error:
-                if not database.is_corrupt(error):
+            except Exception as error:
+                if not self._is_to_blame_for(error):
                     raise
+                self._was_rebuilt = True
                 self.discard()
                 return self._read(answer)
         except sqlite3.OperationalError as error:
@@ -103,6 +105,14 @@ class Index:
             return self._walker.watcher.fault or None
         is_on = switches.is_on(self.workspace, "inotify")
         return "only a server watches" if is_on else "the setting `inotify` is off"
+
+    def _is_to_blame_for(self, error: Exception) -> bool:
+        """Most damage passes SQLite's checks. If a rebuild has not helped, the fault is our own."""
+        if isinstance(error, sqlite3.Error) and database.is_corrupt(error):
+            return True
+        if isinstance(error, sqlite3.Error) and database.is_read_only(error):  # a byte of its header says so
+            return os.access(os.path.dirname(index_path(self.workspace)), os.W_OK)
+        return database.may_be_damage(error) and not self._was_rebuilt
 
     def _read(self, answer: Callable[[Snapshot], _Answer]) -> _Answer:
         roots, notes = self.sources.roots(self.workspace)

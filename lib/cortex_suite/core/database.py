@@ -40,9 +40,25 @@ def is_busy(error: sqlite3.Error) -> bool:
     return _primary_code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
+def is_read_only(error: sqlite3.Error) -> bool:
+    return _primary_code(error) == sqlite3.SQLITE_READONLY
+
+
 def is_corrupt(error: sqlite3.Error) -> bool:
-    has_garbled_text = str(error).startswith("Could not decode to UTF-8")  # Python's own, which has no code
-    return has_garbled_text or _primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    has_no_code = str(error).startswith(("Could not decode to UTF-8", "unsupported file format"))
+    return has_no_code or _primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_bad_sql(error: sqlite3.Error) -> bool:
+    """As when a column is missing. With statements that are known to be right, the file is at fault."""
+    return _primary_code(error) == sqlite3.SQLITE_ERROR
+
+
+def may_be_damage(error: Exception) -> bool:
+    """Whether a garbled row could have caused it, be that in SQLite or in whatever read the row."""
+    if isinstance(error, sqlite3.OperationalError):
+        return is_corrupt(error) or is_bad_sql(error)
+    return isinstance(error, (sqlite3.DatabaseError, ValueError, TypeError, LookupError, AttributeError))
 
 
 def cause_of(error: sqlite3.Error) -> str:

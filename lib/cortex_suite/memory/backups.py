@@ -5,7 +5,6 @@ import os
 import sqlite3
 import time
 import zlib
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,12 +14,11 @@ from ..core.errors import Failure
 from . import schema
 from .compaction import damage
 from .entries import derived_uid, now
+from .soundness import flaw_in
 from .store import Store
 
 KEPT_DAYS = 7
-_SETTLED = "settled_copies"  # a key of `state`: the endings that there were at the last restore
-_TABLES_OF_TEXT = """SELECT name FROM sqlite_master
-    WHERE name IN ('entries', 'revisions', 'anchors', 'links', 'heads', 'state', 'search_content')"""
+SETTLED = "settled_copies"  # a key of `state`: the endings that there were at the last restore
 _LONGEST_COPY_SECONDS = 3600
 _COPIED_AT_EVERY_WRITE = 8 << 20  # bytes; a larger store is copied at its first write of the day
 
@@ -75,7 +73,7 @@ def of_a_lost_store(store_path: str, store: Store | None) -> list[Path]:
     copies = copies_of(store_path)
     if store is None or not copies:
         return copies
-    known, since = (_ending(store), *store.state(_SETTLED, ())), time.time() - KEPT_DAYS * 86400
+    known, since = (_ending(store), *store.state(SETTLED, ())), time.time() - KEPT_DAYS * 86400
     return [each for each in copies if not each.name.endswith(known) and each.stat().st_mtime > since]
 
 
@@ -83,7 +81,7 @@ def settle_losses(store: Store) -> None:
     """None of the copies that there are now counts as a lost store's any more."""
     endings = {each.name[-len(_ending(store)) :] for each in copies_of(store.path)}
     with store.writing():
-        store.set_state(_SETTLED, sorted(endings))
+        store.set_state(SETTLED, sorted(endings))
 
 
 def summary_of(copy: Path) -> tuple[int, str] | None:
@@ -98,22 +96,8 @@ def summary_of(copy: Path) -> tuple[int, str] | None:
     return count, last
 
 
-def flaw_in(db: sqlite3.Connection) -> str:
-    """What is wrong with a store's file, if anything."""
-    try:
-        (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
-        if verdict != "ok":
-            return str(verdict).splitlines()[-1]
-        # SQLite checks how its pages fit together, and not that their text is text.
-        for (table,) in db.execute(_TABLES_OF_TEXT).fetchall():
-            deque(db.execute(f"SELECT * FROM {table}"), maxlen=0)
-    except UnicodeDecodeError:
-        return str(database.garbled_schema())
-    except sqlite3.DatabaseError as error:
-        if not database.is_corrupt(error):
-            raise
-        return database.cause_of(error)
-    return ""
+def is_of(store: Store, copy: Path) -> bool:
+    return copy.name.endswith(_ending(store))
 
 
 def _ending(store: Store) -> str:
@@ -153,11 +137,17 @@ def _todays(store: Store) -> Path:
 
 
 def _copy(store: Store, target: Path, finish: Callable[[sqlite3.Connection], None] | None = None) -> None:
-    newest = max((each.stat().st_mtime for each in copies_of(store.path)[-1:]), default=0)
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     schema.copy(store.db, str(target), finish)
-    if target.stat().st_mtime < newest:  # the clock was set back, and this must still count as the newest
-        os.utime(target, (newest + 1, newest + 1))
+    make_newest(store.path, target)
+
+
+def make_newest(store_path: str, copy: Path) -> None:
+    """Even if the clock was set back."""
+    for newest in copies_of(store_path)[-1:]:
+        if newest != copy:
+            later = max(time.time(), newest.stat().st_mtime + 0.01)
+            os.utime(copy, (later, later))
 
 
 def _make_sound(store_path: str, replaced: Path, copy: sqlite3.Connection) -> None:

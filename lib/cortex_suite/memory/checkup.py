@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core import database
-from ..core.budget import counted
+from ..core.budget import clip, counted
 from ..core.errors import Failure
-from . import backups, restoring, schema
+from . import backups, restoring, schema, soundness
 from .compaction import damage
 from .knowledge import prepare_folder
 from .store import Store
 
 _PATIENCE_SECONDS = 2.0
+_SHOWN_CHARS = 80
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def examine(path: str, *, is_personal: bool) -> Verdict:
     try:
         if os.path.exists(path):
             with contextlib.closing(schema.reader_of(path, _PATIENCE_SECONDS)) as db:
-                if not (flaw := backups.flaw_in(db)) and schema.refuse_if_foreign(db, path):
+                if not (flaw := soundness.flaw_in(db)) and schema.refuse_if_foreign(db, path):
                     return _of_a_sound_file(Store(path, is_personal=is_personal, db=db))
         if restored := _restored(path, flaw, is_personal=is_personal):
             return restored
@@ -47,7 +48,47 @@ def _of_a_sound_file(store: Store) -> Verdict:
         return Verdict(f"{store.path} has taken the place of a store that was lost.", "cortex restore")
     if damaged := damage.found_in(store.db):
         return Verdict(f"{store.path} has {counted(len(damaged), 'damaged text')}.", "cortex heal")
+    if database.version_of(store.db) < len(schema.MIGRATIONS):
+        return Verdict("opens, and is sound")
+    if altered := _against_its_copy(store):
+        return altered
+    if _mended_search(store):
+        return Verdict("its table for searching was damaged, and has been built again. Nothing was lost")
     return Verdict("opens, and is sound")
+
+
+def _against_its_copy(store: Store) -> Verdict | None:
+    whose = " --personal" if store.is_personal else ""
+    for newest in [each for each in restoring.candidates(store.path) if backups.is_of(store, each)][-1:]:
+        with contextlib.closing(database.connect_read_only(str(newest), wait=0, ignore_locks=True)) as copy:
+            if flaw := soundness.flaw_in(copy):
+                return Verdict(
+                    f"It is sound, but its copy {newest} is damaged ({flaw}).", f"cortex backup{whose}"
+                )
+            is_comparable = database.version_of(copy) == len(schema.MIGRATIONS) and not damage.found_in(copy)
+            if is_comparable and (altered := soundness.altered_since(store.db, copy)):
+                ids = clip(", ".join(f"#{number}" for number in altered), _SHOWN_CHARS)
+                return Verdict(
+                    f"{store.path} and its copy disagree on {ids}, so one of the two is damaged.",
+                    f"if `cortex history {altered[0]}` is garbled, `cortex restore {newest}{whose}`; "
+                    f"if not, `cortex backup{whose}`",
+                )
+    return None
+
+
+def _mended_search(store: Store) -> bool:
+    """It is derived from the entries, so damage to it needs no copy."""
+    with contextlib.closing(database.connect(store.path, wait=_PATIENCE_SECONDS)) as db:
+        try:
+            db.execute("INSERT INTO search (search) VALUES ('integrity-check')")
+        except sqlite3.DatabaseError as error:
+            if not database.is_corrupt(error):
+                raise
+            writer = Store(store.path, is_personal=store.is_personal, db=db)
+            with writer.writing():
+                writer.rebuild_search()
+            return True
+    return False
 
 
 def _restored(path: str, flaw: str, *, is_personal: bool) -> Verdict | None:

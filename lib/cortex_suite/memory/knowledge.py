@@ -11,7 +11,7 @@ from typing import Any
 from ..core import database, workspace
 from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
-from . import backups, schema, walls
+from . import backups, schema, soundness, walls
 from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
 from .store import CONCURRENT, Store, Where
 
@@ -264,13 +264,14 @@ class Knowledge:
         """Turn SQLite's errors into a cause and a fix. A damaged store is never replaced."""
         try:
             yield
-        except sqlite3.DatabaseError as error:
+        except Exception as error:
+            if database.may_be_damage(error):
+                for each in [path] if path else [store.path for store in self._open.values()]:
+                    if os.path.exists(each) and (flaw := soundness.flaw_at(each)):
+                        raise _damaged(each, flaw) from error
             path = path or self.workspace.store_path
-            if database.is_corrupt(error):
-                advice = (
-                    f"It was left as it is; `cortex restore` takes a copy from {backups.folder_for(path)}."
-                )
-                raise Failure(f"{path} is damaged ({database.cause_of(error)}). {advice}") from error
+            if isinstance(error, sqlite3.DatabaseError) and database.is_corrupt(error):
+                raise _damaged(path, database.cause_of(error)) from error
             if not isinstance(error, sqlite3.OperationalError):
                 raise
             is_busy = database.is_busy(error)
@@ -278,6 +279,13 @@ class Knowledge:
                 "Another program holds it: try again." if is_busy else "Check the disk and its permissions."
             )
             raise Failure(f"{path}: {error}. {advice}") from error
+
+
+def _damaged(path: str, flaw: str) -> Failure:
+    return Failure(
+        f"{path} is damaged ({flaw}), and was left as it is. `cortex doctor` mends it, "
+        f"and `cortex restore` takes a copy from {backups.folder_for(path)}."
+    )
 
 
 def restate(store: Store, entry: Entry, source: str, reason: str, change: str = "", **changes: Any) -> Entry:

@@ -3,19 +3,22 @@
 import contextlib
 import os
 import sqlite3
+from itertools import zip_longest
 from pathlib import Path
 
 from ..core import database
 from ..core.errors import Failure
 from . import backups, schema
+from .soundness import flaw_at, flaw_in
 from .store import Store
 
+DAMAGED = ".damaged-"  # after the name of a store that was set aside
 _REPLACED = "replaced"  # in the name of the copy that a restore makes first
 
 
 def likeliest(store_path: str, *, is_personal: bool) -> Path:
     """For someone who names none, the newest sound copy: of a store that was lost, else one that differs."""
-    copies = _candidates(store_path)
+    copies = candidates(store_path)
     if copies and os.path.exists(store_path) and _is_sound(store_path):
         with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
             (last,) = store.db.execute("SELECT uid FROM revisions ORDER BY id DESC").fetchone() or ("",)
@@ -34,27 +37,37 @@ def restore(source: str, store_path: str, *, is_personal: bool) -> Path | None:
     with contextlib.closing(_sound_copy(source, is_personal=is_personal)) as copy:
         kept = _set_aside(store_path) if os.path.exists(store_path) and not _is_sound(store_path) else None
         with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
-            if store.first_uid():
+            if store.first_uid() and not _are_alike(store.db, copy):
                 kept = backups.make(store, label=_REPLACED)
             # Written through SQLite, so that a program which has the store open sees the change.
             _overwrite(store.db, copy)
     with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
         backups.settle_losses(store)
         # The newest copy is what the next loss goes back to. The restore stands even if none can be made.
-        if _candidates(store_path)[-1:] != [Path(source)]:
-            with contextlib.suppress(OSError, sqlite3.Error):
+        with contextlib.suppress(OSError, sqlite3.Error):
+            if Path(source) in candidates(store_path):
+                backups.make_newest(store_path, Path(source))
+            else:
                 backups.make(store, label="restored")
     return kept
 
 
-def _candidates(store_path: str) -> list[Path]:
+def candidates(store_path: str) -> list[Path]:
     """The newest last. What a restore replaced comes back only by its name."""
     return [each for each in backups.copies_of(store_path) if _REPLACED not in each.name]
 
 
+def _are_alike(db: sqlite3.Connection, copy: sqlite3.Connection) -> bool:
+    """In all that someone could miss. Counts of reads and the like aside."""
+    queries = [f"SELECT * FROM {table}" for table in ("entries", "revisions", "links", "branches")]
+    queries.append(f"SELECT * FROM state WHERE key != '{backups.SETTLED}' ORDER BY key")
+    return all(
+        ours == its for each in queries for ours, its in zip_longest(db.execute(each), copy.execute(each))
+    )
+
+
 def _is_sound(path: str | Path) -> bool:
-    with contextlib.closing(schema.reader_of(str(path), database.BUSY_SECONDS)) as db:
-        return os.path.getsize(path) > 0 and not backups.flaw_in(db)
+    return os.path.getsize(path) > 0 and not flaw_at(str(path))
 
 
 def _sound_copy(source: str, *, is_personal: bool) -> sqlite3.Connection:
@@ -62,7 +75,7 @@ def _sound_copy(source: str, *, is_personal: bool) -> sqlite3.Connection:
         raise Failure(f"{source} is not a file: `cortex backup --list` shows the copies that there are.")
     db = database.connect_read_only(source, wait=database.BUSY_SECONDS)
     try:
-        if not schema.refuse_if_foreign(db, source) or backups.flaw_in(db):
+        if not schema.refuse_if_foreign(db, source) or flaw_in(db):
             raise Failure(f"{source} is empty or damaged, so nothing was restored: try an older copy.")
         if (_last_id(db) >= schema.FIRST_PERSONAL_ID - 1) != is_personal:
             whose = "a project's: leave out --personal" if is_personal else "personal: add --personal"
@@ -93,7 +106,7 @@ def _last_id(db: sqlite3.Connection) -> int:
 
 
 def _set_aside(store_path: str) -> Path:
-    aside = Path(f"{store_path}.damaged-{backups.name_for_now()}")
+    aside = Path(f"{store_path}{DAMAGED}{backups.name_for_now()}")
     for suffix in ("", "-wal", "-shm"):
         with contextlib.suppress(FileNotFoundError):
             os.replace(store_path + suffix, f"{aside}{suffix}")

@@ -87,7 +87,7 @@ class Store:
         self.branch = overlay.current_branch(self.db)
         overlay.look_from(self.db, self.branch)
         if not db and self.state(schema.SEARCH_IS_OUTDATED):
-            self._rebuild_search()
+            self._update_search()
 
     @cached_property
     def _policy(self) -> Policy:
@@ -261,13 +261,17 @@ class Store:
         insert = "INSERT INTO search (rowid, title, body, code, tags) VALUES (?, ?, ?, ?, ?)"
         self.db.execute(insert, (head_id, *search_fields(content)))
 
-    def _rebuild_search(self) -> None:
+    def rebuild_search(self) -> None:
+        self.db.execute("INSERT INTO search (search) VALUES ('rebuild')")  # a garbled one cannot be emptied
+        self.db.execute("DELETE FROM search")
+        query = f"SELECT h.id, {_REVISION} FROM heads h JOIN revisions r ON r.id = h.revision"
+        for head_id, *row in self.db.execute(query):
+            self._index(head_id, self._revision(*row).content)
+
+    def _update_search(self) -> None:
         with self.writing():
             if self.db.execute("DELETE FROM state WHERE key = ?", (schema.SEARCH_IS_OUTDATED,)).rowcount:
-                self.db.execute("DELETE FROM search")
-                query = f"SELECT h.id, {_REVISION} FROM heads h JOIN revisions r ON r.id = h.revision"
-                for head_id, *row in self.db.execute(query):
-                    self._index(head_id, self._revision(*row).content)
+                self.rebuild_search()
 
     # Reading entries
 

@@ -103,15 +103,15 @@ def backup(context: Context, file: str | None = None, list: bool = False, person
 
 
 def _render_restored(data: Data, _room: int) -> str:
-    kept = (
-        f"\nWhat it replaced is in {data['replaced']}; `cortex import` merges that back."
-        if data["replaced"]
-        else ""
-    )
-    return f"Restored {counted(data['entries'], 'entry', 'entries')} from {data['copy']}.{kept}"
+    lines = [f"Restored {counted(data['entries'], 'entry', 'entries')} from {data['copy']}."]
+    if data["was_damaged"]:
+        lines.append(f"The damaged store is kept as {data['replaced']}.")
+    elif data["replaced"]:
+        lines.append(f"What it replaced is in {data['replaced']}; `cortex import` merges that back.")
+    return "\n".join(lines)
 
 
-@operation(_render_restored, file=Param("Default: the newest copy"), personal=_PERSONAL)
+@operation(_render_restored, file=Param("Default: the newest copy that differs"), personal=_PERSONAL)
 def restore_backup(context: Context, file: str | None = None, personal: bool = False) -> Data:
     """Make the store what a copy is. What it replaces is kept."""
     path = context.knowledge.prepared_path(personal=personal)
@@ -121,7 +121,9 @@ def restore_backup(context: Context, file: str | None = None, personal: bool = F
     counts = context.from_knowledge(
         lambda knowledge: {"entries": sum(knowledge.store(personal=personal).counts().values())}
     )
-    return {"copy": copy, "replaced": replaced and str(replaced), "entries": counts["entries"]}
+    was_damaged = replaced is not None and replaced.name.startswith(Path(path).name + restoring.DAMAGED)
+    kept = {"replaced": replaced and str(replaced), "was_damaged": was_damaged}
+    return {"copy": copy, "entries": counts["entries"]} | kept
 
 
 @operation(lambda data, _room: f"Embedded {counted(data['embedded'], 'entry', 'entries')}.")
