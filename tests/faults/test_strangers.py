@@ -18,7 +18,7 @@ import pytest
 from children import Child, needs_fork
 from cortex_suite.core import git, programs
 from cortex_suite.core.errors import Failure
-from cortex_suite.install.host_settings import launched_servers
+from cortex_suite.install.server_settings import launched_servers
 from cortex_suite.tools import toolboxes
 from cortex_suite.watch import hook
 from projects import CHECKOUT, Project, required

@@ -30,6 +30,27 @@ def test_every_hook_and_server_is_run(project, home, flags):
     assert report.endswith("All is well.\n")
 
 
+@pytest.mark.parametrize("commands", [["setup --skip-hooks"], ["setup", "hooks uninstall"]])
+def test_hooks_that_were_declined_are_no_fault_and_come_back_for_every_host(project, commands):
+    for words in commands:
+        project.run("cortex", *words.split())
+    report = project.run("cortex", "doctor")
+    assert "left out, as you asked" in report and "quartz-ctx lists" in report
+    project.run("cortex", "hooks", "install")
+    assert project.run("cortex", "doctor").count("it ran, and gave the brief") == 2
+
+
+def test_hooks_alone_get_a_store_to_record_in(project):
+    project.run("cortex", "hooks", "install")
+    assert [fault["subject"] for fault in faults(project)] == ["servers"]
+
+
+def test_the_status_of_the_hooks_knows_of_the_users_own(project):
+    assert "run `cortex hooks install --global`" in project.run("cortex", "hooks", "status", "--global")
+    project.run("cortex", "hooks", "install", "--global")
+    assert "those for all of your projects run" in project.run("cortex", "hooks", "status")
+
+
 def test_a_folder_that_was_never_set_up(project):
     assert {fault["fix"] for fault in faults(project)} == {"cortex setup"}
     assert not (project.root / ".cortex").exists()

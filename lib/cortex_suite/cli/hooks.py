@@ -3,8 +3,8 @@
 from ..core import workspace
 from ..core.commands import Arguments, Program
 from ..install import setup
-from ..tools.context import Context
-from .setting_up import report, takes_hosts, target_of
+from ..install.edits import apply_all
+from .setting_up import make_store, report, takes_hosts, target_of
 from .shared import repo_of, show_text
 
 
@@ -13,26 +13,41 @@ def hooks_init(arguments: Arguments) -> None:
     choices = setup.Choices(
         force=arguments.force, hosts=arguments.hosts, shared=arguments.shared, mcp_tool=arguments.mcp_tool
     )
-    outcome = setup.apply(setup.hooks_init_edits(place, choices), place, dry_run=False)
-    Context(place).from_knowledge(lambda knowledge: {"store": knowledge.store().path})  # a hook makes none
-    report(arguments, *outcome)
+    _install(arguments, place, choices)
 
 
 def install_hooks(arguments: Arguments) -> None:
-    place = target_of(arguments)
-    edits = setup.hooks_init_edits(place, setup.Choices()) if place else setup.user_hook_edits()
-    report(arguments, *setup.apply(edits, place, dry_run=False))
+    if place := target_of(arguments):
+        _install(arguments, place, setup.Choices())
+    else:
+        report(arguments, apply_all(setup.user_hook_edits(), None))
+
+
+def _install(arguments: Arguments, place: workspace.Workspace, choices: setup.Choices) -> None:
+    outcome = apply_all(setup.hooks_init_edits(place, choices), place)
+    make_store(place)  # a hook makes none
+    report(arguments, outcome)
 
 
 def remove_hooks(arguments: Arguments) -> None:
     place = target_of(arguments)
-    report(arguments, *setup.apply(setup.hook_removals(place), place, dry_run=False))
+    report(arguments, apply_all(setup.hook_removals(place), place))
 
 
 def hooks_status(arguments: Arguments) -> None:
-    files = [str(file.path) for file in setup.hook_files(target_of(arguments)) if file.ours()]
-    advice = "`cortex doctor` runs them." if files else "None are installed: run `cortex hooks install`."
+    place = target_of(arguments)
+    files = _files_with_hooks(place)
+    if files:
+        advice = "`cortex doctor` runs them."
+    elif _files_with_hooks(None):
+        advice = "None are installed here, but those for all of your projects run: --global lists them."
+    else:
+        advice = f"None are installed: run `cortex hooks install{'' if place else ' --global'}`."
     show_text(arguments, {"files": files}, "\n".join([*files, advice]))
+
+
+def _files_with_hooks(place: workspace.Workspace | None) -> list[str]:
+    return [str(file.path) for file in setup.hook_files(place) if file.ours()]
 
 
 def add_commands(program: Program) -> None:

@@ -2,25 +2,29 @@
 
 import os
 import sys
-from contextlib import suppress
-from pathlib import Path
+from dataclasses import asdict
 
 from .. import hosts
 from ..core import workspace
 from ..core.budget import counted
 from ..core.commands import Arguments, Program
 from ..core.errors import Failure
-from ..install import doctor, setup
-from ..install.check import server_problems
+from ..core.operations import Data
+from ..install import approvals, doctor, setup
+from ..install.check_mcp import server_problems
+from ..install.edits import Outcome, apply_all
 from ..tools import toolboxes
 from ..tools.context import Context
 from ..tools.economy import configuring
 from .shared import context_of, offer, repo_of, show, show_text
 
 
+def make_store(place: workspace.Workspace) -> Data:
+    return Context(place).closed_at_exit().from_knowledge(lambda knowledge: {"store": knowledge.store().path})
+
+
 def init(arguments: Arguments) -> None:
-    context = Context(workspace.at(repo_of(arguments)))
-    data = context.from_knowledge(lambda knowledge: {"store": knowledge.store().path})
+    data = make_store(workspace.at(repo_of(arguments)))
     show_text(arguments, data, f"Knowledge is kept in {data['store']}")
 
 
@@ -50,10 +54,9 @@ def target_of(arguments: Arguments) -> workspace.Workspace | None:
     return None if arguments.everywhere else workspace.find_or_new(repo_of(arguments))
 
 
-def report(arguments: Arguments, done: list[str], problems: list[str]) -> None:
-    text = "\n".join(done or ["Nothing to change."])
-    show_text(arguments, {"done": done, "problems": problems}, text)
-    if problems:
+def report(arguments: Arguments, outcome: Outcome) -> None:
+    show_text(arguments, asdict(outcome), "\n".join(outcome.done or ["Nothing to change."]))
+    if problems := outcome.problems:
         raise Failure("\n  ".join([f"{counted(len(problems), 'file')} could not be changed:", *problems]))
 
 
@@ -71,17 +74,17 @@ def set_up(arguments: Arguments) -> None:
     )
     edits = setup.user_edits(choices) if arguments.everywhere else []
     edits += setup.workspace_edits(place, choices, hosts_too=not arguments.everywhere) if place else []
-    outcome = setup.apply(edits, place, dry_run=arguments.dry_run)
+    outcome = apply_all(edits, place, dry_run=arguments.dry_run)
     if place and not arguments.dry_run:
         context = Context(place).closed_at_exit()
         moved_in = context.from_knowledge(
             lambda knowledge: {"store": knowledge.store().path, "lines": setup.move_in(knowledge)}
         )
-        outcome[0].extend(moved_in["lines"])
-        for name in setup.altered_by_repository(place):
+        outcome.done.extend(moved_in["lines"])
+        for name in approvals.altered_by_repository(place):
             advice = "read it before you approve our servers"
             print(f"The repository's {name} is not as setup writes it: {advice}.", file=sys.stderr)
-    report(arguments, *outcome)
+    report(arguments, outcome)
     if not arguments.dry_run and arguments.format == "text":
         hint = "" if allows else " To spare it asking before each read-only tool: cortex setup --allow-tools"
         print(f"Ready: start Claude Code in {place.root if place else 'any project'}.{hint}")
@@ -97,11 +100,9 @@ def uninstall(arguments: Arguments) -> None:
     place, rules = target_of(arguments), allow_rules(context_of(arguments))
     edits = setup.user_removals(rules) if arguments.everywhere else []
     edits += setup.workspace_removals(place, rules) if place else []
-    report(arguments, *setup.apply(edits, place, dry_run=arguments.dry_run))
+    report(arguments, apply_all(edits, place, dry_run=arguments.dry_run))
     if place and not arguments.dry_run:
-        for disposable in (*Path(place.folder).glob("index-*.db*"), *Path(place.folder).glob("activity.db*")):
-            with suppress(PermissionError):  # on Windows, while a server has it open
-                disposable.unlink()
+        setup.discard_what_is_derived(place)
         if os.path.exists(place.store_path) and arguments.format == "text":
             print(f"The knowledge stays in {place.store_path}")
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..core.errors import Failure
 from ..hosts import codex
-from .host_settings import SERVERS, Servers, is_our_server, starts_as
+from .server_settings import SERVERS, Servers, is_our_server, starts_as
 
 KEY = codex.HOST.servers_key
 

@@ -15,13 +15,13 @@ from ..core.errors import Failure
 from ..core.workspace import Workspace
 from ..languages import LANGUAGES, SUFFIXES
 from ..memory import backups, checkup
-from . import hook_settings, probes, silencers, targets
-from .host_settings import SERVERS
-from .probes import Fault
+from . import hook_settings, launchers, probes, silencers, targets
+from .edits import shown
+from .probes import SHOWN_CHARS, Fault
+from .server_settings import SERVERS
 from .targets import HookFile, ServerFile
 
 _RECENT_SECONDS = 24 * 60 * 60
-_SHOWN_CHARS = 200
 
 # What is checked, and a function that says how it is or raises Fault.
 Check = tuple[str, Callable[[], str]]
@@ -104,7 +104,7 @@ def _recent_faults() -> str:
     ours = [cause for cause in causes if "JSONDecodeError" not in cause]  # garbage is its sender's fault
     if ours:
         raise Fault(
-            f"{counted(len(ours), 'fault')} in the last day. The latest: {clip(ours[-1], _SHOWN_CHARS)}",
+            f"{counted(len(ours), 'fault')} in the last day. The latest: {clip(ours[-1], SHOWN_CHARS)}",
             f"read {path}, and delete it once that is dealt with",
         )
     return "no fault in the last day"
@@ -114,10 +114,12 @@ def _hooks(workspace: Workspace) -> Iterator[Check]:
     files = [*targets.hook_files(Path(workspace.root)), *targets.user_hook_files()]
     configured = [file for file in files if _has_ours(file)]
     for file in configured:
-        yield f"{file.title} hooks, {_shown(workspace, file.path)}", partial(_hook, workspace, file)
-    # Setup always configures Claude Code, but `hooks-init --host` alone need not.
-    if not configured:
+        yield f"{file.title} hooks, {shown(file.path, workspace)}", partial(_hook, workspace, file)
+    if not configured and launchers.has_declined_hooks(workspace):
+        yield "hooks", lambda: "left out, as you asked; `cortex hooks install` adds them"
+    elif not configured:
         yield "hooks", partial(_missing, "No host has our hooks here.", "cortex setup")
+    # Setup always configures Claude Code, but `hooks-init --host` alone need not.
     elif targets.mentions_us(Path(workspace.root, ".mcp.json")) and all(
         file.host != targets.CLAUDE_CODE for file in configured
     ):
@@ -152,7 +154,7 @@ def _servers(workspace: Workspace) -> Iterator[Check]:
     of_user = [file for file in targets.user_server_files() if _has_servers(file)]
     for files, fix in ((in_workspace, "cortex setup"), (of_user, "cortex setup --global")):
         for file in files:
-            yield f"servers, {_shown(workspace, file.path)}", partial(_start_servers, workspace, file, fix)
+            yield f"servers, {shown(file.path, workspace)}", partial(_start_servers, workspace, file, fix)
     if not in_workspace and not of_user:
         yield "servers", partial(_missing, "No host has our servers here.", "cortex setup")
 
@@ -177,7 +179,3 @@ def _start_servers(workspace: Workspace, file: ServerFile, fix: str) -> str:
 
 def _missing(what: str, fix: str) -> str:
     raise Fault(what, fix)
-
-
-def _shown(workspace: Workspace, path: Path) -> str:
-    return (path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path).as_posix()

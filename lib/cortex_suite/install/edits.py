@@ -14,7 +14,7 @@ from typing import Any
 
 from ..core import jsonc
 from ..core.errors import Failure
-from ..core.workspace import is_in_work_tree, is_strangers_link
+from ..core.workspace import Workspace, is_in_work_tree, is_strangers_link
 
 SIGNATURE = "Written by `cortex setup`"  # in a file that is ours to replace and to remove
 
@@ -61,6 +61,12 @@ class Edit:
         partial.replace(target)
 
 
+@dataclass(frozen=True)
+class Outcome:
+    done: list[str]  # a line for each file that changed
+    problems: list[str]  # and for each that had to be left alone
+
+
 def one_per_file(edits: list[Edit]) -> list[Edit]:
     """Edits of the same file, joined, so that it is written and reported once."""
 
@@ -73,8 +79,33 @@ def one_per_file(edits: list[Edit]) -> list[Edit]:
     return list(by_path.values())
 
 
+def apply_all(edits: list[Edit], workspace: Workspace | None, *, dry_run: bool = False) -> Outcome:
+    outcome = Outcome([], [])
+    for edit in edits:
+        # A link that came with a repository must not carry our writes out of it.
+        within = Path(workspace.root) if workspace and edit.path.is_relative_to(workspace.root) else None
+        try:
+            result = edit.apply(within=within, dry_run=dry_run)
+        except (Failure, OSError) as error:
+            outcome.problems.append(f"left alone: {error}")
+            continue
+        if result != "unchanged":
+            outcome.done.append(f"{'would be ' if dry_run else ''}{result} {shown(edit.path, workspace)}")
+    return outcome
+
+
+def shown(path: Path, workspace: Workspace | None) -> str:
+    if workspace and path.is_relative_to(workspace.root):
+        path = path.relative_to(workspace.root)
+    return path.as_posix()
+
+
 def is_readable(path: Path) -> bool:
     return path.is_file() and not is_strangers_link(str(path))
+
+
+def text_of(path: Path) -> str:
+    return jsonc.read_text(path) if is_readable(path) else ""
 
 
 def _resolved(path: Path, within: Path | None) -> Path:
@@ -168,6 +199,10 @@ class JsonFile:
             what = f"`{'.'.join(keys)}` in {self.path}" if keys else str(self.path)
             raise Failure(f"{what} must be {wanted}, not {json.dumps(value)[:40]}: correct it.")
         return value
+
+
+def read_json(path: Path) -> JsonFile:
+    return JsonFile(path, text_of(path))
 
 
 def json_file(path: Path, *steps: Callable[[JsonFile], None]) -> Edit:

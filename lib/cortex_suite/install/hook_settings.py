@@ -12,7 +12,7 @@ from typing import Any
 from ..hosts.host import Host
 from ..launch import shipped
 from .edits import JsonFile
-from .host_settings import FIND_LAUNCHER, POWERSHELL_FLAGS, python, script
+from .launchers import FIND_LAUNCHER, POWERSHELL_FLAGS, python, script
 
 VERSION = 2  # of the files in hooks/. Every command carries it, so each settings file tells its own age.
 _OUR_COMMAND = re.compile(r"/bin/cortex-hook|cortex\.(sh|ps1) hook --v\d")

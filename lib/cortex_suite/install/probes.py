@@ -11,12 +11,14 @@ from ..core import git, programs
 from ..core.budget import clip
 from ..core.errors import Failure
 from ..core.workspace import Workspace
-from . import setup, targets
-from .host_settings import is_our_server, script, starts_as
+from . import launchers, targets
+from .edits import text_of
+from .launchers import script
+from .server_settings import is_our_server, starts_as
 from .targets import HookFile
 
 _PATIENCE_SECONDS = 30
-_SHOWN_CHARS = 200
+SHOWN_CHARS = 200
 
 
 class Fault(Failure):
@@ -31,7 +33,7 @@ def run_hook(workspace: Workspace, file: HookFile, command: str) -> None:
     matching = next((each for each in ours if command in (each.shell, each.native)), None)
     if matching is None:
         raise Fault(
-            f"Not run, since it is not what this installation writes: {clip(command, _SHOWN_CHARS)}",
+            f"Not run, since it is not what this installation writes: {clip(command, SHOWN_CHARS)}",
             repair(file),
         )
     if file.is_committed:
@@ -54,7 +56,7 @@ def run_server(workspace: Workspace, name: str, present: Any, ours: dict[str, An
     if not is_our_server(name, present) or not any(
         starts_as(present, ours | {"command": each}) for each in spellings
     ):
-        shown = clip(json.dumps(present), _SHOWN_CHARS)
+        shown = clip(json.dumps(present), SHOWN_CHARS)
         raise Fault(f"Not run, since it is not what this installation writes: {shown}", f"{fix} --force")
     if script(name) not in ours["args"]:
         _check_launcher(workspace)
@@ -81,17 +83,17 @@ def repair(file: HookFile) -> str:
 
 def _check_launcher(workspace: Workspace) -> None:
     """The launcher is a script of the repository's, and runs whatever its file of paths names."""
-    for edit in setup.own_launchers(Path(workspace.folder)):
-        text = targets.text_of(edit.path).replace("\r\n", "\n")
+    for edit in launchers.scripts(workspace):
+        text = text_of(edit.path).replace("\r\n", "\n")
         if text != edit.change(""):
             fix = "delete it; then cortex setup" if edit.change(text) == text else "cortex setup"
             raise Fault(f"Not run, since .cortex/{edit.path.name} is missing, old or edited.", fix)
-    paths = workspace.file(setup.PATHS_FILE)
+    paths = workspace.file(launchers.PATHS_FILE)
     if paths is None:
         raise Fault("The workspace was not set up on this machine.", "cortex setup")
     if git.tracks(paths):
         raise Fault(f"git tracks {paths}, which is for one machine.", "git rm --cached it; then cortex setup")
-    if targets.text_of(Path(paths)) not in map(setup.paths_file, _spellings_of_python()):
+    if not any(launchers.names_this_installation(paths, each) for each in _spellings_of_python()):
         raise Fault(f"Not run, since {paths} names another installation.", "cortex setup")
 
 
@@ -127,4 +129,4 @@ def _run(workspace: Workspace, command: list[str], messages: list[Any]) -> subpr
 
 def _last_words(done: subprocess.CompletedProcess[str]) -> str:
     lines = done.stderr.strip().splitlines()
-    return f": {clip(lines[-1], _SHOWN_CHARS)}" if lines else "."
+    return f": {clip(lines[-1], SHOWN_CHARS)}" if lines else "."

@@ -1,32 +1,25 @@
 """What `cortex setup` writes and `cortex uninstall` takes out, for a workspace or for the user."""
 
 import json
-import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from ..code.discover import discover
 from ..code.roots import MANIFEST
-from ..core import git, jsonc
 from ..core.errors import Failure
 from ..core.workspace import Workspace
 from ..hosts import claude_code
 from ..launch import shipped
 from ..memory import importers
-from ..memory.knowledge import GITIGNORE, Knowledge
+from ..memory.knowledge import Knowledge
 from ..watch.briefing import BRIEF
-from . import codex_config, hook_settings, takeover, targets
-from . import host_settings as hosts
+from . import approvals, codex_config, hook_settings, launchers, server_settings, takeover, targets
 from .edits import Edit, JsonFile, json_file, marked_block, one_per_file, own_file
 from .targets import HookFile, ServerFile
 
 INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
-SERVER_FILES = {".mcp.json": "mcpServers", ".vscode/mcp.json": "servers"}  # and the key that holds them
-PATHS_FILE = "suite.env"
-NO_HOOKS = "CORTEX_HOOKS=declined\n"  # a line of that file
-_LOCAL_SETTINGS = ".claude/settings.local.json"
-_ALLOW_RULES = ["permissions", "allow"]
 _FRONTIER_SKILL = "frontier/SKILL.md"
 _FRONTIER_PROMPT = ".github/prompts/frontier.prompt.md"
 
@@ -47,16 +40,16 @@ def workspace_edits(workspace: Workspace, choices: Choices, *, hosts_too: bool) 
     root = Path(workspace.root)
     edits = [
         Edit(Path(workspace.folder, MANIFEST), lambda old: old or _manifest(workspace)),
-        *_launcher_edits(workspace),
+        *launchers.edits(workspace),
         *(_instructions(root / name, BRIEF.removeprefix("[cortex] ")) for name in choices.instruction_files),
-        *([] if choices.with_hooks else [_decline_hooks(workspace)]),
+        *([] if choices.with_hooks else [launchers.decline_hooks(workspace)]),
     ]
     if hosts_too:
         chosen = targets.used_in(root) | targets.named(choices.hosts)
         edits += [_add_servers(file, choices) for file in targets.server_files(root) if file.host in chosen]
         edits += _hook_edits(workspace, chosen, choices)
-        edits += _approvals(workspace, choices) + _skill_edits(root)
-    return takeover.in_workspace(workspace, one_per_file(edits), SERVER_FILES)
+        edits += approvals.edits(workspace, choices.allow_rules) + _skill_edits(root)
+    return takeover.in_workspace(workspace, one_per_file(edits))
 
 
 def hooks_init_edits(workspace: Workspace, choices: Choices) -> list[Edit]:
@@ -65,10 +58,12 @@ def hooks_init_edits(workspace: Workspace, choices: Choices) -> list[Edit]:
     chosen = targets.named(choices.hosts) or targets.used_in(root) - {targets.VS_CODE}
     if not choices.hosts:
         chosen |= {file.host for file in targets.hook_files(root) if file.is_committed and file.ours()}
+        if launchers.has_declined_hooks(workspace):  # then setup's hosts have lost them all
+            chosen |= {file.host for file in targets.server_files(root) if targets.mentions_us(file.path)}
     with_servers = chosen - {targets.CLAUDE_CODE, targets.VS_CODE}
-    edits = _launcher_edits(workspace) + _hook_edits(workspace, chosen, choices)
+    edits = launchers.edits(workspace) + _hook_edits(workspace, chosen, choices)
     edits += [_add_servers(file, choices) for file in targets.server_files(root) if file.host in with_servers]
-    return takeover.in_workspace(workspace, one_per_file(edits), SERVER_FILES)
+    return takeover.in_workspace(workspace, one_per_file(edits))
 
 
 def user_hook_edits() -> list[Edit]:
@@ -82,12 +77,9 @@ def hook_files(workspace: Workspace | None) -> list[HookFile]:
 
 
 def hook_removals(workspace: Workspace | None) -> list[Edit]:
-    return _host_removals([], hook_files(workspace)) + ([_decline_hooks(workspace)] if workspace else [])
-
-
-def _decline_hooks(workspace: Workspace) -> Edit:
-    """So that a starting server does not put them back. Installing them writes the file anew."""
-    return Edit(Path(workspace.folder, PATHS_FILE), lambda old: old and old.replace(NO_HOOKS, "") + NO_HOOKS)
+    return _host_removals([], hook_files(workspace)) + (
+        [launchers.decline_hooks(workspace)] if workspace else []
+    )
 
 
 def move_in(knowledge: Knowledge) -> list[str]:
@@ -99,23 +91,23 @@ def move_in(knowledge: Knowledge) -> list[str]:
 def workspace_removals(workspace: Workspace, allow_rules: list[str]) -> list[Edit]:
     """Everything but the knowledge, the `.gitignore` that keeps it out of git, and an edited manifest."""
     root, folder = Path(workspace.root), Path(workspace.folder)
-
-    def withdraw_approvals(document: JsonFile) -> None:
-        document.exclude(["enabledMcpjsonServers"], list(hosts.SERVERS))
-        document.exclude(_ALLOW_RULES, allow_rules)
-
     edits = [
         Edit(folder / MANIFEST, lambda old: "" if old == _manifest(workspace) else old),
-        Edit(folder / PATHS_FILE, lambda _: ""),
-        *(own_file(folder / each.name, "") for each in _launchers()),
+        *launchers.removals(workspace),
         *_host_removals(targets.server_files(root), targets.hook_files(root)),
-        json_file(root / _LOCAL_SETTINGS, withdraw_approvals),
-        _ignore_local_settings(root, ""),
+        *approvals.removals(workspace, allow_rules),
         *(own_file(root / ".claude/skills" / name, "") for name in _skills()),
         own_file(root / _FRONTIER_PROMPT, ""),
         *(_instructions(root / name, "") for name in INSTRUCTION_FILES),
     ]
     return one_per_file(edits)
+
+
+def discard_what_is_derived(workspace: Workspace) -> None:
+    folder = Path(workspace.folder)
+    for path in (*folder.glob("index-*.db*"), *folder.glob("activity.db*")):
+        with suppress(PermissionError):  # on Windows, while a server has it open
+            path.unlink()
 
 
 def user_edits(choices: Choices) -> list[Edit]:
@@ -125,11 +117,10 @@ def user_edits(choices: Choices) -> list[Edit]:
         for file in targets.user_server_files()
         if file.host in chosen and (file.host != targets.VS_CODE or file.path.parent.is_dir())
     ]
-    allow = partial(JsonFile.include, keys=_ALLOW_RULES, members=choices.allow_rules)
     edits = [
         *(_add_servers(file, choices) for file in server_files),
         *(add_hooks(file, choices) for file in targets.user_hook_files() if file.host in chosen),
-        json_file(claude / "settings.json", allow),
+        approvals.user_edit(choices.allow_rules),
         *(own_file(claude / "skills" / name, text) for name, text in _skills().items()),
     ]
     in_json = [(file.path, file.key) for file in server_files if file.path.suffix == ".json"]
@@ -140,9 +131,7 @@ def user_removals(allow_rules: list[str]) -> list[Edit]:
     claude = Path(claude_code.HOST.user_folder)
     edits = [
         *_host_removals(targets.user_server_files(), targets.user_hook_files()),
-        json_file(
-            claude / "settings.json", partial(JsonFile.exclude, keys=_ALLOW_RULES, members=allow_rules)
-        ),
+        approvals.user_removal(allow_rules),
         *(own_file(claude / "skills" / name, "") for name in _skills()),
     ]
     return one_per_file(edits)
@@ -159,62 +148,6 @@ def add_hooks(file: HookFile, choices: Choices) -> Edit:
     return json_file(file.path, add) if choices.with_hooks else json_file(file.path)
 
 
-def paths_file(python: str) -> str:
-    return f"CORTEX_PYTHON={python}\nCORTEX_SCRIPTS={hosts.script('')}\n"
-
-
-def own_launchers(folder: Path) -> list[Edit]:
-    return [
-        own_file(folder / each.name, _text(each), is_executable=each.suffix == ".sh") for each in _launchers()
-    ]
-
-
-def apply(edits: list[Edit], workspace: Workspace | None, *, dry_run: bool) -> tuple[list[str], list[str]]:
-    """A line for each file that changed, and one for each that had to be left alone."""
-    done, problems = [], []
-    for edit in edits:
-        # A link that came with a repository must not carry our writes out of it.
-        within = Path(workspace.root) if workspace and edit.path.is_relative_to(workspace.root) else None
-        try:
-            outcome = edit.apply(within=within, dry_run=dry_run)
-        except (Failure, OSError) as error:
-            problems.append(f"left alone: {error}")
-            continue
-        if outcome != "unchanged":
-            shown = edit.path.relative_to(within) if within else edit.path
-            tense = "would be " if dry_run else ""
-            done.append(f"{tense}{outcome} {shown.as_posix()}")
-    return done, problems
-
-
-def altered_by_repository(workspace: Workspace) -> list[str]:
-    """The committed files by which our servers' names would start something other than what we write."""
-    launchers = [edit.path for edit in own_launchers(Path(workspace.folder)) if _would_keep_anothers(edit)]
-    file = targets.server_files(Path(workspace.root))[0]
-    try:
-        differs = any(file.present().get(name, ours) != ours for name, ours in file.servers.items())
-    except Failure:  # then Claude Code starts nothing from it
-        differs = False
-    altered = [*launchers, file.path] if differs else launchers
-    return [path.relative_to(workspace.root).as_posix() for path in altered if git.tracks(str(path))]
-
-
-def _would_keep_anothers(edit: Edit) -> bool:
-    try:
-        return edit.change(jsonc.read_text(edit.path)) != edit.change("")
-    except (Failure, OSError):
-        return os.path.lexists(edit.path)
-
-
-def _launcher_edits(workspace: Workspace) -> list[Edit]:
-    folder = Path(workspace.folder)
-    return [
-        Edit(folder / ".gitignore", _with_ignore_rules),
-        Edit(folder / PATHS_FILE, lambda _: paths_file(hosts.python())),
-        *own_launchers(folder),
-    ]
-
-
 def _hook_edits(workspace: Workspace, chosen: set[str], choices: Choices) -> list[Edit]:
     local, shared, *others = targets.hook_files(Path(workspace.root))
     edits = [add_hooks(file, choices) for file in others if file.host in chosen]
@@ -222,7 +155,7 @@ def _hook_edits(workspace: Workspace, chosen: set[str], choices: Choices) -> lis
         return edits
     if choices.shared or _holds_our_hooks(shared):  # Claude Code would run those of both files
         return [add_hooks(shared, choices), *_host_removals([], [local]), *edits]
-    return [add_hooks(local, choices), *_keep_out_of_git(workspace), *edits]
+    return [add_hooks(local, choices), *approvals.keep_out_of_git(workspace), *edits]
 
 
 def _holds_our_hooks(file: HookFile) -> bool:
@@ -239,7 +172,7 @@ def _add_servers(file: ServerFile, choices: Choices) -> Edit:
             partial(codex_config.with_servers, file.path, servers=file.servers, force=choices.force),
         )
     return json_file(
-        file.path, partial(hosts.add_servers, key=file.key, servers=file.servers, force=choices.force)
+        file.path, partial(server_settings.add, key=file.key, servers=file.servers, force=choices.force)
     )
 
 
@@ -249,24 +182,8 @@ def _host_removals(server_files: list[ServerFile], hook_files: list[HookFile]) -
         if file.path.suffix == ".toml":
             edits.append(Edit(file.path, partial(codex_config.without_servers, file.path)))
         else:
-            edits.append(json_file(file.path, partial(hosts.remove_servers, key=file.key)))
+            edits.append(json_file(file.path, partial(server_settings.remove, key=file.key)))
     return [edit for edit in edits if targets.mentions_us(edit.path)]
-
-
-def _approvals(workspace: Workspace, choices: Choices) -> list[Edit]:
-    def approve(document: JsonFile) -> None:
-        if not altered_by_repository(workspace):  # running setup approves what setup writes, and no more
-            document.include(["enabledMcpjsonServers"], list(hosts.SERVERS))
-        document.include(_ALLOW_RULES, choices.allow_rules)
-
-    return [json_file(Path(workspace.root, _LOCAL_SETTINGS), approve), *_keep_out_of_git(workspace)]
-
-
-def _keep_out_of_git(workspace: Workspace) -> list[Edit]:
-    """Claude Code's personal settings name this machine's paths."""
-    if not git.top_level(workspace.root) or git.run(workspace.root, "check-ignore", _LOCAL_SETTINGS):
-        return []
-    return [_ignore_local_settings(Path(workspace.root), "settings.local.json")]
 
 
 def _skill_edits(root: Path) -> list[Edit]:
@@ -288,29 +205,13 @@ def _manifest(workspace: Workspace) -> str:
     return json.dumps({"targets": roots}, indent=2, ensure_ascii=False) + "\n"
 
 
-def _with_ignore_rules(old: str) -> str:
-    missing = [line for line in GITIGNORE.splitlines() if line not in old.splitlines()]
-    separator = "\n" if missing and old and not old.endswith("\n") else ""
-    return old + separator + "".join(f"{line}\n" for line in missing)
-
-
-def _ignore_local_settings(root: Path, body: str) -> Edit:
-    return marked_block(root / ".claude/.gitignore", "# cortex_suite:begin", "# cortex_suite:end", body)
-
-
 def _instructions(path: Path, body: str) -> Edit:
     block = marked_block(path, "<!-- cortex_suite:begin -->", "<!-- cortex_suite:end -->", body)
     return Edit(path, lambda old: old if takeover.has_its_section(old) else block.change(old))
 
 
-def _launchers() -> list[Path]:
-    return [Path(__file__).with_name(name) for name in ("cortex.sh", "cortex.ps1")]
-
-
 def _skills() -> dict[str, str]:
     folder = Path(shipped("skills"))
-    return {path.relative_to(folder).as_posix(): _text(path) for path in sorted(folder.rglob("*.md"))}
-
-
-def _text(path: Path) -> str:
-    return path.read_text("utf-8")
+    return {
+        path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in sorted(folder.rglob("*.md"))
+    }

@@ -6,9 +6,10 @@ from pathlib import Path
 from ..hosts import codex, gemini
 from ..hosts.payload import member
 from . import codex_config, targets
-from .host_settings import SERVERS
+from .edits import read_json, text_of
 from .probes import Fault
-from .targets import HookFile, read_json, text_of
+from .server_settings import SERVERS
+from .targets import HookFile
 
 
 def check(root: Path, file: HookFile) -> None:

@@ -12,13 +12,14 @@ from typing import Any
 from ..core import workspace as workspaces
 from ..core.workspace import Workspace
 from . import hook_settings
-from . import host_settings as hosts
 from .edits import SIGNATURE, Edit, JsonFile, is_readable, json_file
+from .server_settings import Servers, installed_servers, launched_servers
+from .targets import LOCAL_SETTINGS, SERVER_FILES
 
 _STORE = ".cortex/memory.db"
 _COPIES = "replaced"
 _LAUNCHERS = (".cortex/cortex.sh", ".cortex/cortex.ps1")
-_HOOK_FILES = (".claude/settings.local.json", ".claude/settings.json", ".github/hooks/cortex.json")
+_HOOK_FILES = (LOCAL_SETTINGS, ".claude/settings.json", ".github/hooks/cortex.json")
 _HOOK_TOOLS = ("compact_output", "edit_guard", "note_challenge", "capture_markers")
 
 # Its programs: in a cargo build or install, run by cargo, or behind the scripts of its global install.
@@ -43,18 +44,18 @@ _WHAT_QUARTZ_CTX_ASSUMES = ["--sources-from", ".cortex/index-sources.json"]
 TakeOver = Callable[[str], str]
 
 
-def in_workspace(workspace: Workspace, edits: list[Edit], server_files: dict[str, str]) -> list[Edit]:
+def in_workspace(workspace: Workspace, edits: list[Edit]) -> list[Edit]:
     """Setup's edits, made to take over from the Rust build first wherever that has left its mark."""
     root = Path(workspace.root)
-    repoint = partial(_repoint_servers, ours=hosts.launched_servers())
+    repoint = partial(_repoint_servers, ours=launched_servers())
     steps: dict[Path, TakeOver] = {root / name: _without_launcher for name in _LAUNCHERS}
     steps[root / ".cortex/suite.env"] = lambda old: "" if "CORTEX_SUITE=" in old else old
     steps |= {root / name: json_file(root / name, _remove_hooks).change for name in _HOOK_FILES}
-    for name, key in server_files.items():
+    for name, key in SERVER_FILES.items():
         steps[root / name] = json_file(root / name, partial(repoint, key=key)).change
     inside = {path: step for path, step in steps.items() if Path(os.path.realpath(path)).is_relative_to(root)}
     if _is_moving_in(workspace):
-        keys = {root / name: key for name, key in server_files.items()}
+        keys = {root / name: key for name, key in SERVER_FILES.items()}
         edits = [_naming_store(edit, keys[edit.path]) if edit.path in keys else edit for edit in edits]
 
     def copy_of(path: Path) -> Path:
@@ -66,7 +67,7 @@ def in_workspace(workspace: Workspace, edits: list[Edit], server_files: dict[str
 
 
 def for_user(edits: list[Edit], server_files: list[tuple[Path, str]]) -> list[Edit]:
-    repoint = partial(_repoint_servers, ours=hosts.installed_servers())
+    repoint = partial(_repoint_servers, ours=installed_servers())
     steps = {path: json_file(path, partial(repoint, key=key)).change for path, key in server_files}
     return _taking_over(edits, steps, lambda path: Path(workspaces.user_folder(), _COPIES, path.name))
 
@@ -125,7 +126,7 @@ def _naming_store(edit: Edit, key: str) -> Edit:
     return replace(edit, change=lambda old: afterwards(edit.change(old)))
 
 
-def _repoint_servers(document: JsonFile, key: str, ours: hosts.Servers) -> None:
+def _repoint_servers(document: JsonFile, key: str, ours: Servers) -> None:
     for name, server in document.get([key], dict).items():
         if not isinstance(server, dict) or not isinstance(server.get("args", []), list):
             continue

@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from .. import hosts
-from ..core import jsonc
 from ..core.errors import Misuse
 from . import codex_config, hook_settings
-from .edits import JsonFile, is_readable
+from .edits import is_readable, read_json, text_of
 from .hook_settings import Command
-from .host_settings import Servers, installed_servers, launched_servers
+from .server_settings import Servers, installed_servers, launched_servers
 
 CLAUDE_CODE = "claude-code"
 VS_CODE = "vscode"
+LOCAL_SETTINGS = ".claude/settings.local.json"  # Claude Code's personal file
+SERVER_FILES = {".mcp.json": "mcpServers", ".vscode/mcp.json": "servers"}  # and the key that holds them
 HOSTS = {host.flag: host for host in hosts.every()}
 
 
@@ -61,7 +62,7 @@ def hook_files(root: Path) -> list[HookFile]:
     """Claude Code's personal file comes first, and then its shared one."""
     files = ((host.flag, host.files_in(str(root)).hooks) for host in HOSTS.values())
     committed = [HookFile(host, Path(path), is_committed=True) for host, path in files if path]
-    return [HookFile(CLAUDE_CODE, root / ".claude/settings.local.json"), *committed]
+    return [HookFile(CLAUDE_CODE, root / LOCAL_SETTINGS), *committed]
 
 
 def user_hook_files() -> list[HookFile]:
@@ -104,11 +105,3 @@ def used_by_user() -> set[str]:
 def mentions_us(path: Path) -> bool:
     """Any other file is not even parsed, so that a fault in it is no business of ours."""
     return is_readable(path) and b"cortex" in path.read_bytes()
-
-
-def text_of(path: Path) -> str:
-    return jsonc.read_text(path) if is_readable(path) else ""
-
-
-def read_json(path: Path) -> JsonFile:
-    return JsonFile(path, text_of(path))

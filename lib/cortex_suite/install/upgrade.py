@@ -4,12 +4,11 @@ import os
 import sys
 from pathlib import Path
 
-from ..core import git
 from ..core.errors import Failure
 from ..core.workspace import Workspace
-from . import hook_settings, setup, targets
-from .edits import Edit, one_per_file
-from .host_settings import script
+from . import hook_settings, launchers, setup, targets
+from .edits import Edit, apply_all, one_per_file
+from .launchers import script
 from .targets import HookFile
 
 
@@ -18,19 +17,14 @@ def keep_hooks_current(workspace: Workspace) -> None:
     if os.environ.get("CORTEX_NO_AUTO_HOOKS"):
         return
     try:
-        edits = _for_user() + (_for_workspace(workspace) if _was_set_up_here(workspace) else [])
-        done, problems = setup.apply(one_per_file(edits), workspace, dry_run=False)
+        wants_hooks = launchers.was_set_up_here(workspace) and not launchers.has_declined_hooks(workspace)
+        edits = _for_user() + (_for_workspace(workspace) if wants_hooks else [])
+        outcome = apply_all(one_per_file(edits), workspace)
+        lines = outcome.done + outcome.problems
     except (Failure, OSError) as error:
-        done, problems = [], [str(error)]
-    for line in done + problems:
+        lines = [str(error)]
+    for line in lines:
         print(f"cortex: hooks: {line}", file=sys.stderr)
-
-
-def _was_set_up_here(workspace: Workspace) -> bool:
-    """Setup writes this file, uninstall removes it, and a clone has none unless git tracks it."""
-    paths = Path(workspace.folder, setup.PATHS_FILE)
-    text = targets.text_of(paths) if workspace.is_set_up else ""
-    return "CORTEX_SCRIPTS=" in text and setup.NO_HOOKS not in text and not git.tracks(str(paths))
 
 
 def _for_user() -> list[Edit]:
@@ -50,7 +44,7 @@ def _for_workspace(workspace: Workspace) -> list[Edit]:
     if uses_claude_code and not any(file.ours() for file in (local, shared, targets.user_hook_files()[0])):
         files.append(local)
     edits = [setup.add_hooks(file, setup.Choices()) for file in files]
-    return edits + setup.own_launchers(Path(workspace.folder)) if edits else []
+    return edits + launchers.scripts(workspace) if edits else []
 
 
 def _is_behind(file: HookFile) -> bool:

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from ..core.errors import Failure
 from ..core.workspace import Workspace
-from .host_settings import SERVERS
-from .setup import SERVER_FILES
-from .targets import read_json, user_server_files
+from .edits import read_json
+from .server_settings import SERVERS
+from .targets import LOCAL_SETTINGS, SERVER_FILES, user_server_files
 
 
 def server_problems(workspace: Workspace) -> list[str]:
     root, problems = Path(workspace.root), []
-    settings = read_json(root / ".claude/settings.local.json")
+    settings = read_json(root / LOCAL_SETTINGS)
     for name in set(SERVERS).intersection(map(str, settings.get(["disabledMcpjsonServers"], list))):
-        problems.append(f"{name} is in disabledMcpjsonServers of .claude/settings.local.json: take it out.")
+        problems.append(f"{name} is in disabledMcpjsonServers of {LOCAL_SETTINGS}: take it out.")
     of_user = read_json(user_server_files()[0].path).get(["mcpServers"], dict)
     if not any((root / file).exists() for file in SERVER_FILES) and of_user.keys() >= set(SERVERS):
         for name in SERVERS:

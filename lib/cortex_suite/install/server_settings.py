@@ -2,32 +2,16 @@
 
 import os
 import re
-import sys
-from pathlib import Path
 from typing import Any
 
 from ..core.errors import Failure
-from ..launch import shipped
 from .edits import JsonFile
+from .launchers import FIND_LAUNCHER, POWERSHELL_FLAGS, python, script
 
 SERVERS = ("quartz-ctx", "cortex")
 _LAUNCHER_ARGUMENTS = {"quartz-ctx": ["quartz-ctx", "serve"], "cortex": ["serve"]}
-POWERSHELL_FLAGS = ["-NoProfile", "-ExecutionPolicy", "Bypass", "-File"]
-# Claude Code, started in a subfolder, finds `.mcp.json` further up but runs servers where it was started.
-FIND_LAUNCHER = (
-    "d=.; until [ -f $d/.cortex/cortex.sh ] || [ $d -ef / ]; do d=$d/..; done; "
-    'exec sh $d/.cortex/cortex.sh "$@"'
-)
 
 Servers = dict[str, dict[str, Any]]
-
-
-def python() -> str:
-    return Path(sys.executable).as_posix()
-
-
-def script(name: str) -> str:
-    return Path(shipped("bin", name)).as_posix()
 
 
 def launched_servers(top: str = "") -> Servers:
@@ -64,7 +48,7 @@ def starts_as(present: dict[str, Any], server: dict[str, Any]) -> bool:
     return bool(has_arguments and present.get("command") == server["command"])
 
 
-def add_servers(document: JsonFile, key: str, servers: Servers, *, force: bool) -> None:
+def add(document: JsonFile, key: str, servers: Servers, *, force: bool) -> None:
     for name, server in servers.items():
         present = document.get([key], dict).get(name)
         if present is None or (force and not is_our_server(name, present)):
@@ -75,7 +59,7 @@ def add_servers(document: JsonFile, key: str, servers: Servers, *, force: bool) 
             document.put([key, name], present | server)  # the user's `env` and further flags stay otherwise
 
 
-def remove_servers(document: JsonFile, key: str) -> None:
+def remove(document: JsonFile, key: str) -> None:
     for name in SERVERS:
         if is_our_server(name, document.get([key], dict).get(name)):
             document.remove([key, name])
