@@ -9,6 +9,7 @@ from cortex_suite.core import workspace
 from cortex_suite.hosts import changes
 from cortex_suite.hosts.event import Change
 from cortex_suite.watch import breakage, whole_file
+from cortex_suite.watch.breakage import routes
 from projects import CHECKOUT
 
 SHOP = """
@@ -407,6 +408,15 @@ ROUTES = """
 def test_a_route_s_callers_in_another_language(project, old, new, said):
     (push,) = heard(replace(indexed(project, ROUTES), "server.py", old, new))
     assert said in push.text and places([push]) == ["web/api.js:1"]
+
+
+def test_a_route_whose_callers_were_not_found_in_time_is_not_passed_over(project, monkeypatch):
+    def too_slow(*_):
+        raise routes._OutOfTime
+
+    monkeypatch.setattr(routes.survey, "requests_in", too_slow)
+    (push,) = heard(replace(indexed(project, ROUTES), "server.py", "/api/stock", "/api/goods"))
+    assert "took away `GET /api/stock`" in push.text and "trace_across_languages" in push.text
 
 
 def test_a_renamed_route_s_callers_do_not_mean_the_one_with_a_parameter(project):

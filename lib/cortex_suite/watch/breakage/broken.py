@@ -29,7 +29,7 @@ class Broken:
         self.subject = subject  # what its declarations in every file have in common
         self.name = name
         self.successor = successor  # empty unless it was renamed
-        self.callers = callers  # the most telling first
+        self.callers = callers  # the most telling first; none for a route whose search ran out of time
         self.likely: list[Caller] = []  # those of the callers that only the name speaks for
         self.unchecked: list[Caller] = []  # calls of the name that may as well be another's
         self.caveat = ""
@@ -37,11 +37,17 @@ class Broken:
 
 def push_for(losses: list[Broken]) -> Push:
     losses = sorted(losses, key=lambda each: -len(each.callers))
-    shown, rest = losses[:_LOSSES_SHOWN], losses[_LOSSES_SHOWN:]
+    used = [each for each in losses if each.callers]
+    shown, rest = used[:_LOSSES_SHOWN], used[_LOSSES_SHOWN:]
     paragraphs = [_paragraph(each, max(1, _LINES_SHOWN // len(shown))) for each in shown]
     if rest:
         names = ", ".join(f"{_code(each.name)} ({each.callers[0].place})" for each in rest[:_PLACES_LISTED])
         paragraphs.append(f"{len(rest)} more that are gone are still used: {names}")
+    paragraphs += [
+        f"This edit took away {_code(each.name)}, and there was no time to find its callers: "
+        "trace_across_languages lists the calls with no route."
+        for each in losses[len(used) :]
+    ]
     subject = " ".join(sorted({each.subject for each in losses}))
     return Push(f"broke {subject}", "[cortex] " + "\n".join(paragraphs))
 

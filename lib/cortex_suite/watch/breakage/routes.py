@@ -69,6 +69,7 @@ class Routes:
         self._parsed: ParsedFiles = {}
         self._caught_up: list[Version] = []
         self._deadline = time.monotonic() + SECONDS
+        self._is_cut_short = False
 
     def broken(self, neighbours: list[str]) -> list[Broken]:
         for path in filter(self._stored.is_behind, neighbours):
@@ -93,6 +94,8 @@ class Routes:
             is_misled = now.status == "matched" and still_served[now.route or 0] not in arrived
             if now.status not in _STILL_ANSWERED or (is_misled and _successor(route, arrived)):
                 callers[route].append(each.request)
+        if self._is_cut_short and not callers:  # silence would pass for "nothing calls it"
+            callers[gone[0]] = []
         return [
             Broken(_title(route), _title(route), _successor(route, arrived), self._callers(its_requests))
             for route, its_requests in callers.items()
@@ -107,9 +110,11 @@ class Routes:
         """Those of the languages that spell a word of the lost paths, the server's own language last."""
         families = {family for route in gone for family in self._families_that_may_call(route)}
         found: list[Request] = []
-        with suppress(_OutOfTime):
+        try:
             for family in sorted(families, key=lambda each: (each == self._family, each)):
                 found += self._ask(self._new, family, lambda bridges: survey.requests_in(bridges, routes))
+        except _OutOfTime:
+            self._is_cut_short = True
         return [each for each in dict.fromkeys(found) if each.place.file != self._new.path]
 
     def _families_that_may_call(self, route: Route) -> set[str]:
