@@ -269,3 +269,37 @@ def test_restore_alone_takes_the_lost_store_or_the_last_copy_that_differs(projec
     project.ask("remember", title="delta")
     assert "lost its entries" in project.ask("recall", topic="alpha")
     assert "Restored 2 entries" in project.run("cortex", "restore") and "lost" not in project.ask("stats")
+
+
+def decide(clone, title):
+    clone.run("cortex", "adr", "new", "--title", title, "--context", "Jobs raced.", "--decision", title)
+
+
+def numbers(clone):
+    listing = clone.json("cortex", "adr", "list", "--json")
+    return {each["title"]: each["number"] for each in listing["entries"]}, listing["notes"]
+
+
+def test_a_record_that_is_not_yet_shared_gives_up_its_number(clones):
+    ann, bob = clones
+    decide(bob, "Two queues"), decide(ann, "One queue")
+    share(ann), pull(bob, ann)
+    assert "#2 would get the next number" in bob.run("cortex", "sync", "--dry-run")
+    assert "#2 is now ADR 2" in bob.run("cortex", "sync")
+    bob.commit(), pull(ann, bob)
+    assert numbers(ann) == numbers(bob) == ({"One queue": 1, "Two queues": 2}, [])
+
+
+@pytest.mark.parametrize("is_by_hand", [False, True])
+def test_of_two_shared_records_the_older_keeps_its_number_in_every_clone(clones, is_by_hand):
+    ann, bob = clones
+    decide(ann, "One queue"), decide(bob, "Two queues")
+    share(ann), share(bob), pull(ann, bob), pull(bob, ann)
+    for command in (("adr", "list"), ("adr", "show", "1"), ("sync",)):
+        assert "#2 and #3 are each ADR 1: `cortex adr renumber 3`" in ann.run("cortex", *command)
+    if is_by_hand:
+        assert ann.run("cortex", "adr", "renumber", "3").strip() == "#3 is now ADR 2."
+        share(ann), pull(bob, ann)
+    share(bob), pull(ann, bob)
+    assert numbers(ann) == numbers(bob) == ({"One queue": 1, "Two queues": 2}, [])
+    assert "shares its number with no other" in ann.run("cortex", "adr", "renumber", "3", status=2)

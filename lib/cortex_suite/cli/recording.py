@@ -123,6 +123,7 @@ def add_commands(program: Program) -> None:
     example = '--title "One queue" --context "Jobs raced." --decision "Serialise them."'
     records = kind_commands(program, "adr", "decision", fields, example, verb="new")
     offer(records, "show number", shelves.show_adr, "3")
+    offer(records, "renumber id", shelves.renumber_adr, "12")
     offer(records, "deprecate number", shelves.deprecate_adr, "3 --superseded-by 5")
 
     limits = program.command("walls", "record and review limits", "cortex walls list")

@@ -13,6 +13,7 @@ from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
 from . import backups, schema, soundness, walls
 from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
+from .numbering import numbered
 from .store import CONCURRENT, Store, Where
 
 GITIGNORE = """\
@@ -302,19 +303,6 @@ def supersede(store: Store, old: Entry, new: Entry, source: str, reason: str = "
         Link(derived_uid(new.uid, old.head.uid), new.uid, old.uid, "supersedes", {"change": old.head.change})
     )
     return old
-
-
-def numbered(store: Store, content: Content) -> Content:
-    """A decision with its context is a record, and has the next number unless it repeats or revises one."""
-    if content.kind != "decision" or "context" not in content.fields:
-        return content
-    known = [each.content for each in store.entries(Where(("decision",), statuses=()))]
-    records = [each for each in known if isinstance(each.fields.get("number"), int)]
-    for earlier in records:
-        again = content.changed({"number": earlier.fields["number"]})
-        if again == earlier or (content.key and content.key == earlier.key):
-            return again
-    return content.changed({"number": max((each.fields["number"] for each in records), default=0) + 1})
 
 
 def is_contested(store: Store, entry: Entry) -> bool:

@@ -9,7 +9,7 @@ from ..core import git, jsonc
 from ..core.budget import clip
 from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
-from . import reconciling, shared_files, walls
+from . import numbering, reconciling, shared_files, walls
 from .compaction import damage
 from .entries import MAX_ENTRY_CHARS, Link, Revision, derived_uid, new_uid
 from .kinds import LESSONS, OVERHEARD
@@ -154,6 +154,7 @@ def sync(knowledge: Knowledge, *, dry_run: bool = False) -> Synced:
     files, _ = _read(place, list(_stamps(place)))
     author = (git.run(place.root, "config", "user.name") or b"").decode("utf-8", "replace").strip()
     with store.on(MAIN_BRANCH):
+        result.notes += _settle_numbers(knowledge, list(files.values()), dry_run=dry_run)
         for shared in _unwritten(store, list(files.values()), author):
             name, text = shared_files.file_of(shared)
             result.written.append(name)
@@ -163,6 +164,24 @@ def sync(knowledge: Knowledge, *, dry_run: bool = False) -> Synced:
     if result.written and git.run(place.root, "check-ignore", str(folder / result.written[0])):
         result.notes.append(f"git ignores {result.folder}, so nobody will get it: change the ignore rule.")
     return result
+
+
+def _settle_numbers(knowledge: Knowledge, files: list[Shared], *, dry_run: bool) -> list[str]:
+    """A record that lost its number gets the next. Only its writer gives it one, or each clone would."""
+    store, shared = knowledge.store(), {each.entry for each in files if isinstance(each, Statement)}
+    notes = []
+    with knowledge.writing(store):
+        for keeper, *others in numbering.clashes(store, shared):
+            for record in others:
+                was = f"#{keeper.id} was ADR {keeper.content.fields['number']} first, so #{record.id}"
+                if record.head.source in (TEAM, reconciling.MERGE):
+                    notes.append(f"{numbering.clash_note([keeper, record])} So does its writer's next sync.")
+                elif dry_run:
+                    notes.append(f"{was} would get the next number.")
+                else:
+                    number = numbering.renumber(store, record, record.head.source).content.fields["number"]
+                    notes.append(f"{was} is now ADR {number}: change whatever cites it.")
+    return notes
 
 
 def withdraw(knowledge: Knowledge, entry_uid: str) -> list[str]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from ...core.errors import Misuse
 from ..entries import Content, Entry, Revision, derived_uid, now
 from ..kinds import STATUSES
-from ..knowledge import numbered
 from ..markers import Marker
+from ..numbering import numbered
 from ..secrets import masked
 from ..store import Store
 from . import audit, likeness, pairs, skills

@@ -7,7 +7,7 @@ from ...core.budget import counted
 from ...core.errors import Failure, Misuse
 from ...core.numbers import is_number
 from ...core.operations import Data, Param, operation
-from ...memory import exchange, importance, importers
+from ...memory import exchange, importance, importers, numbering
 from ...memory.curation import disputes
 from ...memory.entries import Content, Entry, derived_uid
 from ...memory.kinds import STATUSES
@@ -33,10 +33,15 @@ def _render_entries(data: Data, room: int) -> str:
 def listed(context: Context, kinds: tuple[str, ...], statuses: tuple[str, ...] = ("active",)) -> Data:
     """Print every one."""
     return context.from_knowledge(
-        lambda knowledge: {
-            "entries": served(context, knowledge, knowledge.entries(Where(kinds, statuses=statuses)))
-        }
+        lambda knowledge: _shown(context, knowledge, knowledge.entries(Where(kinds, statuses=statuses)))
     )
+
+
+def _shown(context: Context, knowledge: Knowledge, entries: list[Entry]) -> Data:
+    records = {each.id for each in entries if "number" in each.content.fields}
+    clashes = [clash for store in knowledge.stores() if records for clash in numbering.clashes(store)]
+    notes = [numbering.clash_note(clash) for clash in clashes if any(each.id in records for each in clash)]
+    return {"entries": served(context, knowledge, entries), "notes": notes}
 
 
 @operation(_render_entries)
@@ -147,9 +152,22 @@ def _numbered(knowledge: Knowledge, number: int) -> list[Entry]:
 @operation(_render_entries, number=_NUMBER)
 def show_adr(context: Context, number: int) -> Data:
     """Print one."""
-    return context.from_knowledge(
-        lambda knowledge: {"entries": served(context, knowledge, _numbered(knowledge, number))}
-    )
+    return context.from_knowledge(lambda knowledge: _shown(context, knowledge, _numbered(knowledge, number)))
+
+
+@operation(lambda data, _room: f"#{data['entry']['id']} is now ADR {data['entry']['number']}.", id=ID)
+def renumber_adr(context: Context, id: int) -> Data:
+    """Give one the next number, when two have the same."""
+
+    def answer(knowledge: Knowledge) -> Data:
+        store, _ = knowledge.entry(id, "decision")
+        with knowledge.writing(store):
+            _, entry = knowledge.entry(id)
+            if not any(entry in clash for clash in numbering.clashes(store)):
+                raise Misuse(f"#{id} shares its number with no other record: `cortex adr list` shows them.")
+            return {"entry": entry_data(numbering.renumber(store, entry, context.source))}
+
+    return context.from_knowledge(answer)
 
 
 @operation(
