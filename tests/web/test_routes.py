@@ -8,7 +8,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from cortex_suite.tools.cxlink import compaction, healing, routes
-from cortex_suite.web import routes as web_routes
+from cortex_suite.web import decision_counts
 
 QUERY = {"query": "round prices"}
 RESULT = """id logicalId kind sourceType title summary content copilotContent tags importance confidence
@@ -161,11 +161,11 @@ def test_health_and_status_answer_while_every_worker_is_busy(project, daemon, mo
     status = daemon.request("GET", "/api/cortex/status").json
     assert status.keys() >= {"entitled", "daemonRunning", "supervisorRunning", "sidecarChildren"}
 
-    monkeypatch.setattr(web_routes, "_STATUS_PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(decision_counts, "_PATIENCE_SECONDS", 60)
     status = daemon.request("GET", "/api/cortex/status").json
     assert (status["snapshotState"], status["totalCount"], status["daemonAvailable"]) == ("fresh", 1, True)
 
-    monkeypatch.setattr(web_routes, "_STATUS_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(decision_counts, "_PATIENCE_SECONDS", 0)
     released = threading.Event()
     try:
         for _ in range(10):

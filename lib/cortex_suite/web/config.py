@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from ..core import environment
 from ..core.errors import Failure
+from . import logs
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 4312
 DEFAULT_STREAM_PORT = 4321
 LAST_PORT = 65535
-LOG_LEVELS = ("debug", "info", "warn", "error")
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,6 @@ def _metrics_path() -> str | None:
 
 def _log_level() -> str | None:
     level = environment.text("CORTEXA_LOG_LEVEL", "info").lower()
-    if level not in LOG_LEVELS:
-        raise Failure(f"CORTEXA_LOG_LEVEL must be one of {', '.join(LOG_LEVELS)}, not {level!r}.")
+    if level not in logs.LEVELS:
+        raise Failure(f"CORTEXA_LOG_LEVEL must be one of {', '.join(logs.LEVELS)}, not {level!r}.")
     return level if environment.switch("CORTEXA_LOG_ENABLED", True) else None

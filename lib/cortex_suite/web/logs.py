@@ -5,8 +5,8 @@ import logging
 from logging.handlers import RotatingFileHandler
 
 _FILE_BYTES = 5 << 20
-_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warn": logging.WARNING, "error": logging.ERROR}
-_LEVEL_NAMES = {number: name for name, number in _LEVELS.items()}
+LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warn": logging.WARNING, "error": logging.ERROR}
+_LEVEL_NAMES = {number: name for name, number in LEVELS.items()}
 
 _logger = logging.getLogger("cortex.daemon")
 _logger.addHandler(logging.NullHandler())
@@ -24,8 +24,8 @@ def start(level: str, path: str | None) -> None:
     handler = RotatingFileHandler(path, "a", _FILE_BYTES, 1, "utf-8") if path else logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     _logger.addHandler(handler)
-    _logger.setLevel(_LEVELS[level])
+    _logger.setLevel(LEVELS[level])
 
 
 def write(level: str, event: str, fault: BaseException | None = None, **fields: object) -> None:
-    _logger.log(_LEVELS[level], event, exc_info=fault, extra={"fields": fields})
+    _logger.log(LEVELS[level], event, exc_info=fault, extra={"fields": fields})

@@ -1,10 +1,8 @@
 """What each path answers. Nearly all are an operation, with its arguments and its data as JSON."""
 
 import sqlite3
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
@@ -14,25 +12,24 @@ from .. import __version__
 from ..core.errors import Failure, Misuse
 from ..core.operations import Data, Operation, python_arguments
 from ..core.workspace import Workspace
+from ..reports.healing import now_ms
 from ..tools import dashboard, toolboxes
 from ..tools.context import Context
 from ..tools.cxlink import compaction, healing
 from ..tools.cxlink import routes as linking
-from ..tools.decisions.upkeep import decision_status
-from . import metrics, websocket
+from . import metrics
 from .admission import Keys
 from .config import Config
+from .decision_counts import DecisionCounts
 from .messages import Refusal, Reply, Request
 from .scheduler import Scheduler
-from .stream import Stream, now_ms
+from .stream import Stream
 from .workers import Workers
 
 STREAM_PATH = "/stream"
 CALL_PATH = "/api/call/"
 _PAGE = Path(__file__).with_name("page")
 _PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_PAGE_PROTOCOL = "cortex"
-_STATUS_PATIENCE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -59,9 +56,7 @@ class Services:
         self.scheduler = Scheduler(workers.run)
         self.scheduler.on_run = self.metrics.healing_ran
         self._started = time.monotonic()
-        self._counting: Future[Data] | None = None
-        self._counts: Data | None = None
-        self._one_count = threading.Lock()
+        self._decisions = DecisionCounts(workers)
 
     def routes(self) -> dict[str, Route]:
         routes = {
@@ -69,7 +64,7 @@ class Services:
             "/api/cortex/status": Route(_READ, self._status),
             "/api/ticket": Route(_POST, lambda _: Reply.of({"ok": True, "ticket": self.keys.new_ticket()})),
             "/api/session": Route(_POST, self._session, needs_token=False),
-            STREAM_PATH: Route(("GET",), self._stream),
+            STREAM_PATH: Route(("GET",), self.stream.accept),
         }
         for path, operation in (linking.ROUTES | compaction.ROUTES | healing.ROUTES).items():
             routes[path] = Route(_POST, partial(self._link, operation))
@@ -126,50 +121,20 @@ class Services:
         return Reply(HTTPStatus.OK, text.encode(), metrics.CONTENT_TYPE)
 
     def _status(self, _request: Request) -> Reply:
-        with self._one_count:
-            if self._counting is None or self._counting.done():
-                self._counting = self.workers.submit(decision_status.run)
-            counting = self._counting
-        is_fresh = bool(wait([counting], _STATUS_PATIENCE_SECONDS).done) and not counting.exception()
-        if is_fresh:
-            self._counts = counting.result()
-            state = "fresh"
-        else:
-            state = "stale" if self._counts else "loading"
-        fault = counting.exception() if counting.done() else None
-        status = {
+        about = {
             "ok": True,
             "entitled": True,  # there is no licence to check
             "daemonRunning": True,
             "supervisorRunning": self.scheduler.status()["started"],
             "sidecarChildren": 0,
-            "daemonAvailable": fault is None,
-            "snapshotState": state,
-            "totalCount": 0,
         }
-        return Reply.of(status | (self._counts or {}) | ({"notes": [str(fault)]} if fault else {}))
+        return Reply.of(about | self._decisions.latest())
 
     def _session(self, request: Request) -> Reply:
         if not self.keys.redeem(str(request.arguments().get("ticket"))):
             message = "That link has been used, or is too old: run `cortex dashboard` for a new one."
             raise Refusal(HTTPStatus.UNAUTHORIZED, message, "unauthorized")
         return Reply.of({"ok": True, "token": self.keys.page_key})
-
-    def _stream(self, request: Request) -> Reply:
-        key = request.header("Sec-WebSocket-Key")
-        if not (
-            request.wants_websocket and key and request.header("Sec-WebSocket-Version") == websocket.VERSION
-        ):
-            headers = {"Upgrade": "websocket", "Sec-WebSocket-Version": websocket.VERSION}
-            raise Refusal(HTTPStatus.UPGRADE_REQUIRED, "The stream is a WebSocket.", headers=headers)
-        headers = {
-            "Upgrade": "websocket",
-            "Connection": "Upgrade",
-            "Sec-WebSocket-Accept": websocket.accept_key(key),
-        }
-        if _PAGE_PROTOCOL in request.listed("Sec-WebSocket-Protocol"):
-            headers["Sec-WebSocket-Protocol"] = _PAGE_PROTOCOL
-        return Reply(HTTPStatus.SWITCHING_PROTOCOLS, headers=headers, upgrade=self.stream.serve)
 
 
 def _absent(reason: str, _request: Request) -> Reply:

@@ -6,22 +6,23 @@ import threading
 import time
 from collections import deque
 from contextlib import closing, suppress
+from http import HTTPStatus
 
 from ..core import workspace
 from ..core.operations import Data
 from ..core.workspace import Workspace
 from ..memory import pulse
+from ..reports.healing import now_ms
 from ..watch.activity import Activity
+from . import websocket
+from .messages import Refusal, Reply, Request
 from .websocket import CloseCode, Opcode, WebSocket
 
 REPLAYED = 20
 PING_SECONDS = 10.0  # a listener's pong keeps its connection from being dropped as silent
 _BACKLOG = 1000  # events that one listener may be behind
 _LOOK_SECONDS = 0.5
-
-
-def now_ms() -> int:
-    return int(time.time() * 1000)
+_PAGE_PROTOCOL = "cortex"
 
 
 class _Listener:
@@ -68,7 +69,23 @@ class Stream:
                 if listener.waiting.qsize() > _BACKLOG:
                     self._drop(listener, CloseCode.TRY_AGAIN_LATER)
 
-    def serve(self, connection: WebSocket) -> None:
+    def accept(self, request: Request) -> Reply:
+        key = request.header("Sec-WebSocket-Key")
+        if not (
+            request.wants_websocket and key and request.header("Sec-WebSocket-Version") == websocket.VERSION
+        ):
+            headers = {"Upgrade": "websocket", "Sec-WebSocket-Version": websocket.VERSION}
+            raise Refusal(HTTPStatus.UPGRADE_REQUIRED, "The stream is a WebSocket.", headers=headers)
+        headers = {
+            "Upgrade": "websocket",
+            "Connection": "Upgrade",
+            "Sec-WebSocket-Accept": websocket.accept_key(key),
+        }
+        if _PAGE_PROTOCOL in request.listed("Sec-WebSocket-Protocol"):
+            headers["Sec-WebSocket-Protocol"] = _PAGE_PROTOCOL
+        return Reply(HTTPStatus.SWITCHING_PROTOCOLS, headers=headers, upgrade=self._serve)
+
+    def _serve(self, connection: WebSocket) -> None:
         """Returns when the listener has gone."""
         listener = _Listener(connection)
         self._look_for_changes()  # so that what changes from now on is news
