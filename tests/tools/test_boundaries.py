@@ -232,3 +232,10 @@ def test_a_test_may_keep_the_api_s_prefix_in_its_base(project):
     assert [use["item"] for use in project.data("find_references", name="boat")["references"]] == [
         "test_boat"
     ]
+
+
+def test_a_route_that_fits_only_crosswise_does_not_excuse_a_call(project):
+    project.put("api.js", 'const app = require("express")()\napp.get("/books/shared/:token", () => {})')
+    project.put("ui.js", "fetch(`/books/${id}/cover`)\nfetch(`/books/${kind}/${token}`)")
+    calls = project.data("trace_across_languages")["calls"]
+    assert [each["status"] for each in calls] == ["no_route", "dynamic"]

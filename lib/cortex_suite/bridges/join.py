@@ -152,7 +152,7 @@ def _best(
     if any(
         _fit(segments, pattern, holes_fit_words=True) is not None
         for pattern in patterns
-        if CATCH_ALL not in pattern
+        if CATCH_ALL not in pattern and not _takes_a_word_for_a_parameter(segments, pattern)
     ):
         return Joined(request, target.path, "dynamic")  # `/jobs/${action}` may well be `/jobs/stop`
 
@@ -166,6 +166,12 @@ def _best(
     nearest = max(range(len(routes)), key=likeness, default=None)
     is_near = nearest is not None and likeness(nearest) >= _MIN_LIKENESS
     return Joined(request, target.path, "no_route", nearest=nearest if is_near else None)
+
+
+def _takes_a_word_for_a_parameter(segments: list[str], pattern: list[str]) -> bool:
+    """`/books/${id}/cover` fits `/books/shared/{}` only crosswise, and `cover` may well be gone."""
+    pairs = zip(segments, pattern, strict=False)
+    return any(expected == PARAMETER and segment[0].isalpha() for segment, expected in pairs)
 
 
 def _with_base(target: _Target, pattern: list[str], route: Route) -> str:
