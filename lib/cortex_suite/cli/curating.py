@@ -1,8 +1,8 @@
 """Commands that change, link and withdraw what was recorded."""
 
 from ..core.commands import Program
-from ..tools.learning import maintenance, proof, settling, skills
-from ..tools.memory import history, record, session, shelves
+from ..tools.learning import backfilling, maintenance, proof, settling, skills
+from ..tools.memory import history, record, reviewing, session
 from ..tools.observations import edges, saving
 from .shared import offer
 
@@ -26,12 +26,12 @@ def add_commands(program: Program) -> None:
     offer(ledger, "restore id", record.restore, "12")
     offer(ledger, "audit id verdict", maintenance.audit_, "12 right")
     offer(ledger, "auto-commit state", maintenance.auto_commit, "off")
-    offer(ledger, "capture file", maintenance.capture_file, "session.jsonl")
-    offer(ledger, "backfill", maintenance.backfill, "--write")
-    offer(ledger, "coverage", maintenance.coverage)
-    offer(ledger, "cues", maintenance.cues)
+    offer(ledger, "capture file", backfilling.capture_file, "session.jsonl")
+    offer(ledger, "backfill", backfilling.backfill, "--write")
+    offer(ledger, "coverage", backfilling.coverage)
+    offer(ledger, "cues", backfilling.cues)
     offer(ledger, "pairs", maintenance.pairs_)
-    offer(ledger, "disputes", shelves.disputed)
+    offer(ledger, "disputes", reviewing.disputed)
     offer(ledger, "skills", skills.triage)
     offer(ledger, "queue", settling.loop_queue)
     offer(ledger, "evaluator", settling.evaluator)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..core import workspace
 from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
-from ..tools.economy import tokens
+from ..tools.economy import tidying, tokens
 from .shared import context_of, offer, repo_of, show
 
 
@@ -56,4 +56,4 @@ def add_commands(program: Program) -> None:
     cutting.flag("--dry-run", "only give the figures")
     cutting.flag("--verbose", "give the figures too, on standard error")
     offer(program, "stats", tokens.stats, "--graph")
-    offer(program, "consolidate", tokens.consolidate)
+    offer(program, "consolidate", tidying.consolidate)

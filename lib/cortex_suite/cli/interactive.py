@@ -8,7 +8,7 @@ from ..core.operations import Data, Operation
 from ..memory.curation import pairs
 from ..tools.context import Context
 from ..tools.learning import settling, skills
-from ..tools.memory import session, shelves
+from ..tools.memory import reviewing, session
 from ..tools.memory.serving import entry_text
 from .shared import context_of
 
@@ -69,5 +69,5 @@ def _choices(matter: Data) -> dict[str, tuple[Operation, Data]]:
         return {"publish": (skills.skill_approve, name), "reject": (skills.skill_reject, name)}
     if matter["status"] == "staged":
         lacking = {"correct": None} if matter["kind"] == "trap" and "correct" not in matter else {}
-        return {"accept": (shelves.crystallize, entry | lacking), "dismiss": (shelves.dismiss, entry)}
+        return {"accept": (reviewing.crystallize, entry | lacking), "dismiss": (reviewing.dismiss, entry)}
     return {}

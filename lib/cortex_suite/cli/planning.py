@@ -6,7 +6,7 @@ from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
 from ..core.numbers import is_number
 from ..tools.economy import debt, plans
-from ..tools.memory import shelves
+from ..tools.memory import naming
 from .shared import context_of, given_to, offer, show
 
 _PLAN_COMMANDS = {
@@ -23,7 +23,7 @@ def plan(arguments: Arguments) -> None:
     if arguments.task == ["list"]:
         return show(arguments, plans.list_plans.run(context), plans.list_plans.render)
     if first == "done" and rest[1:] and is_number(rest[0].removeprefix("#")):
-        data = plans.complete_steps.run(context, shelves.id_of(context, rest[0]), rest[1:])
+        data = plans.complete_steps.run(context, naming.id_of(context, rest[0]), rest[1:])
         return show(arguments, data, plans.complete_steps.render)
     if meant := _command_meant(arguments.task):
         raise Misuse(f"Did you mean `{meant}`? To plan a task, describe it in more words.")
@@ -43,7 +43,7 @@ def _command_meant(words: list[str]) -> str | None:
 
 def verify(arguments: Arguments) -> int:
     context = context_of(arguments)
-    data = plans.verify.run(context, shelves.id_of(context, arguments.id), arguments.checks)
+    data = plans.verify.run(context, naming.id_of(context, arguments.id), arguments.checks)
     show(arguments, data, plans.verify.render)
     return 0 if data["passed"] else 1
 

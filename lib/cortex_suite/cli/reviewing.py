@@ -5,7 +5,7 @@ import sys
 from ..core.commands import Arguments, Program
 from ..core.operations import to_json
 from ..tools.learning import closing, maintenance, proof, settling, skills
-from ..tools.memory import shelves
+from ..tools.memory import reviewing
 from .interactive import interactive
 from .shared import context_of, offer
 
@@ -23,10 +23,10 @@ def replay(arguments: Arguments) -> int:
 
 
 def add_commands(program: Program) -> None:
-    offer(program, "review|review-proposals", shelves.review)
+    offer(program, "review|review-proposals", reviewing.review)
     program.command("interactive", "go through that, one at a time", "cortex interactive", interactive)
-    offer(program, "crystallize|proposal-approve id", shelves.crystallize, "12")
-    offer(program, "dismiss|proposal-reject id", shelves.dismiss, "12")
+    offer(program, "crystallize|proposal-approve id", reviewing.crystallize, "12")
+    offer(program, "dismiss|proposal-reject id", reviewing.dismiss, "12")
     offer(program, "resolve-challenge id verdict", settling.resolve_challenge, "7 not_a_challenge")
     offer(program, "resolve-pair new_id old_id verdict", settling.resolve_pair, "15 12 duplicate")
     offer(

@@ -66,12 +66,12 @@ def offer(
     params = {key: param for key, param in operation.params.items() if key not in fixed}
 
     def run(arguments: Arguments) -> None:
-        from ..tools.memory import shelves
+        from ..tools.memory import naming
 
         context, given = context_of(arguments), {key: getattr(arguments, key) for key in params}
         for key in _ENTRY_IDS:
             if given.get(key) and params[key].type == "integer":
-                given[key] = shelves.id_of(context, given[key])
+                given[key] = naming.id_of(context, given[key])
         checked = operation.checked(given | {key: fixed[key] for key in operation.params.keys() & fixed})
         data = operation.run(context, **python_arguments(checked) | fixed)
         show(arguments, data, operation.render, operation.budget(checked) or sys.maxsize)

@@ -58,6 +58,8 @@ def may_be_damage(error: Exception) -> bool:
     """Whether a garbled row could have caused it, be that in SQLite or in whatever read the row."""
     if isinstance(error, sqlite3.OperationalError):
         return is_corrupt(error) or is_bad_sql(error)
+    if isinstance(error, sqlite3.ProgrammingError):  # it is about how we called
+        return False
     return isinstance(error, (sqlite3.DatabaseError, ValueError, TypeError, LookupError, AttributeError))
 
 

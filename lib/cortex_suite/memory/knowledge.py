@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -106,6 +107,16 @@ class Knowledge:
         if store.db.total_changes != before:
             backups.keep_daily(store)
 
+    @contextmanager
+    def changing(self, *, dry_run: bool = False) -> Iterator[Store]:
+        """A write to the project's store. A dry run takes it back, and makes no store if there is none."""
+        if dry_run:
+            with self.store_or_blank() as store, store.trying():
+                yield store
+        else:
+            with self.writing(store := self.store()):
+                yield store
+
     # Reading
 
     def entry(self, entry_id: int, kind: str | None = None) -> tuple[Store, Entry]:
@@ -119,11 +130,18 @@ class Knowledge:
                 return store, entry
         raise Misuse(f"There is no entry {entry_id}: recall shows each entry's id.")
 
+    def with_id(self, entry_id: int) -> Entry | None:
+        return next((entry for store in self.stores() if (entry := store.entry(entry_id))), None)
+
     def with_uid(self, uid: str) -> Entry | None:
         return next((entry for store in self.stores() if (entry := store.with_uid(uid))), None)
 
     def entries(self, where: Where, scope: str | None = None) -> list[Entry]:
         return [entry for store in self.stores(scope) for entry in store.entries(where)]
+
+    def counts(self, where: Where | None = None) -> Counter[str]:
+        """By kind."""
+        return sum((Counter(store.counts(where)) for store in self.stores()), Counter[str]())
 
     def newest(self, where: Where, limit: int, scope: str | None = None) -> list[Entry]:
         found = [entry for store in self.stores(scope) for entry in store.newest(where, limit)]

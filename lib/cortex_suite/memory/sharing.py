@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..core import git, jsonc
 from ..core.budget import clip
 from ..core.errors import Failure, Misuse
+from ..core.workspace import FOLDER as WORKSPACE_FOLDER
 from ..core.workspace import Workspace
 from . import numbering, reconciling, shared_files, walls
 from .compaction import damage
@@ -148,8 +150,9 @@ def _order(shared: Shared) -> tuple[bool, str]:
 
 def sync(knowledge: Knowledge, *, dry_run: bool = False) -> Synced:
     """Write a file for each revision and link of main's lessons that has none yet."""
-    store = knowledge.store()
-    place = knowledge.workspace
+    if not knowledge.stores("project"):
+        return Synced(f"{WORKSPACE_FOLDER}/{FOLDER}")
+    store, place = knowledge.store(), knowledge.workspace
     folder, result = _folder(place), Synced(place.relative(str(_folder(place))))
     files, _ = _read(place, list(_stamps(place)))
     author = (git.run(place.root, "config", "user.name") or b"").decode("utf-8", "replace").strip()
@@ -170,7 +173,7 @@ def _settle_numbers(knowledge: Knowledge, files: list[Shared], *, dry_run: bool)
     """A record that lost its number gets the next. Only its writer gives it one, or each clone would."""
     store, shared = knowledge.store(), {each.entry for each in files if isinstance(each, Statement)}
     notes = []
-    with knowledge.writing(store):
+    with nullcontext() if dry_run else knowledge.writing(store):
         for keeper, *others in numbering.clashes(store, shared):
             for record in others:
                 was = f"#{keeper.id} was ADR {keeper.content.fields['number']} first, so #{record.id}"

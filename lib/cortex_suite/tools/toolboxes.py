@@ -66,7 +66,8 @@ _OBSERVATIONS: _Table = {
     "temporal_create_snapshot get_blast_radius",
     "observations.metrics": "temporal_record_operation temporal_system_metrics temporal_evaluate_quality "
     "temporal_health_check",
-    "economy.tokens": "stats consolidate",
+    "economy.tokens": "stats",
+    "economy.tidying": "consolidate",
 }
 _ECONOMY: _Table = {
     "economy.tokens": "optimize get_output",

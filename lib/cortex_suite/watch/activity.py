@@ -79,7 +79,11 @@ class Activity:
         tests = {test: value for test, value in wanted.items() if value is not None}
         query = f"""SELECT rowid, at, session, subject, data FROM happenings
             WHERE {" AND ".join(tests)} ORDER BY rowid"""
-        return [Happening(*row) for row in self._run(query, *tests.values())]
+        try:
+            return [Happening(*row) for row in self._run(query, *tests.values())]
+        except (ValueError, TypeError):  # its data is garbled
+            self._discard()
+            return []
 
     def pulse(self) -> object:
         """A value that differs once something more has happened."""
@@ -123,9 +127,9 @@ class Activity:
         try:
             self._db = self._db or _prepared(database.connect(self._path(), wait=_PATIENCE_SECONDS))
             return self._db.execute(statement, values).fetchall()
-        except (sqlite3.DatabaseError, OSError) as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError, OSError) as error:
             self.close()
-            if isinstance(error, sqlite3.Error) and database.is_corrupt(error):
+            if database.may_be_damage(error):
                 self._discard()
             self._db = _prepared(sqlite3.connect(":memory:", isolation_level=None))
             return self._db.execute(statement, values).fetchall()
@@ -133,6 +137,7 @@ class Activity:
     def _discard(self) -> None:
         from contextlib import suppress
 
+        self.close()
         with suppress(OSError):
             os.remove(self._path())
 

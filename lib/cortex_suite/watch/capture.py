@@ -30,12 +30,8 @@ def commit(
     knowledge: Knowledge, offers: Iterable[Offer], activity: Activity, *, dry_run: bool = False
 ) -> list[Outcome]:
     """As one change. The entries are anchored by the next program that may read the code."""
-    offers, store, change = (
-        [_with_its_failures(each, activity) for each in offers],
-        knowledge.store(),
-        new_uid(),
-    )
-    with store.trying() if dry_run else knowledge.writing(store):
+    offers, change = [_with_its_failures(each, activity) for each in offers], new_uid()
+    with knowledge.changing(dry_run=dry_run) as store:
         outcomes = [gates.commit(store, offer, change) for offer in offers]
         intake.anchor_later(store, [each.entry for each in outcomes if each.entry and each.what != "known"])
     return outcomes

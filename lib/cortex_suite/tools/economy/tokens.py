@@ -10,10 +10,6 @@ from ...core.budget import CHARS_PER_TOKEN, clip, counted, estimate_tokens, fit
 from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory.entries import timestamp
-from ...memory.kinds import LESSONS
-from ...memory.knowledge import Knowledge, supersede
-from ...memory.store import Where
-from ...watch import consolidation
 from ...watch.activity import KEPT_SECONDS, Activity
 from ...watch.economy import originals, pruning
 from ...watch.economy.replacing import SHRUNK
@@ -187,54 +183,3 @@ def _render_stats(data: Data, room: int) -> str:
 def stats(context: Context, reset: bool = False, graph: bool = False) -> Data:
     """How much is recorded, and how many tokens shrinking has saved."""
     return context.from_knowledge(finding.totals) | savings(context, reset=reset) | {"graph": graph}
-
-
-def _render_consolidated(data: Data, room: int) -> str:
-    lines = [finding.render_groups(data, room)] if data["groups"] or "entriesAfter" not in data else []
-    if "entriesAfter" in data:
-        done = "{duplicatesRemoved:,} duplicates superseded, {decayedRemoved:,} skills lapsed".format(**data)
-        lines.insert(
-            0,
-            f"{counted(data['entriesAfter'], 'entry', 'entries')}: {done}, {data['proposed']:,} proposed.",
-        )
-    return "\n".join(lines)
-
-
-@operation(_render_consolidated, writes=True, project=Param(), topic_key=Param())
-def consolidate(context: Context, project: str | None = None, topic_key: str = "") -> Data:
-    """Supersede duplicates and propose from what repeats. Given a project, only list who shares a key."""
-
-    def answer(knowledge: Knowledge) -> Data:
-        data = finding.sharing_a_key(knowledge, project, topic_key)
-        return data if project or topic_key else data | _tidy(context, knowledge)
-
-    return context.from_knowledge(answer)
-
-
-def _tidy(context: Context, knowledge: Knowledge) -> Data:
-    before = len(knowledge.entries(Where(LESSONS)))
-    duplicates = 0
-    for store in knowledge.stores():
-        with knowledge.writing(store):
-            alike = defaultdict(list)
-            for entry in store.entries(Where(LESSONS)):
-                said = entry.content
-                alike[repr((said.kind, said.project, said.key, said.texts(), said.fields))].append(entry)
-            for first, *others in alike.values():
-                duplicates += len(
-                    [supersede(store, each, first, context.source, "duplicate") for each in others]
-                )
-    with closing(Activity(knowledge.workspace)) as activity:
-        proposed, lapsed = (
-            consolidation.consolidate(knowledge, activity) if knowledge.stores("project") else ([], [])
-        )
-    originals.remove_old(knowledge.workspace)
-    after = before - duplicates - len(lapsed)
-    return {
-        "entriesBefore": before,
-        "entriesAfter": after,
-        "duplicatesRemoved": duplicates,
-        "decayedRemoved": len(lapsed),
-        "compressionRatio": round(after / before, 4) if before else 1,
-        "proposed": len(proposed),
-    }

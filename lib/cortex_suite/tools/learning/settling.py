@@ -101,6 +101,7 @@ def _lesson_of(
 
 
 def _entry_named(knowledge: Knowledge, name: str) -> Entry:
+    """An agent writes `ap:12` for the #12 that it was shown, so an imported store's ids are not looked up."""
     number = name.rpartition(":")[2].removeprefix("#")
     if not is_number(number):
         raise Misuse(f"`entry` must be an id, such as 12, not {one_line(name, 40)!r}.")

@@ -5,19 +5,16 @@ import json
 from ...core import jsonc
 from ...core.budget import counted
 from ...core.errors import Failure, Misuse
-from ...core.numbers import is_number
 from ...core.operations import Data, Param, operation
-from ...memory import exchange, importance, importers, numbering
-from ...memory.curation import disputes
+from ...memory import exchange, importance, numbering
 from ...memory.entries import Content, Entry, derived_uid
 from ...memory.kinds import STATUSES
 from ...memory.knowledge import Knowledge
 from ...memory.store import Where
 from ..context import Context
-from . import record, session, walls
+from . import record, walls
 from .serving import ID, entry_data, entry_line, entry_text, served
 
-_PREFIXES = {"ap": "trap", "pattern": "pattern", "wall": "wall"}
 _NUMBER = Param("The record's number", "integer", required=True)
 
 
@@ -48,19 +45,6 @@ def _shown(context: Context, knowledge: Knowledge, entries: list[Entry]) -> Data
 def retired(context: Context, kinds: tuple[str, ...]) -> Data:
     """Print those that are no longer served."""
     return listed.run(context, kinds, ("superseded", "retracted", "archived"))
-
-
-def id_of(context: Context, name: str) -> int:
-    """Of `12` or `#12`; or of `ap:12`, as the store that it was imported from called it."""
-
-    def answer(knowledge: Knowledge) -> Data:
-        entry, number = importers.known_as(knowledge, name), name.rpartition(":")[2].removeprefix("#")
-        if not (entry or is_number(number)):
-            raise Misuse(f"`{name}` is not an entry's id: write a number, such as 12.")
-        kind = _PREFIXES.get(name.rpartition(":")[0])
-        return {"id": (entry or knowledge.entry(int(number), kind)[1]).id}
-
-    return int(name) if is_number(name) else int(context.from_knowledge(answer)["id"])
 
 
 # Patterns
@@ -181,7 +165,7 @@ def deprecate_adr(context: Context, number: int, superseded_by: int | None = Non
         if others:
             ids = " and ".join(f"#{each.id}" for each in (first, *others))
             raise Misuse(
-                f"{ids} are each ADR {wanted}: use `cortex retract ID` or `cortex supersede ID --by ID`."
+                f"{ids} are each ADR {wanted}: use `cortex retract ID`, or first `cortex adr renumber ID`."
             )
         return first.id
 
@@ -233,82 +217,3 @@ def import_walls(context: Context, file: str) -> Data:
         return {"created": created, "unchanged": len(given) - created}
 
     return context.from_knowledge(answer)
-
-
-# Proposals
-
-
-def _how_to_close(challenge: int | str) -> str:
-    command = f"cortex resolve-challenge {challenge}"
-    return f"`{command} not_a_challenge`, or `{command} user_right|agent_right --subject … --evidence …`"
-
-
-def _render_review(data: Data, _room: int) -> str:
-    lines = session.waiting_lines(data, most_questions=len(data["questions"]))
-    if data["questions"]:
-        lines.append(f"To close one: {_how_to_close('ID')}")
-    return "\n".join(lines) or "Nothing awaits your review."
-
-
-@operation(_render_review)
-def review(context: Context) -> Data:
-    """Show what awaits your review."""
-    return context.from_knowledge(session.waiting_data)
-
-
-def _render_disputed(data: Data, room: int) -> str:
-    return "\n".join(entry_text(each, room) for each in data["entries"]) or "No entry is disputed."
-
-
-@operation(_render_disputed)
-def disputed(context: Context) -> Data:
-    """Show the entries that an event has put in doubt."""
-
-    def answer(knowledge: Knowledge) -> Data:
-        found = {
-            entry.id: entry for store in knowledge.stores() for entry, _ in disputes.open_disputes(store)
-        }
-        return {"entries": served(context, knowledge, found.values())}
-
-    return context.from_knowledge(answer)
-
-
-@operation(
-    lambda data, _room: f"Accepted {entry_line(data['entry'])}",
-    dict.fromkeys(
-        ("name", "intent", "description", "wrong", "correct"), Param("Instead of what was proposed")
-    ),
-    id=ID,
-)
-def crystallize(context: Context, id: int, **changes: str) -> Data:
-    """Accept a proposal."""
-    return _settle(context, id, changes | {"status": "active"}, "accepted")
-
-
-@operation(lambda data, _room: f"Dismissed {entry_line(data['entry'])}", id=ID)
-def dismiss(context: Context, id: int) -> Data:
-    """Turn a proposal down."""
-    return _settle(context, id, {"status": "retracted"}, "dismissed")
-
-
-def _settle(context: Context, entry_id: int, changes: Data, reason: str) -> Data:
-    def of_a_proposal(content: Content) -> Data:
-        if content.kind == "question" and content.status == "active":
-            raise Misuse(f"Entry {entry_id} is a challenge. To close it: {_how_to_close(entry_id)}")
-        if content.status != "staged":
-            raise Misuse(
-                f"Entry {entry_id} is {content.status}, not a proposal: `cortex review` shows those."
-            )
-        if (
-            content.kind == "trap"
-            and changes["status"] == "active"
-            and "correct" not in content.fields | changes
-        ):
-            raise Misuse("A trap needs --correct: what to do instead.")
-        return changes
-
-    return context.from_knowledge(
-        lambda knowledge: record.saved_data(
-            knowledge.update(entry_id, of_a_proposal, context.source, reason), changes
-        )
-    )
