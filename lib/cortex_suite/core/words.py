@@ -42,7 +42,7 @@ def terms(text: str) -> list[str]:
 
 def distinct_terms(content: bytes) -> str:
     """The terms of UTF-8 text, each once. Splitting bytes is several times faster than `words`."""
-    pieces = content.translate(_ONLY_WORD_BYTES).split()
+    pieces = dict.fromkeys(content.translate(_ONLY_WORD_BYTES).split())
     return " ".join(dict.fromkeys(chain.from_iterable(map(_terms_of_piece, pieces))))
 
 
@@ -88,6 +88,8 @@ def is_cjk(word: str) -> bool:
 
 
 def parts(identifier: str) -> list[str]:
+    if identifier.islower() and identifier.isascii() and identifier.replace("_", "").isalpha():
+        return identifier.replace("_", " ").split()  # most are like this, and the pattern is far slower
     return list(map(str.casefold, _PART.findall(identifier)))
 
 

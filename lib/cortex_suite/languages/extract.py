@@ -22,15 +22,15 @@ def extract(path: str, content: bytes) -> Facts:
     language, module = SUFFIXES[suffix]
     if b"\0" in content[:1024]:
         raise Unreadable("not UTF-8 text (UTF-16 or binary): save it as UTF-8")
-    lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
+    source = _with_plain_line_ends(content.removeprefix(codecs.BOM_UTF8))
     if family_of(language) == "javascript":
         if _has_built_name(path):
             raise Unreadable("build output (hashed or .min file name)")
         # One inlined image does not make a hand-written file a bundle.
-        if 2 * sum(len(line) for line in lines if len(line) > LONG_LINE) > len(content):
+        if 2 * sum(len(line) for line in source.split(b"\n") if len(line) > LONG_LINE) > len(content):
             raise Unreadable(f"build output (mostly lines over {LONG_LINE:,} characters)")
     try:
-        return _finish(import_module(f"{__package__}.{module}").read(b"\n".join(lines) + b"\n", suffix))
+        return _finish(import_module(f"{__package__}.{module}").read(source, suffix))
     except RecursionError:
         raise Unreadable("nested too deeply") from None
 
@@ -41,6 +41,12 @@ def mentions_in(path: str, content: bytes, word: str) -> list[Mention]:
         return extract(path, content).mentions
     finally:
         WATCHED.reset(token)
+
+
+def _with_plain_line_ends(source: bytes) -> bytes:
+    if b"\r" in source:
+        source = source.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return source if source.endswith(b"\n") else source + b"\n"
 
 
 def _finish(facts: Facts) -> Facts:
