@@ -17,9 +17,7 @@ from .schema import Parsed, Row
 MAX_FILE_BYTES = 10 << 20
 _MAX_ABOUT_CHARS = 600
 _CACHED_NAMES = 1024
-_GENERATED = re.compile(
-    rb"@generated|do not (?:edit|modify)|auto-?generated|(?:code|file) (?:is )?generated"
-)
+_GENERATED = rb"@generated|do not (?:edit|modify)|auto-?generated|(?:code|file) (?:is )?generated"
 _MEMBER_KINDS = frozenset({"field", "variant", "impl", "namespace"})  # found through what holds them
 
 
@@ -68,7 +66,7 @@ def parse_file(root: str, path: str) -> Parsed:
         return _skipped(path, str(reason), content_hash)
     except Exception as error:  # one file that trips a rule of ours must not fail every answer
         return _skipped(path, f"a bug in our reader ({error!r}): please report it", content_hash)
-    is_generated = bool(_GENERATED.search(content[:500].lower()))
+    is_generated = bool(re.search(_GENERATED, content[:500].lower()))
     return Parsed(
         path, content_hash, facts.language, None, facts.error_line, is_generated, len(content), rows
     )

@@ -1,4 +1,7 @@
-"""Bytes to facts: a module per language, named in one table. Nothing here knows of SQL or the disk."""
+"""Bytes to facts: a module per language, named in one table. Nothing here knows of SQL or the disk.
+
+A hook imports a language to read one file, so a pattern that few files need stays a string until it is used.
+"""
 
 # File suffix -> (language, the module that reads it).
 SUFFIXES: dict[str, tuple[str, str]] = {

@@ -12,16 +12,15 @@ _BLOCK_OPENER = re.compile(r"^/\*+[!<]?")
 _BLOCK_MARGIN = re.compile(r"^\s*\*(?!\*)")
 _COMMENT_SIGN = re.compile(rb"//|\*/|#|=end")
 _ANY_MARKER = re.compile(rb"//|/\*|#")
-_LICENCE = re.compile(
-    r"^[ \t*!-]*+(?:copyright\b.*(?:\(c\)|©|\d{4})|SPDX-License-Identifier|licen[sc]ed (?:under|to)\b"
-    r"|permission is hereby granted|this (?:file|program|library) is (?:part of|free software))|\A@license",
-    re.IGNORECASE | re.MULTILINE,
+_LICENCE = (
+    r"(?im)^[ \t*!-]*+(?:copyright\b.*(?:\(c\)|©|\d{4})|SPDX-License-Identifier|licen[sc]ed (?:under|to)\b"
+    r"|permission is hereby granted|this (?:file|program|library) is (?:part of|free software))|\A@license"
 )
 
 
 def is_licence(text: str) -> bool:
     """Whether a comment is the legal notice of its file."""
-    return _LICENCE.search(text) is not None
+    return re.search(_LICENCE, text) is not None
 
 
 def clean(comment: str) -> str:

@@ -13,7 +13,7 @@ from .text import clip
 
 LONG_LINE = 5000
 MAX_SIGNATURE = 600
-_BUILT_NAME = re.compile(r"[.-](?:min|([0-9a-f]{8,64})|([\w-]{8}))(?:\.chunk|\.bundle)?\.[cm]?js$", re.ASCII)
+_BUILT_NAME = r"(?a)[.-](?:min|([0-9a-f]{8,64})|([\w-]{8}))(?:\.chunk|\.bundle)?\.[cm]?js$"
 
 
 def extract(path: str, content: bytes) -> Facts:
@@ -53,7 +53,7 @@ def _finish(facts: Facts) -> Facts:
     """Apply what holds in every language, once the rules have run."""
     top_line = min((item.first_line for item in facts.items), default=0)
     for item in facts.items:
-        if item.first_line == top_line and is_licence(item.doc):
+        if item.first_line == top_line and item.doc and is_licence(item.doc):
             item.doc = ""
         item.signature = clip(item.signature, MAX_SIGNATURE)
         parent = None if item.parent is None else facts.items[item.parent]
@@ -65,7 +65,7 @@ def _finish(facts: Facts) -> Facts:
 
 
 def _has_built_name(path: str) -> bool:
-    match = _BUILT_NAME.search(path)
+    match = re.search(_BUILT_NAME, path)
     if not match:
         return False
     hexadecimal, base64 = match.groups()

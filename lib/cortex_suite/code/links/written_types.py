@@ -9,12 +9,12 @@ FUNCTION = "=>"  # its arguments are its parameters' types, and last its result'
 _MAX_CHARS = 500
 _MAX_DEPTH = 8
 
-_DECORATION = re.compile(
+_DECORATION = (
     r"'\w+\b(?!')|@[\w.]+(?:\([^()]*\))?|\?\s(?:extends|super)\b|(?:<-\s?)?\bchan\b(?:<-)?|\b(?:const|mut|dyn|impl"
     r"|struct|class|enum|union|typename|volatile|readonly|final|static|inline|constexpr|ref|out|in|this)\s"
     r"|\bconst\b|[\"']"
 )
-_SIZED_ARRAY_OF_POINTERS = re.compile(r"\* ?\[\w+\]$")
+_SIZED_ARRAY_OF_POINTERS = r"\* ?\[\w+\]$"
 _PATH = re.compile(r"(?:\\|::)?[\w$]+(?:(?:\.|::|\\)[\w$]+)*")
 _SEPARATOR = re.compile(r"\.|::|\\")
 _NOTHING = frozenset({"None", "null", "undefined", "nil", "void", "false", "never"})
@@ -32,7 +32,7 @@ NAMELESS = Written(())
 @lru_cache(maxsize=1 << 14)
 def parse(text: str) -> Written:
     """References, pointers and "or nothing" are dropped, since they change no member."""
-    return _parse(_DECORATION.sub(" ", _SIZED_ARRAY_OF_POINTERS.sub("[]", text[:_MAX_CHARS])), 0)
+    return _parse(re.sub(_DECORATION, " ", re.sub(_SIZED_ARRAY_OF_POINTERS, "[]", text[:_MAX_CHARS])), 0)
 
 
 def split(text: str, separator: str) -> list[str]:

@@ -6,13 +6,11 @@ from tree_sitter import Node
 
 from ..parsing import errors_in, parse
 
-_IMPORTED_GENERIC = re.compile(rb"""\bimport\(["'][\w@./-]++["']\)(?=[\w.]++[<\[])""")
+_IMPORTED_GENERIC = rb"""\bimport\(["'][\w@./-]++["']\)(?=[\w.]++[<\[])"""
 _JSX_TEXT_HOLDERS = ("jsx_element", "string")
-_TYPE_STAR = re.compile(rb"(?<=export )type(?= \*)")
+_TYPE_STAR = rb"(?<=export )type(?= \*)"
 # A generic call signature that only a line break, and maybe comments, part from the type before it.
-_UNSEPARATED_SIGNATURE = re.compile(
-    rb"(?<=[\w>\])}'])(\n(?:[ \t]*+(?:(?://|/?\*).*+)?\n){0,200}+)[ \t](?=[ \t]*+<)"
-)
+_UNSEPARATED_SIGNATURE = rb"(?<=[\w>\])}'])(\n(?:[ \t]*+(?:(?://|/?\*).*+)?\n){0,200}+)[ \t](?=[ \t]*+<)"
 
 
 def best_tree(grammar: str, source: bytes) -> Node:
@@ -45,5 +43,5 @@ def _without_bare_ampersands(source: bytes, root: Node) -> bytes:
 
 
 def _in_older_typescript(source: bytes) -> bytes:
-    source = _IMPORTED_GENERIC.sub(lambda found: b"_" * len(found[0]), source)
-    return _UNSEPARATED_SIGNATURE.sub(rb"\1;", _TYPE_STAR.sub(b"    ", source))
+    source = re.sub(_IMPORTED_GENERIC, lambda found: b"_" * len(found[0]), source)
+    return re.sub(_UNSEPARATED_SIGNATURE, rb"\1;", re.sub(_TYPE_STAR, b"    ", source))

@@ -12,9 +12,9 @@ TYPE = "@type"
 
 BRACED = r"\{((?:[^{}]|\{[^{}]*+\})*+)\}"  # a type in its braces, with at most one more level of them
 
-_TAG = re.compile(rf"(@param|@returns?|@type)\s*+{BRACED}[ \t]*+\[?([\w$.]*+)")
+_TAG = rf"(@param|@returns?|@type)\s*+{BRACED}[ \t]*+\[?([\w$.]*+)"
 _LOOK_BACK = 400
-_ABOUT_SOMETHING_ELSE = re.compile(r"@(?:file|module|packageDocumentation|license|typedef|import)|Copyright")
+_ABOUT_SOMETHING_ELSE = r"@(?:file|module|packageDocumentation|license|typedef|import)|Copyright"
 
 
 def doc_of(reader: Reader, node: Node) -> str:
@@ -23,16 +23,16 @@ def doc_of(reader: Reader, node: Node) -> str:
     if not doc and (above := node.prev_sibling) and above.type == "comment":
         written = reader.text(above)
         doc = clean(written)[:MAX_DOC] if written.startswith("/**") else ""
-        return "" if _ABOUT_SOMETHING_ELSE.search(doc) else doc
+        return "" if re.search(_ABOUT_SOMETHING_ELSE, doc) else doc
     return doc
 
 
 def types_in(reader: Reader, doc: str) -> dict[str, str]:
     """Each parameter's type by its name, and the other types under RETURNS and TYPE."""
-    if reader.facts.language != "javascript":
+    if reader.facts.language != "javascript" or "@" not in doc:
         return {}
     keys = {"@return": RETURNS, "@returns": RETURNS, "@type": TYPE}
-    return {keys.get(tag, name): plain(written) for tag, written, name in _TAG.findall(doc)}
+    return {keys.get(tag, name): plain(written) for tag, written, name in re.findall(_TAG, doc)}
 
 
 def type_before(reader: Reader, node: Node) -> str:

@@ -12,9 +12,9 @@ from .modules import DEFAULT
 from .scopes import at_top_level
 from .syntax import rules
 
-_DEFINITION = re.compile(rf"@(typedef|property|prop)\s*+{jsdoc.BRACED}[ \t]*+\[?([\w$.]++)")
-_IMPORTED_TYPE = re.compile(r"""import\(["']([^"']++)["']\)(?:\.([\w$]++))?(?:<.*)?""")
-_IMPORT = re.compile(r"""@import\s++(?:([\w$]++),?\s*+)?(?:\{([^{}@]*+)\}\s*+)?from\s++["']([^"']++)["']""")
+_DEFINITION = rf"@(typedef|property|prop)\s*+{jsdoc.BRACED}[ \t]*+\[?([\w$.]++)"
+_IMPORTED_TYPE = r"""import\(["']([^"']++)["']\)(?:\.([\w$]++))?(?:<.*)?"""
+_IMPORT = r"""@import\s++(?:([\w$]++),?\s*+)?(?:\{([^{}@]*+)\}\s*+)?from\s++["']([^"']++)["']"""
 
 
 @rules.handle("comment")
@@ -24,7 +24,7 @@ def _comment(reader: Reader, node: Node) -> None:
     written = reader.text(node)
     if not written.startswith("/**") or ("@typedef" not in written and "@import" not in written):
         return
-    for default, members, module in _IMPORT.findall(clean(written)):
+    for default, members, module in re.findall(_IMPORT, clean(written)):
         if default:
             reader.add_import(node, module, DEFAULT, default, is_eager=False)
         for words in filter(None, map(str.split, members.split(","))):
@@ -36,10 +36,10 @@ def _read_definitions(reader: Reader, node: Node, written: str) -> None:
     text = "\n".join(line.lstrip(" \t/*") for line in written.split("\n"))  # unlike `clean`, keeps every line
     holder: Item | None = None
     line, position = node.start_point[0] + 1, 0
-    for tag in _DEFINITION.finditer(text):
+    for tag in re.finditer(_DEFINITION, text):
         line, position = line + text.count("\n", position, tag.end()), tag.end()
         keyword, target, name = tag[1], jsdoc.plain(tag[2]), tag[3]
-        if keyword == "typedef" and (imported := _IMPORTED_TYPE.fullmatch(target)):
+        if keyword == "typedef" and (imported := re.fullmatch(_IMPORTED_TYPE, target)):
             reader.add_import(node, imported[1], imported[2] or DEFAULT, name, is_eager=False)
             continue
         if keyword == "typedef":
