@@ -212,7 +212,7 @@ def test_a_trap_of_one_language_is_quiet_in_another(project):
 def test_the_very_mistake_comes_first_and_a_suspicion_does_not_use_up_its_warning(shop):
     assert walked_into(shop, "charge_card(fee)\nProduct.objects.filter(aisle=a)") == [2, 1]
     (suspicion,), (mistake,) = (pushes(shop, f"charge_card({each})") for each in ("fee", "order.total"))
-    assert mistake.subject == suspicion.subject + "!"
+    assert suspicion.is_covered_by(mistake.subject) and not mistake.is_covered_by(suspicion.subject)
 
 
 def test_the_warning_quotes_the_trap_and_its_correct(shop):

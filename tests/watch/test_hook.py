@@ -175,3 +175,14 @@ def test_an_edit_is_judged_in_its_file_when_the_payload_has_that(shop, original,
 def test_a_suspicion_does_not_use_up_the_warning_for_the_very_mistake(shop):
     texts = ["charge_card(fee)", "charge_card(order.total)", "charge_card(order.total)", "charge_card(tip)"]
     assert [bool(pushed(edit(shop, text, session_id="one"))) for text in texts] == [True, True, False, False]
+
+
+def test_a_warning_about_a_place_does_not_use_up_the_one_for_suspicious_code(shop):
+    shop.put("rates.py", "RATE = 21\n")
+    title = "refund_card takes pence too: see rates.py"
+    shop.ask("remember", title=title, wrong="refund_card(order.total)", correct="refund_card(order.pence())")
+    in_its_file = edit(shop, "21", "20", "rates.py", session_id="one")
+    suspicious = edit(shop, "refund_card(fee)", session_id="one")
+    assert "is about" in pushed(in_its_file)
+    assert "may walk into" in pushed(suspicious)
+    assert not pushed(in_its_file) and not pushed(suspicious)

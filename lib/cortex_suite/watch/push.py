@@ -2,6 +2,8 @@
 
 from ..core.budget import clip
 
+SURER = "!"
+
 
 class Push:
     def __init__(self, subject: str, text: str, entry: int | None = None) -> None:
@@ -10,6 +12,9 @@ class Push:
         self.subject = subject
         self.text = text  # starts with "[cortex] "
         self.entry = entry  # the one that it delivers
+
+    def is_covered_by(self, told: str) -> bool:
+        return told.startswith(self.subject) and not told.removeprefix(self.subject).strip(SURER)
 
 
 def quoted(text: str, limit: int) -> str:

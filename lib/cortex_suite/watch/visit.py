@@ -62,8 +62,7 @@ class Visit:
         for push in pushes:
             if len(chosen) >= at_most or len(told) >= CAPS[mechanism]:
                 break
-            is_news = push.subject not in told and f"{push.subject}!" not in told
-            if is_news and (
+            if not any(map(push.is_covered_by, told)) and (
                 not event.session or self.activity.tell(event, mechanism, push.subject, push.entry)
             ):
                 told.append(push.subject)

@@ -7,7 +7,7 @@ from collections import Counter
 from ...core.names import is_compound, plain
 from ...hosts.event import Change
 from ...memory.lookup import Trap, traps_near
-from ..push import Push, quoted
+from ..push import SURER, Push, quoted
 from .edit import Edit
 from .tokens import tokens
 
@@ -99,8 +99,9 @@ def _in_its_file(edit: Edit, is_pending: bool) -> Edit:
 
 
 def _subject(finding: Finding) -> str:
-    """A warning on mere suspicion must not use up the one that the very mistake deserves."""
-    return f"{finding.trap.revision}!" if finding.is_verbatim else finding.trap.revision
+    """A warning must not use up a surer one: a mere place, then suspicious code, then the very mistake."""
+    sureness = 2 if finding.is_verbatim else 0 if finding.inside else 1
+    return finding.trap.revision + SURER * sureness
 
 
 def _warning(finding: Finding, path: str, is_pending: bool) -> str:
