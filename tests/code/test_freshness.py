@@ -244,6 +244,18 @@ def test_a_crash_of_the_parser_costs_one_file(project, monkeypatch):
     assert project.dump()["skipped"] == [{"file": "m7.py", "reason": "the parser crashed"}]
 
 
+def test_a_worker_ends_after_a_large_file_and_so_gives_its_memory_back(project, monkeypatch):
+    expected = many_files(project, workers.MIN_FILES_FOR_WORKERS)
+    project.put("a_table.py", f"def large(): return {list(range(100_000))}")
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(workers, "_MAX_WORKERS", 1)
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda words, **more: started.append(words) or start(words, **more)
+    )
+    assert project.names() == expected | {"large"}
+    assert sum(workers._WORKER_MAIN in words for words in started) == 2
+
+
 def test_a_garbled_index_is_rebuilt(project):
     project.put("a.py", "def one(): ...")
     project.run("quartz-ctx", "dump")

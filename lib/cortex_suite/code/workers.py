@@ -26,6 +26,8 @@ from .schema import Parsed
 
 _FILES_PER_JOB = 24
 _BYTES_PER_JOB = 100_000
+# A syntax tree takes up to 200 times the size of its file, and a process never gives that memory back.
+_BYTES_WORTH_A_RESTART = 500_000
 _MAX_WORKERS = 6  # the one writer cannot keep up with more
 MIN_FILES_FOR_WORKERS = 48  # for fewer, starting an interpreter costs more than it saves
 _JOBS_AHEAD_PER_WORKER = 8  # bounds the results that wait in memory while the writer is busy
@@ -112,6 +114,8 @@ class _Worker:
             return [parsed for path in paths for parsed in self.parse([path])]
         if isinstance(answer, Failure):
             raise answer
+        if any(parsed.size > _BYTES_WORTH_A_RESTART for parsed in answer):
+            self.stop()
         return answer
 
     def stop(self) -> None:
