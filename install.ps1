@@ -4,7 +4,7 @@ Installs Cortex Suite for this user and sets up a workspace. Set PYTHON to choos
 .EXAMPLE
 ./install.ps1 -Workspace ~/code/app
 #>
-param([string]$Workspace, [switch]$Global, [switch]$AllowTools, [switch]$NoModifyPath)
+param([string]$Workspace, [switch]$Global, [switch]$AllowTools, [switch]$Force, [switch]$NoModifyPath)
 
 $arguments = @()
 if ($Workspace) {
@@ -12,6 +12,7 @@ if ($Workspace) {
 }
 if ($Global) { $arguments += '--global' }
 if ($AllowTools) { $arguments += '--allow-tools' }
+if ($Force) { $arguments += '--force' }
 if ($NoModifyPath) { $arguments += '--no-modify-path' }
 
 foreach ($python in @($env:PYTHON, 'py', 'python3', 'python')) {

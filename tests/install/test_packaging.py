@@ -92,9 +92,17 @@ def test_the_installer(project, checkout, home, monkeypatch, shell):
     project.put("cart.go", "package shop\ntype Cart struct{}")
     monkeypatch.setenv("HOME", str(home := home / "Two Words"))
     monkeypatch.setenv("SHELL", "/bin/zsh")
-    installer = [checkout / "install.sh"]
+    project.put(".mcp.json", '{"mcpServers": {"cortex": {"command": "another"}}}')
+    installer = [checkout / "install.sh", "--force"]
     if shell == "pwsh":
-        installer = [required("pwsh"), "-NoProfile", "-File", checkout / "install.ps1", "-Workspace"]
+        installer = [
+            required("pwsh"),
+            "-NoProfile",
+            "-File",
+            checkout / "install.ps1",
+            "-Force",
+            "-Workspace",
+        ]
     home.mkdir()
     assert "struct Cart · go · cart.go:2" in offline(*installer, project.root)
     assert ".local/bin" in (home / ".zshrc").read_text()

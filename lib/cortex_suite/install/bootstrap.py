@@ -27,6 +27,7 @@ def main() -> int:
     parser.add_argument("workspace", nargs="?", help="the project to set up and index")
     parser.add_argument("--global", dest="everywhere", action="store_true", help="set up for every project")
     parser.add_argument("--allow-tools", action="store_true", help="let read-only tools run without asking")
+    parser.add_argument("--force", action="store_true", help="replace other servers that have our names")
     parser.add_argument("--no-modify-path", action="store_true", help="leave the shell's profile alone")
     arguments = parser.parse_args()
     if arguments.workspace and not os.path.isdir(arguments.workspace):
@@ -45,6 +46,7 @@ def main() -> int:
         return 0
 
     flags = ["--global"] * arguments.everywhere + ["--allow-tools"] * arguments.allow_tools
+    flags += ["--force"] * arguments.force
     place = [os.path.abspath(arguments.workspace)] if arguments.workspace else []
     status = subprocess.run([python, _script(python, "cortex"), "setup", *place, *flags]).returncode
     if place:  # a project with no code yet fails this, and is set up all the same
