@@ -116,6 +116,16 @@ def test_a_misspelt_repo_is_not_taken_for_the_workspace_around_it(project, words
     assert [path.name for path in project.root.iterdir()] == [".git"]
 
 
+@pytest.mark.parametrize("editor", ["no-such-editor", 'vi "'])
+def test_an_editor_that_does_not_start_is_named(project, monkeypatch, editor):
+    monkeypatch.setenv("VISUAL", editor)
+    assert "correct VISUAL or EDITOR" in project.run("cortex", "prefs", "edit", status=1)
+
+
+def test_optimize_says_where_its_text_comes_from(project):
+    assert "name a file with -i" in project.run("cortex", "optimize", status=2)
+
+
 def test_dump_has_the_fixed_shape_and_a_first_try_leaves_no_litter(project):
     project.write("""
         === src/shop.py

@@ -22,6 +22,8 @@ def relay(arguments: Arguments) -> int:
 
 def optimize(arguments: Arguments) -> None:
     text = Path(arguments.input).read_bytes() if arguments.input != "-" else sys.stdin.buffer.read()
+    if not text.strip():
+        raise Misuse("There is no text to cut: pipe one in, or name a file with -i.")
     given = {name: getattr(arguments, name) for name in ("max_tokens", "threshold", "query")}
     checked = tokens.optimize.checked(given | {"context": text.decode("utf-8-sig", "replace")})
     data = tokens.optimize.run(context_of(arguments), **checked, dryRun=arguments.dry_run)

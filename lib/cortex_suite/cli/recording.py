@@ -34,10 +34,14 @@ def edit_prefs(arguments: Arguments) -> None:
     path = Path(context_of(arguments).knowledge.prepared_path()).with_name(prefs.FILE)
     if path.is_symlink():
         raise Failure(f"{path} is a link, which could lead anywhere: replace it with a file.")
-    if editor := os.environ.get("VISUAL") or os.environ.get("EDITOR"):
-        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), str(path)], check=False)
-    else:
+    editor = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip()
+    if not editor:
         print(f"Edit {path}, or set EDITOR to have it opened.")
+        return
+    try:
+        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), str(path)], check=False)
+    except (ValueError, OSError) as error:
+        raise Failure(f"The editor `{editor}` does not start ({error}): correct VISUAL or EDITOR.") from None
 
 
 def kind_commands(

@@ -116,7 +116,7 @@ class Program:
         self.option("arguments", nargs="?", default="{}", help="a JSON object, or - to read it from stdin")
 
     def takes_format(self) -> None:
-        self.everywhere("--format", default="text", choices=("text", "json"))
+        self.everywhere("--format", default="text", choices=("text", "json"), help="default: text")
         self.everywhere("--json", dest="format", action="store_const", const="json", help="print uncut JSON")
 
     def takes_params(

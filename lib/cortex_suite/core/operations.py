@@ -80,9 +80,8 @@ class Param:
             if self.maximum is not None and not self.minimum <= value <= self.maximum:
                 raise Misuse(f"`{name}` must be from {self.minimum} to {self.maximum}, not {_shown(given)}.")
             if not self.minimum <= value < 2**63:
-                raise Misuse(
-                    f"`{name}` must be {self.minimum} or more (and below 2^63), not {_shown(given)}."
-                )
+                bound = "below 2^63" if value >= 2**63 else f"{self.minimum} or more"
+                raise Misuse(f"`{name}` must be {bound}, not {_shown(given)}.")
         return value
 
     def _unquoted(self, value: object) -> object:
