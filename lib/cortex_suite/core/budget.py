@@ -31,6 +31,13 @@ def shares(needs: Sequence[int], room: int) -> list[int]:
     return given
 
 
+def fit_sections(sections: Sequence[Sequence[str]], room: int) -> list[str]:
+    """Each is a heading and its lines, and gets a share of the room. One with no lines is left out."""
+    sections = [each for each in sections if each[1:]]
+    rooms = shares([sum(len(line) + 1 for line in each) for each in sections], room)
+    return [fit(each, share - 1) for each, share in zip(sections, rooms, strict=True)]
+
+
 def estimate_tokens(text: str) -> int:
     return -(-len(text) // CHARS_PER_TOKEN)
 
@@ -40,7 +47,8 @@ def clip(text: str, limit: int) -> str:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    usual = noun[:-1] + "ies" if noun.endswith("y") and noun[-2] not in "aeou" else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural or usual}"
 
 
 def _note(cut: int, what: str, advice: str) -> str:

@@ -4,9 +4,8 @@ import os
 import re
 
 from .errors import Failure
-from .switches import OFF
+from .switches import OFF, ON
 
-_ON = ("1", "on", "true", "yes")
 _BYTES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 
@@ -16,9 +15,9 @@ def text(name: str, default: str = "") -> str:
 
 def switch(name: str, default: bool) -> bool:
     given = text(name).lower()
-    if given and given not in (*_ON, *OFF):
+    if given and given not in (*ON, *OFF):
         raise Failure(f"{name} must be on or off, not {given!r}.")
-    return given in _ON if given else default
+    return given in ON if given else default
 
 
 def integer(name: str, default: int, minimum: int = 1, maximum: int = 2**53) -> int:

@@ -38,7 +38,7 @@ SETTINGS = {
 
 
 _OTHER_NAMES = {"realtime.tokenbudget": "optimize_tokens"}
-_SWITCH_WORDS = dict.fromkeys(switches.OFF, False) | dict.fromkeys(("1", "on", "true", "yes"), True)
+_SWITCH_WORDS = dict.fromkeys(switches.OFF, False) | dict.fromkeys(switches.ON, True)
 
 
 def named(given: str) -> str:

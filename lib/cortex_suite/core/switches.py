@@ -4,6 +4,7 @@ import os
 
 from .workspace import Workspace, user_folder
 
+ON = ("1", "on", "true", "yes")
 OFF = ("0", "off", "false", "no")
 
 

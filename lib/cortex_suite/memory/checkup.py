@@ -100,4 +100,4 @@ def _restored(path: str, flaw: str, *, is_personal: bool) -> Verdict | None:
     kept = restoring.restore(str(copy), path, is_personal=is_personal)
     entries, _ = backups.summary_of(copy) or (0, "")
     trouble = f"it was damaged ({flaw}), and is kept as {kept}" if flaw else "it was gone"
-    return Verdict(f"{trouble}. Restored {counted(entries, 'entry', 'entries')} from {copy}")
+    return Verdict(f"{trouble}. Restored {counted(entries, 'entry')} from {copy}")

@@ -38,6 +38,9 @@ KINDS = {
 _OTHER_NAMES = {"anti-pattern": "trap", "anti_pattern": "trap", "adr": "decision", "annotation": "note"}
 LESSONS = tuple(name for name, kind in KINDS.items() if kind.is_lesson)
 
+DECIDING_KINDS = ("decision", "rule")  # those that may have contracts
+WARNING_KINDS = ("trap", "correction")
+SEARCHED_KINDS = tuple(name for name in KINDS if name != "session")
 # The observation memory's types, and the kind that each is kept as. The field `type` tells them apart.
 OBSERVATION_TYPES = {
     **dict.fromkeys(("manual", "tool_use", "bugfix", "config", "discovery", "learning", "passive"), "note"),
@@ -46,6 +49,8 @@ OBSERVATION_TYPES = {
     "session_summary": "summary",
 }
 
+# The sources of entries that are kept in files: a teammate's, the preferences, and governed documents.
+TEAM, PREFS, GOVERNED = "team", "prefs.toml", "govern"
 # The sources of decisions that nobody wrote down for us. They are never shared, and have no contracts.
 OVERHEARD = ("conversation", "commit")
 

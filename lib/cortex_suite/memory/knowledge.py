@@ -14,6 +14,7 @@ from ..core.errors import Failure, Misuse
 from ..core.workspace import Workspace
 from . import backups, schema, soundness, walls
 from .entries import Anchor, Content, Entry, Link, Revision, derived_uid, new_uid, now
+from .kinds import GOVERNED
 from .numbering import numbered
 from .store import CONCURRENT, Store, Where
 
@@ -146,6 +147,10 @@ class Knowledge:
     def newest(self, where: Where, limit: int, scope: str | None = None) -> list[Entry]:
         found = [entry for store in self.stores(scope) for entry in store.newest(where, limit)]
         return sorted(found, key=lambda entry: (entry.head.written_at, entry.id), reverse=True)[:limit]
+
+    def standing_rules(self) -> list[Entry]:
+        """The newest first, less those of a rule file, which is before the agent already."""
+        return [each for each in self.entries(Where(("rule",)))[::-1] if each.head.source != GOVERNED]
 
     def labels_of(self, project: str | None) -> tuple[str, ...]:
         """For `Where.projects`. Entries with no project are the workspace's, and go by its name too."""

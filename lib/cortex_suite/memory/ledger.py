@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from ..core.errors import Misuse
 from . import overlay
 from .entries import Entry, Revision, now
+from .kinds import GOVERNED, OVERHEARD, PREFS, TEAM
 from .knowledge import Knowledge, is_contested
+from .reconciling import MERGE
 from .store import Store, tips
 
 _UNDOING = "undo-"  # and the change that it took back, as the id of a change
 # Changes that came from a file. Undoing one at random would surprise; naming an entry undoes any.
-_NOT_OURS = ("team", "merge", "prefs.toml", "govern", "commit", "conversation")
+_NOT_OURS = (TEAM, MERGE, PREFS, GOVERNED, *OVERHEARD)
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from ..core import jsonc
 from ..core.errors import Failure, Misuse
 from ..core.workspace import is_within
 from .entries import Content, Revision, derived_uid, new_uid
+from .kinds import PREFS
 from .knowledge import Knowledge, restate
 from .overlay import MAIN_BRANCH
 from .store import Store
 
-FILE = SOURCE = "prefs.toml"
+FILE = SOURCE = PREFS
 
 # Each list in the file, and the words that make a statement of one of its members.
 _LISTS = {

@@ -14,15 +14,14 @@ from ..core.workspace import Workspace
 from . import numbering, reconciling, shared_files, walls
 from .compaction import damage
 from .entries import MAX_ENTRY_CHARS, Link, Revision, derived_uid, new_uid
-from .kinds import LESSONS, OVERHEARD
+from .kinds import GOVERNED, LESSONS, OVERHEARD, PREFS, TEAM
 from .knowledge import Knowledge
 from .overlay import MAIN_BRANCH, SET_ASIDE
 from .shared_files import Shared, Statement, Tombstone
 from .store import Store, Where, tips
 
 FOLDER = "shared"
-TEAM = "team"  # the source of every revision that came from a file, whatever the file claims
-_UNSHARED_SOURCES = ("prefs.toml", "govern", *OVERHEARD)  # git carries the first two already
+_UNSHARED_SOURCES = (PREFS, GOVERNED, *OVERHEARD)  # git carries the first two already
 _UNSHARED_LINKS = ("pair", "verdict", "dispute")  # each store's own review
 _MAINLINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _MAX_FILE_BYTES = 8 * MAX_ENTRY_CHARS
@@ -97,7 +96,8 @@ def _merge(store: Store, shared: Shared) -> str:
             (e.content for e in store.revisions(statement.entry) if e.uid == statement.amends), None
         )
         revision = replace(revision, content=walls.checked(revision.content, original))
-    store.append(statement.entry, [replace(revision, source=TEAM)], statement.created_at)
+    revision = replace(revision, source=TEAM)  # whatever the file claims
+    store.append(statement.entry, [revision], statement.created_at)
     return revision.uid
 
 

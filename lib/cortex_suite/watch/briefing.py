@@ -65,8 +65,7 @@ def _from_the_store(visit: Visit, knowledge: "Knowledge", room: int) -> list[str
         parts.append(f"plan #{plan.id} ({state}): {plan.content.heading}")
     overdue = [each for each in work.debts(knowledge) if work.is_overdue(each)]
     parts += [f"overdue debt #{each.id}: {each.content.heading}" for each in overdue[:_OF_EACH]]
-    # A rule file is before the agent already.
-    standing = [each for each in knowledge.entries(Where(("rule",)))[::-1] if each.head.source != "govern"]
+    standing = knowledge.standing_rules()
     rules = standing[:_RULES]
     parts += [f"{'team ' if e.head.source == 'team' else ''}rule #{e.id}: {e.content.heading}" for e in rules]
 

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 
 from ...code.walk import SETTLING_NS, UNSETTLED, stamp_of
+from ..kinds import GOVERNED
 from ..knowledge import Knowledge
 from ..store import Store
 
-SOURCE = "govern"
+SOURCE = GOVERNED
 MISSING = -1  # the stamp of a file that is not there
 _STATE = "governance"
 

@@ -33,7 +33,7 @@ def search(stores: Sequence[Store], query: Query, embedder: Embedder | None = No
         else:
             mode, ranking = "semantic", _fused(ranking, similar, depth)
             if similar.waiting:
-                waiting = counted(similar.waiting, "entry", "entries")
+                waiting = counted(similar.waiting, "entry")
                 notes.append(f"{waiting} not yet searched by meaning: `cortex embed` catches up.")
     elif query.mode == "semantic" and not embedder:
         notes.append(_NO_EMBEDDER)

@@ -35,7 +35,7 @@ def _branches(store: Store) -> dict[str, Data]:
 
 def _branch_line(branch: Data) -> str:
     parent = f", over {branch['parentBranch']}" if branch["parentBranch"] else ""
-    entries = counted(branch["ownEntries"], "entry", "entries")
+    entries = counted(branch["ownEntries"], "entry")
     return f"{'*' if branch['current'] else ' '} {branch['branch']}: {entries}{parent}"
 
 

@@ -119,7 +119,7 @@ def backfill_line(result: Data) -> str:
     if not result["compacted"]:
         return "No plain body is worth compressing."
     verb = "Applying this would compress" if result["dryRun"] else "Compressed"
-    return f"{verb} {counted(result['compacted'], 'body', 'bodies')}, saving {result['savedChars']:,} bytes."
+    return f"{verb} {counted(result['compacted'], 'body')}, saving {result['savedChars']:,} bytes."
 
 
 @operation(

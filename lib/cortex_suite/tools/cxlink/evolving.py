@@ -13,11 +13,10 @@ from ...memory.anchors import mentions_in
 from ...memory.compaction.policy import Policy
 from ...memory.curation import gates
 from ...memory.entries import Content, Entry, Revision, new_uid, now
-from ...memory.kinds import LESSONS
+from ...memory.kinds import GOVERNED, LESSONS, PREFS, TEAM
 from ...memory.knowledge import Knowledge, supersede
 from ...memory.markers import Marker, labelled, markers_in
 from ...memory.secrets import MASK, masked
-from ...memory.sharing import TEAM
 from ...memory.store import Store, Where
 from ..context import Context
 from ..describe import some
@@ -27,7 +26,7 @@ from . import protocol
 _STAGES = ("propose", "review", "consolidate", "archivist", "persist")
 _LEAST_TERMS = 2
 _TITLE_CHARS = 120
-_KEPT_IN_FILES = (TEAM, "prefs.toml", "govern")  # the sources of entries that are edited elsewhere
+_KEPT_IN_FILES = (TEAM, PREFS, GOVERNED)  # the sources of entries that are edited elsewhere
 _DRY_RUN = Param("Only say what would happen", "boolean")
 _BRANCH = replace(protocol.BRANCH, listed=False)
 _CONTEXT = Param("When it applies")
@@ -160,7 +159,7 @@ def _render(data: Data, _room: int) -> str:
             f"  {each['stage']}: {each['detail']}" for each in stages if each["detail"] != data["reason"]
         ]
         return "\n".join([f"{data['action']}: {data['reason']}", *lines])
-    looked_at = counted(data["sourceCount"], "entry", "entries")
+    looked_at = counted(data["sourceCount"], "entry")
     if not data["removed"]:
         return f"Nothing to merge among {looked_at}."
     verb, ending = (

@@ -133,7 +133,7 @@ def _render_report(data: Data, _room: int) -> str:
     if "applyBackfill" in report:
         lines.append(compaction.backfill_line(report["applyBackfill"]))
     elif waiting := report["dryRunBackfill"]["compacted"]:
-        lines.append(f"Left {counted(waiting, 'body', 'bodies')} uncompressed: {reasons}.")
+        lines.append(f"Left {counted(waiting, 'body')} uncompressed: {reasons}.")
     if report.get("proposed"):
         lines.append(f"Proposed {_ids(report['proposed'])}: see `cortex review`.")
     return "\n".join([*lines, *(f"Backed up to {path}." for path in report.get("backups", ()))])

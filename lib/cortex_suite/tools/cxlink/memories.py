@@ -5,6 +5,7 @@ from typing import Any
 from ...code.catalog import Catalog
 from ...core.budget import clip, fit
 from ...core.errors import Misuse
+from ...core.numbers import is_number
 from ...core.operations import Data, Param, operation
 from ...memory.entries import MAX_ENTRY_CHARS, Entry
 from ...memory.knowledge import Knowledge
@@ -14,7 +15,6 @@ from . import protocol, results
 from .retrieval import SCOPE, Scope
 
 _ID = Param("A result's id or logicalId", required=True)
-_ID_DIGITS = 18
 
 
 def _render_list(data: Data, room: int) -> str:
@@ -36,8 +36,7 @@ def list_(context: Context, limit: int = 50, **asked: Any) -> Data:
 
 def _entry(knowledge: Knowledge, name: str, project: str) -> Entry:
     number = name.removeprefix("#")
-    is_number = number.isdecimal() and len(number) <= _ID_DIGITS
-    entry = knowledge.entry(int(number))[1] if is_number else knowledge.with_uid(name)
+    entry = knowledge.entry(int(number))[1] if is_number(number) else knowledge.with_uid(name)
     if not entry:
         raise Misuse(f"There is no entry `{clip(name, 60)}`: `cortex memory search` shows each one's id.")
     labels = [each.lower() for each in knowledge.labels_of(project)]

@@ -10,7 +10,7 @@ from ...core import words
 from ...core.budget import clip
 from ...core.errors import Failure
 from ...core.operations import Data, Param
-from ...memory.kinds import KINDS
+from ...memory.kinds import SEARCHED_KINDS
 from ...memory.knowledge import Knowledge
 from ...memory.search import Hit, Query
 from ...memory.store import Where
@@ -20,7 +20,6 @@ from ..memory.serving import find
 from . import ingesting, protocol, results
 
 DEFAULT_TOP_K = 12
-SEARCHED_KINDS = tuple(name for name in KINDS if name != "session")
 _WEIGHTS = {"similarity": 0.5, "importance": 0.3, "recency": 0.2}
 _QUERY_CHARS = 16_384
 

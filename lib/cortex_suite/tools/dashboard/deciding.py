@@ -6,12 +6,12 @@ from ...code.contracts.verdict import CANNOT_PROVE, HELD, VIOLATED
 from ...core import switches
 from ...core.operations import Data, Param, operation
 from ...memory.entries import now
+from ...memory.kinds import DECIDING_KINDS
 from ...memory.knowledge import Knowledge
 from ...memory.store import Where
 from ...watch.decisions import commits
 from ..context import Context
 from ..decisions import asking, checking
-from ..decisions.bearing import DECIDING_KINDS
 from ..memory.serving import ID
 from . import entries
 from .shared import OFFSET, PAGE_SIZE, as_json, brief
@@ -45,10 +45,7 @@ def view_decisions(context: Context, verdict: str = "", offset: int = 0) -> Data
             "page_size": PAGE_SIZE,
             "timeline": wanted[:_MOST_ON_THE_TIMELINE],
             "verdicts": Counter(row["verdict"] for row in rows),
-            "hidden": sum(
-                sum(store.counts(Where(("decision",), statuses=("archived",))).values())
-                for store in knowledge.stores()
-            ),
+            "hidden": knowledge.counts(Where(("decision",), statuses=("archived",))).total(),
             "is_on": is_on,
         }
 

@@ -7,7 +7,7 @@ from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory import importance, links, ties
 from ...memory.entries import Entry, now
-from ...memory.kinds import KINDS, STATUSES
+from ...memory.kinds import DECIDING_KINDS, KINDS, STATUSES
 from ...memory.knowledge import Knowledge
 from ...memory.search import Query
 from ...memory.store import Where
@@ -35,7 +35,7 @@ def stale_ids(context: Context, knowledge: Knowledge) -> set[int]:
 def _searched(context: Context, knowledge: Knowledge, query: Query, scope: str | None) -> list[Entry]:
     """`#12` is that entry, whatever the filters, and then the entries with those words."""
     named = [int(number) for number in _AN_ID.findall(query.text.strip())]
-    found = [entry for store in knowledge.stores() for entry in store.entries_by_id(named)]
+    found = list(filter(None, map(knowledge.with_id, named)))
     hits = find(context, knowledge, query, scope).hits
     if len(hits) == query.limit:
         context.notes.append(f"These are the best {query.limit}: add a word or a filter to reach others.")
@@ -138,7 +138,7 @@ def edit_entry(context: Context, id: int, changes: Data, reason: str = "edited",
         _, entry = knowledge.entry(id)
         kind = entry.content.kind
         editable = ("title", *KINDS[kind].fields, "body", "tags")
-        editable += ("contracts",) if kind in ("decision", "rule") else ()
+        editable += ("contracts",) if kind in DECIDING_KINDS else ()
         for name in changes.keys() - editable:
             raise Misuse(f"A {kind} has no `{name[:40]}` to edit: change any of {', '.join(editable)}.")
         checked = binding.with_contracts_checked(context, changes)

@@ -1,7 +1,6 @@
 """The stores' health: what they hold, whether it is whole and current, and their backups."""
 
 import os
-from collections import Counter
 
 from ...core.operations import Data, operation
 from ...memory import backups
@@ -37,12 +36,7 @@ def view_health(context: Context) -> Data:
 
     def answer(knowledge: Knowledge) -> Data:
         stores = knowledge.stores()
-        by_status = {
-            status: sum(
-                (Counter(store.counts(Where(statuses=(status,)))) for store in stores), Counter[str]()
-            )
-            for status in STATUSES
-        }
+        by_status = {status: knowledge.counts(Where(statuses=(status,))) for status in STATUSES}
         copies = [copy for store in stores for copy in _backups(store)]
         return {
             "kinds": by_status["active"],

@@ -7,9 +7,11 @@ from dataclasses import asdict
 
 from ...code import contracts, history
 from ...core import switches
-from ...core.budget import fit, shares
+from ...core.budget import fit, fit_sections
+from ...core.numbers import is_number
 from ...core.operations import Data, Param, operation
 from ...memory.entries import Entry
+from ...memory.kinds import DECIDING_KINDS, GOVERNED
 from ...memory.knowledge import Knowledge
 from ...memory.search import Query
 from ...memory.store import Where
@@ -18,7 +20,7 @@ from .. import describe
 from ..context import Context
 from ..memory.serving import QUOTED, entry_line, entry_text, find, one_line, served
 from . import checking
-from .bearing import DECIDING_KINDS, binding_at, decisions_about, locate
+from .bearing import binding_at, decisions_about, locate
 
 _DECISION = Param(
     "Its id, ADR-7, its document, words of it, or a name or file:line that it is about",
@@ -106,14 +108,12 @@ def recall_decision(context: Context, query: str = "", top_k: int = 10, min_scor
 def _decisions_named(context: Context, knowledge: Knowledge, name: str) -> list[Entry]:
     number = name.strip().removeprefix("#")
     if number.isdecimal():
-        found = [
-            entry for store in knowledge.stores() if len(number) < 19 and (entry := store.entry(int(number)))
-        ]
+        found = [entry] if is_number(number) and (entry := knowledge.with_id(int(number))) else []
     elif record := re.fullmatch(r"(?i)ADR[ #-]*+(?:0(?=\d))*+(\d++)", number):
         decisions = knowledge.entries(Where(("decision",), statuses=()))
         found = [each for each in decisions if commits.number_of(each) == record[1]]
     else:
-        governed = knowledge.entries(Where(DECIDING_KINDS, statuses=(), sources=("govern",)))
+        governed = knowledge.entries(Where(DECIDING_KINDS, statuses=(), sources=(GOVERNED,)))
         found = [each for each in governed if name in (each.content.key, each.content.fields.get("document"))]
         found = found or decisions_about(context, knowledge, locate(context, name)["places"])
         found = found or [
@@ -174,7 +174,7 @@ def verify_intent(context: Context, decision_id: str) -> Data:
 def _how_to_give_one(entry: Entry) -> str:
     proposed = contracts.proposed_in("\n".join(entry.content.texts().values()))[:1]
     command = f"cortex update {entry.id} --contracts"
-    if entry.head.source == "govern":
+    if entry.head.source == GOVERNED:
         command = f"cortex govern add {shlex.quote(entry.content.key or '')} --contract"
     return "".join(f" The user can give it one: {command} {shlex.quote(each)}" for each in proposed)
 
@@ -240,11 +240,7 @@ def _render_why(data: Data, room: int) -> str:
         [QUOTED, *map(_decision_text, data["decisions"])],
         ["Its commits, the last first:", *map(commit_text, data["commits"])],
     ]
-    sections = [each for each in sections if each[1:]]
-    rooms = shares([sum(len(line) + 1 for line in each) for each in sections], room - len(heading))
-    return "\n".join(
-        [heading, *(fit(lines, share - 1) for lines, share in zip(sections, rooms, strict=True))]
-    )
+    return "\n".join([heading, *fit_sections(sections, room - len(heading))])
 
 
 @operation(_rendering(_render_why), symbol_id=_SYMBOL)

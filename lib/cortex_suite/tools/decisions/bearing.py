@@ -6,7 +6,7 @@ from ...core.errors import Misuse
 from ...core.numbers import is_number
 from ...core.operations import Data
 from ...memory.entries import Entry
-from ...memory.kinds import OVERHEARD
+from ...memory.kinds import DECIDING_KINDS, OVERHEARD
 from ...memory.knowledge import Knowledge
 from ...memory.store import Where
 from ...watch.decisions import commits
@@ -14,8 +14,6 @@ from .. import describe
 from ..context import Context
 from ..memory import anchored
 from . import checking
-
-DECIDING_KINDS = ("decision", "rule")
 
 
 def locate(context: Context, name: str) -> Data:

@@ -11,7 +11,7 @@ from ...core.errors import Misuse
 from ...core.operations import Data
 from ...memory.contract_lookup import texts_in
 from ...memory.entries import Entry
-from ...memory.kinds import OVERHEARD
+from ...memory.kinds import DECIDING_KINDS, OVERHEARD
 from ...memory.knowledge import Knowledge
 from ...memory.store import Where
 from ...reports.findings import End, Finding, Rule, read_baseline
@@ -61,7 +61,7 @@ def of_the_store(context: Context) -> Data:
             raise Misuse(problems[0])
         found = documents.read_all(root, ["."]) if listed else []
         return {
-            "stated": _stated_by(knowledge.entries(Where(("decision", "rule")))),
+            "stated": _stated_by(knowledge.entries(Where(DECIDING_KINDS))),
             "ungoverned": sorted({each.path for each in found if each.contracts} - listed.keys()),
         }
 

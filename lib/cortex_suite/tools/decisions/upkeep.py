@@ -12,7 +12,7 @@ from ...core import database, git, switches, workspace
 from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation, to_json
 from ...memory.entries import now
-from ...memory.kinds import OVERHEARD
+from ...memory.kinds import DECIDING_KINDS, GOVERNED, OVERHEARD, TEAM
 from ...memory.knowledge import Knowledge
 from ...memory.store import Where
 from ...reports import liveness
@@ -20,9 +20,8 @@ from ...watch.activity import Activity
 from ...watch.decisions import gate, recording
 from ..context import Context
 from . import checking
-from .bearing import DECIDING_KINDS
 
-_ORIGINS = (*OVERHEARD, "govern", "marker", "team")
+_ORIGINS = (*OVERHEARD, GOVERNED, "marker", TEAM)
 
 
 def _counts(context: Context, knowledge: Knowledge) -> Data:

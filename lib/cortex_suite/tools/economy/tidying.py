@@ -22,7 +22,7 @@ def _render_consolidated(data: Data, room: int) -> str:
         done = "{duplicatesRemoved:,} duplicates superseded, {decayedRemoved:,} skills lapsed".format(**data)
         lines.insert(
             0,
-            f"{counted(data['entriesAfter'], 'entry', 'entries')}: {done}, {data['proposed']:,} proposed.",
+            f"{counted(data['entriesAfter'], 'entry')}: {done}, {data['proposed']:,} proposed.",
         )
     return "\n".join(lines)
 

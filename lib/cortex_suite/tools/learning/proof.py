@@ -103,9 +103,7 @@ def loop_digest(context: Context) -> Data:
             f"Auto-commit is {'on' if audit.commits_automatically(store) else 'off'}.",
         ]
         if sample := audit.sample(store):
-            lines.append(
-                f"To grade with `cortex knowledge audit`: {counted(len(sample), 'entry', 'entries')}."
-            )
+            lines.append(f"To grade with `cortex knowledge audit`: {counted(len(sample), 'entry')}.")
         for line in session.waiting_lines(session.waiting_data(knowledge)):
             lines.append(f"- {line}" if line.startswith("#") else f"\n## {line}\n")
         text, root = "\n".join(lines) + "\n", Path(knowledge.workspace.root)

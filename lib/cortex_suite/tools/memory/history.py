@@ -197,7 +197,7 @@ def _render_branches(data: Data, room: int) -> str:
     for branch in data["branches"]:
         mark = "*" if branch["name"] == data["current"] else " "
         parent = f", over {branch['parent']}" if branch["parent"] else ""
-        lines.append(f"{mark} {branch['name']}: {counted(branch['own_entries'], 'entry', 'entries')}{parent}")
+        lines.append(f"{mark} {branch['name']}: {counted(branch['own_entries'], 'entry')}{parent}")
     return fit(lines, room, "branches")
 
 

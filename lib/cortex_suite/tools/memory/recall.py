@@ -8,7 +8,7 @@ from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory import importance
 from ...memory.entries import Entry, now
-from ...memory.kinds import KINDS
+from ...memory.kinds import SEARCHED_KINDS, WARNING_KINDS
 from ...memory.knowledge import Knowledge
 from ...memory.past import time_of
 from ...memory.search import MODES, Hit, Query
@@ -31,7 +31,6 @@ from .serving import (
 
 MAX_EXPANDED = 12
 LISTING_CHARS = 2000 * CHARS_PER_TOKEN
-_SEARCHED_KINDS = tuple(name for name in KINDS if name != "session")
 _COMMON_KINDS = ("trap", "pattern", "decision", "preference", "rule", "note")
 _NEWEST_OTHERS = 8  # shown when the others do not all fit: more lines chosen by age alone would tell little
 _WALLS_BESIDE_TRAPS = 3
@@ -46,7 +45,7 @@ def _render_recalled(data: Data, room: int) -> str:
         if not data["stored"]:
             advice = "" if data["notes"] else " Save a lesson with remember(title, wrong, correct)."
             return f"Nothing is recorded yet.{advice}"
-        stored = counted(data["stored"], "entry", "entries")
+        stored = counted(data["stored"], "entry")
         return f"Nothing about that among {stored}. Try other words, or a name from the code."
     blocks = [QUOTED]
     for entry in entries:
@@ -59,7 +58,7 @@ def _render_recalled(data: Data, room: int) -> str:
 @operation(
     _render_recalled,
     topic=Param("Words, a name or an error message; or #ID for one entry", required=True),
-    kind=Param(choices=tuple(dict.fromkeys((*_COMMON_KINDS, *_SEARCHED_KINDS)))),
+    kind=Param(choices=tuple(dict.fromkeys((*_COMMON_KINDS, *SEARCHED_KINDS)))),
     limit=Param(type="integer"),
     mode=Param("multi_hop follows links; direct uses words alone", choices=MODES, listed=False),
     explain=Param("Say why each entry ranked", "boolean", listed=False),
@@ -86,7 +85,7 @@ def recall(
 
     def answer(knowledge: Knowledge) -> Data:
         statuses = ("active", "archived") if include_archived else ("active",)
-        where = Where((kind,) if kind else _SEARCHED_KINDS, knowledge.labels_of(project), statuses)
+        where = Where((kind,) if kind else SEARCHED_KINDS, knowledge.labels_of(project), statuses)
         query = Query(topic, where, limit, mode)
         hits = _by_id(context, knowledge, query) or find(context, knowledge, query, scope).hits
         entries = served(context, knowledge, (hit.entry for hit in hits))
@@ -236,7 +235,7 @@ def _unchanged_line(data: Data) -> str:
 )
 def get_anti_patterns(context: Context, hint: str, detail: str = "index", since: str = "") -> Data:
     """The recorded traps for a task, each with its wrong and its correct code. Call before you edit."""
-    return listing(context, ("trap", "correction"), hint, expand_all=detail == "full", since=since)
+    return listing(context, WARNING_KINDS, hint, expand_all=detail == "full", since=since)
 
 
 @operation(

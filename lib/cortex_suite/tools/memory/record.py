@@ -7,6 +7,7 @@ from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory.curation import pairs
 from ...memory.entries import Content
+from ...memory.kinds import DECIDING_KINDS
 from ...memory.knowledge import Knowledge, Saved
 from ...memory.secrets import MASK
 from ...memory.store import Where
@@ -96,7 +97,7 @@ def remember(context: Context, scope: str = "project", **record: object) -> Data
         or earlier.get("kind")
         or ("trap" if {"wrong", "correct"} & record.keys() else "note")
     )
-    if "contracts" in record and kind not in ("decision", "rule"):
+    if "contracts" in record and kind not in DECIDING_KINDS:
         raise Misuse('Only a decision or a rule has `contracts`: add kind: "decision".')
     own_names = _OWN_NAMES.get(str(kind), {})
     record = earlier | {own_names.get(name, name): value for name, value in record.items()} | {"kind": kind}
@@ -244,7 +245,7 @@ def _render_stale(data: Data, room: int) -> str:
     return (
         fit(blocks, room, "entries")
         if blocks
-        else f"The code is unchanged under the {counted(data['anchored'], 'entry', 'entries')} tied to it."
+        else f"The code is unchanged under the {counted(data['anchored'], 'entry')} tied to it."
     )
 
 

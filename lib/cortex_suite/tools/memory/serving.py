@@ -8,11 +8,10 @@ from ...core.operations import Data, Param
 from ...memory import walls
 from ...memory.curation import disputes, pairs
 from ...memory.entries import Entry
-from ...memory.kinds import KINDS
+from ...memory.kinds import KINDS, TEAM
 from ...memory.knowledge import Knowledge, is_contested
 from ...memory.schema import FIRST_PERSONAL_ID
 from ...memory.search import Found, Query, embedder_of, search
-from ...memory.sharing import TEAM
 from ...memory.store import Store
 from ..context import Context
 

@@ -1,7 +1,5 @@
 """Where a piece of work stands, so that it survives a compaction, and what awaits the user."""
 
-from collections import Counter
-
 from ...core.budget import counted, fit
 from ...core.operations import Data, Param, operation
 from ...memory.curation import review
@@ -117,20 +115,13 @@ def waiting_lines(data: Data, most_questions: int = _QUESTIONS) -> list[str]:
 
 
 def _render_health(data: Data, room: int) -> str:
-    lines = [
-        ", ".join(counted(n, kind, _plural(kind)) for kind, n in data["counts"].items())
-        or "Nothing is recorded yet."
-    ]
+    lines = [", ".join(counted(n, kind) for kind, n in data["counts"].items()) or "Nothing is recorded yet."]
     if data["stale"]:
-        stale = counted(len(data["stale"]), "entry", "entries")
+        stale = counted(len(data["stale"]), "entry")
         lines.append(f"The code has changed under {stale}: knowledge_drift says how.")
     if data["checkpoint"]:
         lines.append(f"Last checkpoint: {entry_line(data['checkpoint'])}")
     return fit([*lines, *waiting_lines(data)], room, "lines", "run `cortex review`")
-
-
-def _plural(kind: str) -> str:
-    return "summaries" if kind == "summary" else f"{kind}s"
 
 
 @operation(_render_health)
@@ -139,9 +130,7 @@ def get_session_health(context: Context) -> Data:
 
     def answer(knowledge: Knowledge) -> Data:
         return {
-            "counts": dict(
-                sum((Counter(store.counts()) for store in knowledge.stores()), Counter[str]()).most_common()
-            ),
+            "counts": dict(knowledge.counts().most_common()),
             "stale": [each["id"] for each in stale_data(context, knowledge)["entries"]],
             "checkpoint": checkpoint_data(knowledge),
         } | waiting_data(knowledge)

@@ -5,7 +5,7 @@ from ...core.errors import Failure
 from ...core.operations import MIN_CHARS, Data, Param, operation
 from ...memory import importance
 from ...memory.entries import Entry
-from ...memory.kinds import LESSONS
+from ...memory.kinds import LESSONS, WARNING_KINDS
 from ...memory.knowledge import Knowledge
 from ...memory.search import Query
 from ...memory.store import Where
@@ -34,7 +34,7 @@ def _section_of(entry: Entry) -> str:
         or "contracts" in content.fields
     ):
         return "constraints"
-    return "traps" if content.kind in ("trap", "correction") else "knowledge"
+    return "traps" if content.kind in WARNING_KINDS else "knowledge"
 
 
 def _code(context: Context, hint: str, delta: Data) -> Data:
@@ -59,8 +59,8 @@ def _knowledge(context: Context, knowledge: Knowledge, hint: str, items: list[Da
         hit.entry for hit in find(context, knowledge, Query(hint, Where(kinds), _ENTRIES, near=near)).hits
     ]
     importance.count_access(knowledge, matching)
-    # A rule holds whatever the task, but a rule file is before the agent already.
-    rules = [each for each in knowledge.entries(Where(("rule",)))[::-1] if each.head.source != "govern"]
+    # A rule holds whatever the task.
+    rules = knowledge.standing_rules()
     entries = {each.id: each for each in [*matching, *rules[:_STANDING_RULES]]}
     data: Data = {name: [] for name in _HEADINGS}
     for entry, row in zip(entries.values(), served(context, knowledge, entries.values()), strict=True):

@@ -76,7 +76,7 @@ def sync(context: Context, dry_run: bool = False) -> Data:
 def _render_copies(data: Data, _room: int) -> str:
     def size(copy: str) -> str:
         summary = backups.summary_of(Path(copy))
-        return counted(summary[0], "entry", "entries") if summary else "damaged"
+        return counted(summary[0], "entry") if summary else "damaged"
 
     return "\n".join(f"{copy} ({size(copy)})" for copy in data["copies"]) or "There are no copies."
 
@@ -103,7 +103,7 @@ def backup(context: Context, file: str | None = None, list: bool = False, person
 
 
 def _render_restored(data: Data, _room: int) -> str:
-    lines = [f"Restored {counted(data['entries'], 'entry', 'entries')} from {data['copy']}."]
+    lines = [f"Restored {counted(data['entries'], 'entry')} from {data['copy']}."]
     if data["was_damaged"]:
         lines.append(f"The damaged store is kept as {data['replaced']}.")
     elif data["replaced"]:
@@ -126,7 +126,7 @@ def restore_backup(context: Context, file: str | None = None, personal: bool = F
     return {"copy": copy, "entries": counts["entries"]} | kept
 
 
-@operation(lambda data, _room: f"Embedded {counted(data['embedded'], 'entry', 'entries')}.")
+@operation(lambda data, _room: f"Embedded {counted(data['embedded'], 'entry')}.")
 def embed(context: Context) -> Data:
     """Compute the vectors that searches would otherwise get a few at a time."""
     embedder = embedder_of(context.workspace)

@@ -8,7 +8,7 @@ from ...core.operations import Data, Param, operation
 from ...memory import walls
 from ...memory.curation import disputes
 from ...memory.entries import Content, Entry
-from ...memory.kinds import KINDS
+from ...memory.kinds import KINDS, TEAM
 from ...memory.knowledge import Knowledge, Saved
 from ...memory.search import Query
 from ...memory.store import Where
@@ -60,7 +60,7 @@ def about(context: Context, knowledge: Knowledge, hint: str, limit: int) -> list
 def wall_line(wall: Data) -> str:
     provenance = str(wall.get("provenance", ""))
     facts = [wall["standing"], f"{provenance}, movable" if provenance in walls.MOVABLE else provenance]
-    if wall["source"] == "team":
+    if wall["source"] == TEAM:
         facts.append("team")
     line = f"#{wall['id']} wall ({one_line(', '.join(filter(None, facts)))}): {one_line(wall['title'], 200)}"
     if wall["cheap_test"]:

@@ -4,10 +4,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from ... import __version__
-from ...core.budget import counted, fit, shares
+from ...core.budget import counted, fit, fit_sections
 from ...core.operations import Data, Param, operation
 from ...memory import importance
 from ...memory.entries import Entry
+from ...memory.kinds import WARNING_KINDS
 from ...memory.knowledge import Knowledge
 from ...memory.search import MODES, Hit, Query, embedder_of
 from ...memory.store import Where
@@ -32,7 +33,6 @@ from .vocabulary import (
 )
 
 _MOST_RESULTS, _MOST_HYBRID_RESULTS = 20, 50
-_ABOUT_ERRORS = ("trap", "correction")
 _OF_EACH_KIND = 8
 _NEIGHBOURS = Param(type="integer", minimum=0)
 _RULE_WORDS = {"rule", "rules", "directive"}
@@ -63,7 +63,7 @@ def _results(context: Context, query: Query, project: str | None, scope: str | N
                 "why": hit.why,
                 "rank": rank,
                 "state": row["status"],
-                "isBTSP": row["kind"] in _ABOUT_ERRORS,
+                "isBTSP": row["kind"] in WARNING_KINDS,
             }
             for rank, (row, hit) in enumerate(zip(rows, hits, strict=True), start=1)
         ]
@@ -246,16 +246,8 @@ def get_rules(context: Context, project: str | None = None, topic: str = "") -> 
 
 
 def _render_outline(data: Data, room: int) -> str:
-    groups = {
-        name: [f"{name.capitalize()}:", *map(title_line, rows)]
-        for name, rows in data["sections"].items()
-        if rows
-    }
-    rooms = shares([sum(len(line) + 1 for line in lines) for lines in groups.values()], room)
-    return (
-        "\n".join(fit(lines, share - 1) for lines, share in zip(groups.values(), rooms, strict=True))
-        or "Nothing is recorded for that project."
-    )
+    sections = [[f"{name.capitalize()}:", *map(title_line, rows)] for name, rows in data["sections"].items()]
+    return "\n".join(fit_sections(sections, room)) or "Nothing is recorded for that project."
 
 
 @operation(_render_outline, project=PROJECT)
@@ -304,7 +296,7 @@ def sharing_a_key(knowledge: Knowledge, project: str | None, topic_key: str) -> 
 
 def totals(knowledge: Knowledge) -> Data:
     def count(*kinds: str) -> int:
-        return sum(sum(store.counts(Where(kinds)).values()) for store in knowledge.stores())
+        return knowledge.counts(Where(kinds)).total()
 
     projects = sorted({name for store in knowledge.stores() for name in store.projects() if name})
     return {

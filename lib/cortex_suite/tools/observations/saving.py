@@ -9,7 +9,7 @@ from ...core.operations import Data, Param, operation
 from ...core.ranking import near_misses
 from ...memory import erasing, links
 from ...memory.entries import Content, derived_uid
-from ...memory.kinds import KINDS, OVERHEARD, kind_of_type
+from ...memory.kinds import DECIDING_KINDS, KINDS, OVERHEARD, kind_of_type
 from ...memory.knowledge import Knowledge, Saved
 from ...memory.secrets import masked
 from ..context import Context
@@ -217,7 +217,7 @@ def update(context: Context, id: int, **given: object) -> Data:
     def answer(knowledge: Knowledge) -> Data:
         store, entry = knowledge.entry(id)
         was_overheard = store.revisions(entry.uid)[0].source in OVERHEARD
-        if "contracts" in given and entry.content.kind not in ("decision", "rule"):
+        if "contracts" in given and entry.content.kind not in DECIDING_KINDS:
             raise Misuse(
                 f"Only a decision or a rule has `contracts`, and entry {id} is a {entry.content.kind}."
             )
@@ -334,7 +334,7 @@ def delete(context: Context, id: int, hard_delete: bool = False) -> Data:
 
 
 @operation(
-    lambda data, _room: f"Moved {counted(data['moved'], 'entry', 'entries')} to {one_line(data['to'])}.",
+    lambda data, _room: f"Moved {counted(data['moved'], 'entry')} to {one_line(data['to'])}.",
     writes=True,
     from_=Param("Their names", "array", required=True),
     to=REQUIRED,

@@ -1,6 +1,6 @@
 """Sessions, with their prompts and summaries."""
 
-from ...core.budget import fit, shares
+from ...core.budget import fit_sections
 from ...core.errors import Misuse
 from ...core.operations import Data, Param, operation
 from ...memory.entries import Content, Entry, now
@@ -102,11 +102,8 @@ def _render_recent(data: Data, room: int) -> str:
         ["Prompts:", *(f"  {one_line(each['body'], PREVIEW_CHARS)}" for each in data["prompts"])],
         ["Observations:", *map(title_line, data["observations"])],
     ]
-    sections, totals = [each for each in sections if each[1:]], finding.render_totals(data["totals"], room)
-    rooms = shares(
-        [sum(len(line) + 1 for line in each) for each in sections], room - len(QUOTED + totals) - 2
-    )
-    texts = [fit(lines, share - 1) for lines, share in zip(sections, rooms, strict=True)]
+    totals = finding.render_totals(data["totals"], room)
+    texts = fit_sections(sections, room - len(QUOTED + totals) - 2)
     if not texts:
         return "Nothing is recorded for that." + (f" In all: {totals}" if totals else "")
     return "\n".join([QUOTED, *texts, totals])

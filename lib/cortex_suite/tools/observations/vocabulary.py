@@ -6,7 +6,7 @@ from ...core import words
 from ...core.budget import clip
 from ...core.operations import Data, Param
 from ...memory.entries import Entry
-from ...memory.kinds import KINDS, OBSERVATION_TYPES
+from ...memory.kinds import KINDS, OBSERVATION_TYPES, TEAM
 from ...memory.knowledge import Knowledge
 from ...memory.schema import FIRST_PERSONAL_ID
 from ...memory.store import Where
@@ -86,7 +86,7 @@ def observations(context: Context, knowledge: Knowledge, entries: list[Entry]) -
 def title_line(row: Data) -> str:
     facts = [str(row["type"]), row["project"], row["created_at"][:10]]
     facts += [row[name] for name, usual in (("scope", "project"), ("status", "active")) if row[name] != usual]
-    if row["source"] == "team":
+    if row["source"] == TEAM:
         facts.append("team")
     return f"#{row['id']} ({one_line(', '.join(filter(None, facts)))}) {one_line(row['title'], 200)}"
 
