@@ -240,6 +240,24 @@ def test_a_restore_keeps_only_what_would_be_lost(shop):
     assert set(backups.copies_of(str(store_of(shop)))) - before == {Path(first["replaced"])}
 
 
+def test_a_restore_after_the_doctors_goes_no_further_back(shop):
+    run(shop, upkeep.backup)
+    shop.ask("remember", title="a third takes its place")
+    store_of(shop).write_bytes(b"garbled" * 1000)
+    assert "Restored 3 entries" in examined(shop)["detail"]
+    assert "is restored already" in outcome(lambda: run(shop, upkeep.restore_backup))
+    shop.ask("remember", title="a mistake takes hold")
+    assert run(shop, upkeep.restore_backup)["entries"] == 2
+
+
+def test_a_restore_never_picks_the_copy_of_a_store_that_it_replaced(shop):
+    store_of(shop).unlink()
+    shop.ask("remember", title="in between")
+    assert run(shop, upkeep.restore_backup)["entries"] == 2
+    shop.ask("remember", title="afterwards")
+    assert "name a file" in outcome(lambda: run(shop, upkeep.restore_backup))
+
+
 def test_a_restore_does_not_offer_to_import_a_damaged_store(shop):
     store_of(shop).write_bytes(b"garbled" * 1000)
     said = run(shop, upkeep.restore_backup)["text"]

@@ -308,7 +308,7 @@ class Knowledge:
 def _damaged(path: str, flaw: str) -> Failure:
     return Failure(
         f"{path} is damaged ({flaw}), and was left as it is. `cortex doctor` mends it, "
-        f"and `cortex restore` takes a copy from {backups.folder_for(path)}."
+        f"or `cortex restore` takes a copy from {backups.folder_for(path)}."
     )
 
 

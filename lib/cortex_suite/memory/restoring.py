@@ -13,6 +13,7 @@ from .soundness import flaw_at, flaw_in
 from .store import Store
 
 DAMAGED = ".damaged-"  # after the name of a store that was set aside
+_RESTORED_UP_TO = "restored_up_to"  # a key of `state`: the last revision that the last restore brought
 _REPLACED = "replaced"  # in the name of the copy that a restore makes first
 
 
@@ -21,8 +22,15 @@ def likeliest(store_path: str, *, is_personal: bool) -> Path:
     copies = candidates(store_path)
     if copies and os.path.exists(store_path) and _is_sound(store_path):
         with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
-            (last,) = store.db.execute("SELECT uid FROM revisions ORDER BY id DESC").fetchone() or ("",)
-            summaries = {each: backups.summary_of(each) for each in copies}
+            last = _last_revision(store)
+            if last and store.state(_RESTORED_UP_TO) == last:
+                raise Failure(
+                    f"{store_path} is restored already, and nothing was written since. "
+                    "To take another copy, name it: `cortex backup --list` shows them."
+                )
+            settled = tuple(store.state(backups.SETTLED, ()))  # of the stores that a restore has replaced
+            ours = [each for each in copies if backups.is_of(store, each) or not each.name.endswith(settled)]
+            summaries = {each: backups.summary_of(each) for each in ours}
             differing = [each for each, summary in summaries.items() if summary and summary[1] != last]
             copies = backups.of_a_lost_store(store_path, store) or differing
     for copy in filter(_is_sound, reversed(copies)):
@@ -43,6 +51,8 @@ def restore(source: str, store_path: str, *, is_personal: bool) -> Path | None:
             _overwrite(store.db, copy)
     with contextlib.closing((store := Store(store_path, is_personal=is_personal)).db):
         backups.settle_losses(store)
+        with store.writing():
+            store.set_state(_RESTORED_UP_TO, _last_revision(store))
         # The newest copy is what the next loss goes back to. The restore stands even if none can be made.
         with contextlib.suppress(OSError, sqlite3.Error):
             if Path(source) in candidates(store_path):
@@ -60,7 +70,7 @@ def candidates(store_path: str) -> list[Path]:
 def _are_alike(db: sqlite3.Connection, copy: sqlite3.Connection) -> bool:
     """In all that someone could miss. Counts of reads and the like aside."""
     queries = [f"SELECT * FROM {table}" for table in ("entries", "revisions", "links", "branches")]
-    queries.append(f"SELECT * FROM state WHERE key != '{backups.SETTLED}' ORDER BY key")
+    queries.append(f"SELECT * FROM state WHERE key NOT IN {(backups.SETTLED, _RESTORED_UP_TO)} ORDER BY key")
     return all(
         ours == its for each in queries for ours, its in zip_longest(db.execute(each), copy.execute(each))
     )
@@ -97,6 +107,10 @@ def _overwrite(db: sqlite3.Connection, copy: sqlite3.Connection) -> None:
         last_id = max(last_id, _last_id(db))
         db.execute("DELETE FROM sqlite_sequence WHERE name = 'entries'")
         db.execute("INSERT INTO sqlite_sequence VALUES ('entries', ?)", (last_id,))
+
+
+def _last_revision(store: Store) -> str:
+    return "".join(store.db.execute("SELECT uid FROM revisions ORDER BY id DESC LIMIT 1").fetchone() or ())
 
 
 def _last_id(db: sqlite3.Connection) -> int:
