@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 from ..core import words
 from ..core.errors import Misuse
@@ -25,8 +25,7 @@ _IN_FILE = re.compile(r"(.+\.\w+):(?!:)(.+)")
 _DECORATION = re.compile(r"<[^<>]*>|^\(\*?|\)(?=\.)|\(.{0,1000}\)$|\$(?=\w)")
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(NamedTuple):
     language: str | None = None
     origin: str | None = None
     path: str | None = None  # a file, a folder, or how a file's path ends
@@ -104,7 +103,7 @@ class Catalog:
         """
         query = query.strip().strip("`")
         if in_file := _IN_FILE.fullmatch(query):
-            where, query = replace(where, path=self.filter(path=in_file[1]).path), in_file[2]
+            where, query = where._replace(path=self.filter(path=in_file[1]).path), in_file[2]
             if is_number(query):
                 return [each for file in self.files(where) if (each := self.at_line(file, int(query)))]
         *qualifiers, name = [step for step in _STEP_SEPARATOR.split(_DECORATION.sub("", query)) if step] or [

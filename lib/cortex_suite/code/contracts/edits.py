@@ -6,7 +6,7 @@ from contextlib import closing
 from ...core.workspace import Workspace
 from ..graph.calls import CallGraph
 from ..supposed import Supposed, Version
-from . import bans, routes, signatures
+from . import bans, signatures
 from .grammar import ROUTE, SIGNATURE, Contract
 from .supposing import graph_with
 from .verdict import Violation, beyond
@@ -47,6 +47,8 @@ def _signature(contract: Contract, path: str, before: CallGraph, after: CallGrap
 
 
 def _route(contract: Contract, path: str, before: CallGraph, after: CallGraph) -> list[Violation]:
+    from . import routes  # only this kind of contract pays for importing the bridges
+
     served = routes.serving(before, contract)
     if not served or routes.serving(after, contract) or _is_half_edited(path, before, after):
         return []

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import SequenceMatcher
 
@@ -37,7 +37,7 @@ class _Commit:
 
     def on(self, violation: Violation) -> Violation:
         date = datetime.fromtimestamp(self.seconds, UTC).date().isoformat()
-        return replace(violation, commit=self.id, subject=self.subject, date=date)
+        return violation._replace(commit=self.id, subject=self.subject, date=date)
 
 
 def with_commits(snapshot: Snapshot, violations: list[Violation]) -> list[Violation]:

@@ -5,8 +5,8 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from ...core.names import folded
 from ...languages.facts import CALL, CALLABLE_KINDS, TYPE_KINDS, Call, Chain, Import
@@ -29,8 +29,7 @@ _LINES_OF_A_CALL = 3
 Place = tuple[SourceFile, Symbol | None]
 
 
-@dataclass(frozen=True)
-class Reach:
+class Reach(NamedTuple):
     line: int
     holder: Symbol | None
     how: str  # "imports" or "uses"

@@ -1,7 +1,6 @@
 """`keep signature`: an item is still declared as it was pinned."""
 
 import re
-from dataclasses import replace
 
 from ...core.errors import Misuse
 from ..catalog import Catalog, Filter
@@ -81,4 +80,4 @@ def _violation(snapshot: Snapshot, item: Symbol) -> Violation:
     while count < len(lines) and (not count or ending not in squeezed(written)):
         written, count = written + lines[count], count + 1
     found = Violation.at(snapshot, item.file, item.line, item, f"is now {item.signature}")
-    return replace(found, line_count=max(count, 1) if ending in squeezed(written) else 1)
+    return found._replace(line_count=max(count, 1) if ending in squeezed(written) else 1)

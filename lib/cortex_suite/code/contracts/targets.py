@@ -1,6 +1,7 @@
 """Whether a contract's target is ours, and if so which files or items it is."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence, Set
+from typing import NamedTuple
 
 from ...languages import language_of
 from ...languages.facts import TYPE_KINDS, Import
@@ -13,12 +14,11 @@ from .scope import has_run, steps_of
 from .tracing import BUILT_IN
 
 
-@dataclass
-class Target:
+class Target(NamedTuple):
     """With neither files nor items, it is a library's."""
 
-    files: set[SourceFile] = field(default_factory=set)
-    items: list[Symbol] = field(default_factory=list)
+    files: Set[SourceFile] = frozenset()
+    items: Sequence[Symbol] = ()
     namesake: str = ""  # of a library's: where we have something of that name, which is not meant
     is_missing: bool = False  # it is named as something of ours, and we have no such thing
 

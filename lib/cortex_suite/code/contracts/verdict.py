@@ -1,7 +1,8 @@
 """What a check comes to."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from ...core.budget import clip
 from ..snapshot import Snapshot, SourceFile, Symbol
@@ -10,8 +11,7 @@ HELD, VIOLATED, CANNOT_PROVE = "Held", "ViolatedAt", "CannotProve"
 _TEXT_CHARS = 160
 
 
-@dataclass(frozen=True)
-class Violation:
+class Violation(NamedTuple):
     file: str  # empty for something that is gone, if git cannot say where it was
     line: int
     text: str  # of that line; empty for something that is gone
@@ -30,21 +30,25 @@ class Violation:
         return cls(file.path, line, excerpt(snapshot.line_at(file, line)), item=item, what=what)
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     status: str
-    violations: list[Violation] = field(default_factory=list)
+    violations: Sequence[Violation] = ()
     checked: str = ""
     reason: str = ""  # why it cannot be proved; beside violations, why there may be more
 
+    def as_data(self) -> dict[str, object]:
+        return self._asdict() | {"violations": [each._asdict() for each in self.violations]}
 
-@dataclass
+
 class Evidence:
     """What a check has seen."""
 
-    checked: str = ""
-    violations: list[Violation] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    def __init__(
+        self, checked: str = "", violations: Iterable[Violation] = (), doubts: Iterable[str] = ()
+    ) -> None:
+        self.checked = checked
+        self.violations = list(violations)
+        self.doubts = list(doubts)
 
 
 def excerpt(line: str) -> str:

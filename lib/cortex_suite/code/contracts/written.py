@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ...languages.facts import Call, Chain, Facts, Mention, Unreadable
 from ..snapshot import Snapshot, SourceFile
@@ -17,8 +17,7 @@ _NO_CODE = ("comment", "string", "heredoc", "nowdoc", "text")
 _NAME_TOKENS = ("identifier", "name", "constant", "crate", "super", "self")
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(NamedTuple):
     """A qualified name, or one that looks like a type's. It may yet turn out to be in a comment."""
 
     chain: Chain

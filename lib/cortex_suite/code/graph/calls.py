@@ -1,9 +1,8 @@
 """The call graph, one item at a time. What stays open is a possible caller: never an edge, never hidden."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SUPER, TYPE_KINDS
 from ..catalog import Catalog
@@ -20,8 +19,7 @@ _CACHED_NAMES = 4096
 _CONSTRUCTOR_NAMES = {"ruby": "new", "rust": "Self", "javascript": "constructor", "php": "__construct"}
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(NamedTuple):
     file: SourceFile
     line: int
     holder: Symbol | None  # None outside of any item

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...core import git
 from ...core.errors import Misuse
@@ -158,7 +158,7 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
         ]
         # An edit to markup changes no item, so whether it was mended is not known.
         in_markup = uses_in_markup(graph, symbols) if symbols else []
-        return unedited + [replace(use, doubt=use.doubt or _IN_A_TEMPLATE) for use in in_markup]
+        return unedited + [use._replace(doubt=use.doubt or _IN_A_TEMPLATE) for use in in_markup]
     if difference.old is None:  # a new method that every implementer must have
         return [use for each in current(graph.snapshot, difference) for use in _lacking(graph, each)]
     if _is_still_there(graph, difference.old):

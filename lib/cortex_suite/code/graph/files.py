@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...languages.facts import TYPE_KINDS, Import
 from ..catalog import Catalog
@@ -19,16 +19,15 @@ _IMPORT_ALL_THEY_USE = ("python", "javascript", "cpp")
 _LOAD_IMPORTS = ("python", "javascript", "cpp", "ruby")
 
 
-@dataclass
-class FileGraph:
+class FileGraph(NamedTuple):
     # Every file, with how many imports or calls lead from it to each other file.
-    edges: dict[str, Counter[str]] = field(default_factory=dict)
+    edges: dict[str, Counter[str]]
     # The line of each import that runs as a file is loaded. Only these can make a harmful cycle.
-    eager: dict[str, dict[str, int]] = field(default_factory=dict)
+    eager: dict[str, dict[str, int]]
 
 
 def file_graph(catalog: Catalog) -> FileGraph:
-    snapshot, graph = catalog.snapshot, FileGraph()
+    snapshot, graph = catalog.snapshot, FileGraph({}, {})
     files = [file for file in snapshot.files.values() if not file.is_test]
     by_name = defaultdict(list)
     for file in files:

@@ -2,7 +2,7 @@
 have the word, since storing every identifier would triple the index."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS, UNKNOWN, Mention, Unreadable
 from ..catalog import Filter
@@ -101,7 +101,7 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
     if mention.role in ("comment", "string") and not (
         is_annotation and holder and holder.line == mention.line
     ):
-        return replace(use, how=mention.role)
+        return use._replace(how=mention.role)
     value = (
         resolver.evaluate(mention.chain, scope, _want(first)) if mention.chain != UNKNOWN else values.UNKNOWN
     )
@@ -111,7 +111,7 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
     if _means(value, symbols):
         # A bare word that is no expression may as well be a key, or a label.
         is_sure = mention.role == "expression" or first.kind in TYPE_KINDS or first.name.isupper()
-        return use if is_sure or len(mention.chain) > 1 else replace(use, doubt=SAME_WORD)
+        return use if is_sure or len(mention.chain) > 1 else use._replace(doubt=SAME_WORD)
     # Ruby's `@name` is not its method `name`, and a method that is not called has to be spelled in full.
     is_spelled = mention.chain[-1].lstrip("@$") != first.name or mention.chain[-1] == first.name
     if (
@@ -120,9 +120,9 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
         and is_spelled
         and (is_a_member or mention.role == "expression")
     ):
-        return replace(use, doubt=UNKNOWN_RECEIVER)
+        return use._replace(doubt=UNKNOWN_RECEIVER)
     is_key = len(mention.chain) == 1 and is_a_member and not isinstance(value, Named)
-    return replace(use, doubt=SAME_WORD) if is_key else None
+    return use._replace(doubt=SAME_WORD) if is_key else None
 
 
 def _want(symbol: Symbol) -> Want:

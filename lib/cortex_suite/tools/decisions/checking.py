@@ -1,7 +1,7 @@
 """Verdicts on the contracts of entries or documents, and `cortex check`'s report of them."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ...code import contracts
@@ -112,7 +112,7 @@ def _report(context: Context, stated: list[_Stated]) -> Data:
         except Misuse as error:  # an import or a teammate's file has brought it in unchecked
             verdict = Verdict(CANNOT_PROVE, reason=str(error))
         source = {"id": each.id, "title": each.title, "document": each.document, "governs": each.governs}
-        return {"contract": each.text, **source, **asdict(verdict)}
+        return {"contract": each.text, **source, **verdict.as_data()}
 
     if not stated:
         return {"contracts": [], "notes": []}
