@@ -183,6 +183,19 @@ def test_a_file_belongs_to_its_outermost_layer(project):
     assert verdict(project, "layers memory, tools").status == "Held"
 
 
+def test_a_callback_that_is_given_to_a_constructor_leads_no_further(project):
+    project.write("""
+        === high/page.js
+        export function map() {}
+        === low/region.js
+        export class Region {}
+        === low/view.js
+        import { Region } from "./region.js";
+        export const view = () => new Region((data) => data.rows.map(String));
+    """)
+    assert verdict(project, "layers low, high").status == "Held"
+
+
 def test_blame_with_no_commits_with_uncommitted_lines_and_in_a_shallow_clone(project, tmp_path):
     project.put("a.py", "import yaml\n")
     project.git("init", "-q", "-b", "main")

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...core.names import folded
-from ...languages.facts import CALL, CALLABLE_KINDS, TYPE_KINDS, Call, Chain, Import
+from ...languages.facts import CALL, CALLABLE_KINDS, CALLBACK, TYPE_KINDS, Call, Chain, Import
 from ..catalog import Catalog
 from ..graph.files import by_path
 from ..links.values import Module, Named, Scope, Value, Want
@@ -144,7 +144,7 @@ class Reaches:
             is_a_type = isinstance(value, Named) and value.symbols[0].kind in TYPE_KINDS
             if is_a_type or (isinstance(value, Named) and not value.receiver):
                 found = value
-            if not is_a_type or chain[end : end + 1] == (CALL,):
+            if not is_a_type or chain[end : end + 1] in ((CALL,), (CALLBACK,)):
                 break
         return self._places_of(found)
 
