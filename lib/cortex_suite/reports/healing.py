@@ -5,15 +5,13 @@ Runs are kept in `activity.db`, so that one which failed on a damaged store is o
 
 import contextlib
 import os
-import sqlite3
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import takewhile
 
-from ..core import database, workspace
+from ..core import locks, workspace
 from ..core.operations import Data
 from ..core.workspace import Workspace
 from ..memory.compaction.gates import Settings
@@ -29,19 +27,13 @@ def now_ms() -> int:
     return int(time.time() * 1000)
 
 
-@contextlib.contextmanager
-def role(place: Workspace, name: str) -> Iterator[bool]:
-    """Whether we got it. It is SQLite's lock on an empty file, which every system frees if we are killed."""
-    os.makedirs(os.path.dirname(_lock_path(place, name)), mode=0o700, exist_ok=True)
-    with contextlib.closing(sqlite3.connect(_lock_path(place, name), timeout=_PATIENCE_SECONDS)) as db:
-        yield _is_granted(db, "BEGIN EXCLUSIVE")
+def role(place: Workspace, name: str) -> contextlib.AbstractContextManager[bool]:
+    """Whether we got it."""
+    return locks.holding(_lock_path(place, name), _PATIENCE_SECONDS)
 
 
 def is_taken(place: Workspace, name: str) -> bool:
-    if not os.path.exists(_lock_path(place, name)):
-        return False
-    with contextlib.closing(database.connect_read_only(_lock_path(place, name), wait=0)) as db:
-        return not _is_granted(db, "PRAGMA user_version")
+    return locks.is_held(_lock_path(place, name))
 
 
 def record_run(place: Workspace, report: Data, settings: Settings) -> None:
@@ -106,16 +98,6 @@ def _window(runs: list[Data], minutes: int) -> Data:
         "errorRate": rate(counts[ERROR], counts.total()),
         "applyRate": rate(counts[APPLIED], counts.total()),
     }
-
-
-def _is_granted(db: sqlite3.Connection, statement: str) -> bool:
-    try:
-        db.execute(statement)
-    except sqlite3.OperationalError as error:
-        if not database.is_busy(error):
-            raise
-        return False
-    return True
 
 
 def _lock_path(place: Workspace, name: str) -> str:

@@ -9,17 +9,16 @@ import json
 import os
 import secrets
 import signal
-import sqlite3
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ..core import database, workspace
+from ..core import locks, workspace
 from ..core.errors import Failure
 from ..core.operations import Data
 from ..core.workspace import Workspace
@@ -45,20 +44,9 @@ class Files:
         self.record = self.folder / "daemon.json"  # the process id, the addresses and this run's key
         self.log = self.folder / "daemon.log"
 
-    @contextmanager
-    def locked(self, wait: float) -> Iterator[bool]:
-        """Whether the lock was had. A daemon holds it for life, so only that proves a process id to be its.
-
-        SQLite's lock is one that every system has, and drops when its process ends.
-        """
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.folder / "lock", timeout=wait, isolation_level=None)) as lock:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                if not database.is_busy(error):
-                    raise Failure(f"{self.folder}: {error}. Check the disk and its permissions.") from error
-            yield lock.in_transaction
+    def locked(self, wait: float) -> AbstractContextManager[bool]:
+        """Whether it was had. A daemon holds it for life, so only that proves a process id to be its."""
+        return locks.holding(str(self.folder / "lock"), wait)
 
     def generated_token(self) -> str:
         """It is kept, so that the user's clients outlive a restart."""
