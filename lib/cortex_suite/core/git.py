@@ -58,6 +58,11 @@ def run(folder: str, *arguments: str) -> bytes | None:
     return done.stdout if done.returncode == 0 else None
 
 
+def printed(folder: str, *arguments: str) -> str:
+    """As `run`, for a caller that wants text, and takes a failure for an empty answer."""
+    return (run(folder, *arguments) or b"").decode("utf-8", "replace")
+
+
 def tracks(path: str) -> bool:
     """Whether git tracks this file, or a companion that SQLite would open with it."""
     top = top_level(os.path.dirname(path))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..code.catalog import Catalog
-from ..code.commits import commit_named, paths_changed_since
+from ..code.history import commit_named, paths_changed_since
 from ..core import git
 from ..core.budget import counted, fit
 from ..core.errors import Failure, Misuse

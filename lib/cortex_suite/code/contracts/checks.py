@@ -7,7 +7,7 @@ from ..graph.calls import CallGraph
 from ..manifests.declared import is_written_by_hand
 from ..manifests.formats import format_of
 from ..snapshot import Snapshot, SourceFile
-from . import bans, dependencies, history, routes, signatures
+from . import bans, culprits, dependencies, routes, signatures
 from .grammar import CALL, DEPENDENCY, IMPORT, LAYERS, ROUTE, SIGNATURE, Contract
 from .reach import Reaches
 from .scope import Scope
@@ -20,7 +20,7 @@ _NAMING_NO_MODULE = ("requirements", "pyproject", "pipfile", "setup.py", "maven"
 def verdict_on(graph: CallGraph, contract: Contract) -> Verdict:
     evidence = _CHECKS[contract.kind](graph, contract)
     by_place = {(each.file, each.line): each for each in reversed(evidence.violations)}
-    violations = history.with_commits(graph.snapshot, [by_place[place] for place in sorted(by_place)])
+    violations = culprits.with_commits(graph.snapshot, [by_place[place] for place in sorted(by_place)])
     doubts = list(dict.fromkeys(evidence.doubts))
     reason = f"{_some(doubts, '; ')}." if doubts else ""
     if violations:
@@ -134,7 +134,7 @@ def _signature(graph: CallGraph, contract: Contract) -> Evidence:
         f"The items named {contract.target}.", doubts=_may_hide(graph.snapshot, contract, words)
     )
     if contract.expected and not evidence.doubts:
-        gone = history.removal(graph.snapshot, f"{contract.target} is gone", words, place_in)
+        gone = culprits.removal(graph.snapshot, f"{contract.target} is gone", words, place_in)
         evidence.violations += [gone] if gone.file else []
     if not evidence.violations:
         evidence.doubts.insert(0, f"{contract.target} is not found in {_where(contract)}")
@@ -151,7 +151,7 @@ def _route(graph: CallGraph, contract: Contract) -> Evidence:
 
     (served, unread), words = graph.bridges.served, routes.words_of(contract)
     evidence = Evidence(f"{counted(len(served), 'route')}.", doubts=_may_hide(snapshot, contract, words))
-    gone = history.removal(snapshot, f"nothing serves {title}", words, place_in)
+    gone = culprits.removal(snapshot, f"nothing serves {title}", words, place_in)
     not_understood = [each for each in unread + graph.bridges.given_up() if contract.covers(each.place.file)]
     evidence.doubts += [
         f"{each.place.file}:{each.place.line} may serve it ({each.reason})"

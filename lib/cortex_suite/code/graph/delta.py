@@ -9,7 +9,7 @@ from ...core.errors import Misuse
 from ...languages import family_of, language_of
 from ...languages.facts import CALLABLE_KINDS, LOCAL, Unreadable
 from .. import journal
-from ..commits import commit_named, paths_changed_since
+from ..history import commit_named, paths_changed_since
 from ..journal import Change
 from ..links import lombok
 from ..links.values import UNKNOWN, External, Instance, Module, Named, Scope, Want

@@ -47,11 +47,11 @@ def with_commits(snapshot: Snapshot, violations: list[Violation]) -> list[Violat
             by_file[each.file].append(each)
     commits: dict[Violation, _Commit] = {}
     for path in list(by_file)[:_MOST_FILES_BLAMED] if git.top_level(snapshot.workspace.root) else ():
-        commits |= _culprits(snapshot, path, by_file[path])
+        commits |= _commits_behind(snapshot, path, by_file[path])
     return [commits[each].on(each) if each in commits else each for each in violations]
 
 
-def _culprits(snapshot: Snapshot, path: str, violations: list[Violation]) -> dict[Violation, _Commit]:
+def _commits_behind(snapshot: Snapshot, path: str, violations: list[Violation]) -> dict[Violation, _Commit]:
     """Of those that are committed."""
     folder, name = os.path.split(os.path.join(snapshot.workspace.root, path))
     in_head = _lines_in_head(_text_at(folder, "HEAD", name), snapshot.lines_at(path))
@@ -82,7 +82,7 @@ def _is_committed(violation: Violation, in_head: dict[int, int]) -> bool:
 def _blame(folder: str, name: str, lines: Iterable[int]) -> dict[int, _Commit]:
     ranges = [f"-L{line},{line}" for line in lines]
     options = ("--line-porcelain", "-w", "--no-textconv")
-    printed = _printed(folder, "blame", *options, *ranges, "HEAD", "--", name) if ranges else ""
+    printed = git.printed(folder, "blame", *options, *ranges, "HEAD", "--", name) if ranges else ""
     return {
         int(line): _Commit(int(at), full, subject) for full, line, at, subject in _ORIGIN.findall(printed)
     }
@@ -122,11 +122,11 @@ def removal(
 def _changes_to(root: str, words: list[str]) -> Iterator[tuple[_Commit | None, list[str]]]:
     """What is uncommitted; then the newest commits to a line, and to a file, that has one of the words."""
     pattern = "|".join(re.sub(r"\W", ".", word) for word in words)
-    listed = _printed(root, "grep", "-lziE", "--no-textconv", "-e", pattern, "HEAD").split("\0")
+    listed = git.printed(root, "grep", "-lziE", "--no-textconv", "-e", pattern, "HEAD").split("\0")
     having = [each.removeprefix("HEAD:") for each in listed if language_of(each)]
     having.sort(key=lambda path: -_changed_at(root, path))
     yield None, having
-    recent = _printed(root, "rev-list", "--no-merges", f"-n{_COMMITS_SEARCHED}", "HEAD").split()
+    recent = git.printed(root, "rev-list", "--no-merges", f"-n{_COMMITS_SEARCHED}", "HEAD").split()
     if recent:
         yield from _log(root, "--name-only", "--no-walk=unsorted", "-i", f"-G{pattern}", *recent)
     if having:
@@ -136,7 +136,7 @@ def _changes_to(root: str, words: list[str]) -> Iterator[tuple[_Commit | None, l
 
 def _log(root: str, *arguments: str) -> Iterator[tuple[_Commit, list[str]]]:
     plainly = ("--no-textconv", "--no-ext-diff", "--no-show-signature", "--no-renames", "--relative")
-    printed = _printed(root, "log", *plainly, "-z", "--format=%x01%ct %H %s", *arguments)
+    printed = git.printed(root, "log", *plainly, "-z", "--format=%x01%ct %H %s", *arguments)
     for entry in printed.split("\x01")[1:][:_COMMITS_TRIED]:
         heading, *paths = entry.split("\0")
         seconds, commit_id, subject = heading.split(" ", 2)
@@ -150,8 +150,4 @@ def _changed_at(root: str, path: str) -> float:
 
 
 def _text_at(folder: str, revision: str, path: str) -> str:
-    return _printed(folder, "cat-file", "blob", f"{revision}:./{path}").removeprefix("\ufeff")
-
-
-def _printed(folder: str, *arguments: str) -> str:
-    return (git.run(folder, *arguments) or b"").decode("utf-8", "replace")
+    return git.printed(folder, "cat-file", "blob", f"{revision}:./{path}").removeprefix("\ufeff")
