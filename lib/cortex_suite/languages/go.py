@@ -169,10 +169,8 @@ def _field(reader: Reader, node: Node) -> None:
     for name in names:
         if reader.text(name) != "_":
             item = _define(reader, name, "field", node)
-            item.signature, item.type = (
-                f"{item.name} {declared} {reader.field(node, 'tag')}".strip(),
-                declared,
-            )
+            item.signature = f"{item.name} {declared} {reader.field(node, 'tag')}".strip()
+            item.type = declared
             if type_node.type == "struct_type" and len(names) == 1:
                 with reader.inside(item):
                     reader.walk(type_node)
@@ -202,10 +200,8 @@ def _values(reader: Reader, node: Node) -> None:
             else:
                 item = _define(reader, name, "const" if is_constant else "variable", spec)
                 head = f"{'const' if is_constant else 'var'} {item.name} {declared}".strip()
-                item.signature, item.doc = (
-                    reader.with_value(head, value),
-                    item.doc or reader.comment_above(node),
-                )
+                item.signature = reader.with_value(head, value)
+                item.doc = item.doc or reader.comment_above(node)
                 item.type, item.value = declared, () if declared else chain
                 with reader.inside(item):
                     reader.walk(value)

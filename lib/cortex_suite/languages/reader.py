@@ -120,8 +120,7 @@ class Reader:
         self.applied_to: dict[int, Node | None] = {}
         self.docstrings: list[Node] = []  # so far, in a language whose docs stand inside what they describe
         self.macro_depth = 0  # how many macros' arguments are being read as code
-        self._watched = mentions.WATCHED.get()
-        self._ending_in_watched: dict[int, tuple[Node, Chain]] = {}
+        self._lookout = mentions.Lookout(word) if (word := mentions.WATCHED.get()) else None
         self._own_signs: dict[str, int] = {}
         self._signs: list[int] = []  # the offsets of the rules' signs
         self._nesting = 0
@@ -129,13 +128,11 @@ class Reader:
 
     def read_tree(self, root: Node) -> Facts:
         self.facts.root, self.facts.error_line = root, first_error_line(root)
-        if not (self._watched or root.has_error):  # a word can stand anywhere, and an error can hold anything
+        if not (self._lookout or root.has_error):  # a word can stand anywhere, and an error can hold anything
             self._own_signs, self._signs = self.rules.own_signs, _offsets_of(self.rules.signs, self.source)
         self.walk(root)
-        if self._watched:
-            self.facts.mentions = list(
-                mentions.find(root, self.source, self._watched, self._ending_in_watched)
-            )
+        if self._lookout:
+            self.facts.mentions = list(self._lookout.mentions(root, self.source))
         return self.facts
 
     # Walking
@@ -146,15 +143,15 @@ class Reader:
         if self._nesting > MAX_NESTING:
             raise Unreadable(f"nested more than {MAX_NESTING} levels deep")
         leaves, handlers, observers = self.rules.leaves, self.rules.handlers, self.rules.observers
-        own_signs, signs = self._own_signs, self._signs
+        own_signs, signs, lookout = self._own_signs, self._signs, self._lookout
         pending = [*nodes[::-1]]
         while pending:
             node = pending.pop()
             if node is None:
                 continue
             node_type = node.type
-            if self._watched:
-                self._note_if_watched(node)
+            if lookout and node_type in self.rules.chains and not self.macro_depth:
+                lookout.note(node, self.source, self.chain)
             if node_type in leaves:
                 continue
             if node_type in handlers:
@@ -168,24 +165,6 @@ class Reader:
                     continue
             pending += node.named_children[::-1]
         self._nesting -= 1
-
-    def _note_if_watched(self, node: Node) -> None:
-        is_expression = node.type in self.rules.chains and not self.macro_depth
-        if is_expression and self.source.endswith(self._watched, node.start_byte, node.end_byte):
-            # Of the expressions that end here, such as `a or b.c`, `b.c` and `c`, the member access is meant.
-            last = node.children[-1] if node.child_count else node
-            is_access = node.child_count > 1 and node.children[-2].type in (
-                ".",
-                "?.",
-                "->",
-                "?->",
-                "::",
-                "&.",
-            )
-            if (is_access and last.child_count == 0) or node.end_byte - node.start_byte <= len(
-                self._watched
-            ) + 1:
-                self._ending_in_watched.setdefault(node.end_byte, (node, self.chain(node)))
 
     def inside(self, item: Item | None = None) -> _Inside:
         """Open the scope of an item, or with no item that of a block or closure."""
@@ -362,6 +341,16 @@ def name_chain(reader: Reader, node: Node) -> Chain:
     """The chain rule for an identifier."""
     name = reader.text(node)
     return reader.local(name) or (name,)
+
+
+def typed_chain(reader: Reader, node: Node) -> Chain:
+    """The chain rule for an expression that writes its own type, such as a cast."""
+    return instance_of(reader.field(node, "type"))
+
+
+def assigned_chain(reader: Reader, node: Node) -> Chain:
+    """The chain rule for an assignment that is used as a value."""
+    return reader.chain(node.child_by_field_name("right"))
 
 
 def inner_chain(reader: Reader, node: Node) -> Chain:

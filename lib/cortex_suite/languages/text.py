@@ -1,10 +1,11 @@
-"""Source text in the forms that facts keep: on one line, cut short, or as a digest."""
+"""Source text in the forms that facts keep: on one line, cut short, blanked, or as a digest."""
 
 import re
 from _blake2 import blake2b  # what `hashlib` gives, after milliseconds of loading OpenSSL
 
 MAX_VALUE = 80
 _MAX_DECORATOR = 80
+_TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 # Not the `<` of a comparison or a shift, which has a space between it and its operand.
 _WRAPPED_TYPE_LIST = re.compile(r"(?<![\w)] )(?<!<)<\n|(?<=async )<\n")
@@ -38,6 +39,11 @@ def without_arguments(decorator: str) -> str:
     name, parenthesis, _ = decorator.partition("(")
     closer = "]" if decorator.endswith("]") else ""
     return f"{name}(…){closer}" if parenthesis else decorator
+
+
+def blank(text: bytearray, start: int, end: int) -> None:
+    """Overwrite a stretch with spaces, so that every offset and line stays where it was."""
+    text[start:end] = text[start:end].translate(_TO_SPACES)
 
 
 def digest(code: bytes) -> str:

@@ -10,19 +10,18 @@ from collections.abc import Iterator
 from ...core import jsonc
 from ...core.errors import Failure
 from .formats import format_of
-from .versions import DEPENDENCIES, name_in, without_the_rest
+from .versions import COORDINATES, DEPENDENCIES, name_in, without_the_rest
 
 _TABLES = ("require", "require-dev", "requires", "packages", "dev-packages", "dependency-groups")
 _REQUIREMENT_LISTS = r"\b\w{0,30}?require\w{0,10}+\s*+=\s*+[\[{(](?:\"[^\"]*+\"|'[^']*+'|[^\"')=])*+"
-_COORDINATES = r"(?P<group>[\w.-]{1,200}+):(?P<name>[\w.-]{1,200}+)"
 # Beside the patterns that also find a version.
 _WITH_NO_VERSION = {
     "requirements": (r"#egg=(?P<name>[\w.-]++)", r"^(?P<name>[\w.-]++)(?:\[[\w, -]*+\])? ?(?:@|[<>=!~]=? )"),
     "maven": (
         r"(?:<groupId>(?P<group>[^<]{1,200}+)</groupId>\s*+)?<artifactId>(?P<name>[^<]{1,200}+)</artifactId>",
     ),
-    "gradle": (rf"[\"']{_COORDINATES}[\"']",),
-    "gradle catalog": (rf"\"{_COORDINATES}\"",),
+    "gradle": (rf"[\"']{COORDINATES}[\"']",),
+    "gradle catalog": (rf"\"{COORDINATES}\"",),
     "msbuild": (r"<(?:Package)?Reference\s[^<>]{0,200}?\bInclude=\"(?P<name>[\w.-]++)",),
     "cmake": (r"\b(?i:find_package|FetchContent_Declare|ExternalProject_Add)\s*+\(\s*+(?P<name>[\w.+-]++)",),
 }

@@ -35,7 +35,7 @@ _GIT_REQUIREMENT = rf"(?:^|[\"']){_NAME} ?@ ?git\+\S{{1,300}}@(?P<version>[\w.-]
 _JSON_OBJECT = rf"\"(?:[^\"\n]{{0,300}}node_modules/)?{_NAME}\": ?\{{[^{{}}]{{0,20000}}?"
 _XML_PROPERTY = r"<(?P<name>[\w.-]{1,100}+)>(?P<version>\d[^<\s]{0,100}+)</"
 _MSBUILD_ITEM = rf"<(?i:\w{{0,20}}?Package\w{{0,20}}+)\s[^<>]{{0,200}}?\b(?:Include|Update|id)=\"{_NAME}\""
-_COORDINATES = r"(?P<group>[\w.-]{1,200}+):(?P<name>[\w.-]{1,200}+)"
+COORDINATES = r"(?P<group>[\w.-]{1,200}+):(?P<name>[\w.-]{1,200}+)"
 _GRADLE_VARIABLE = (
     r"(?<![\w.-])(?:ext\.|set\([\"']|extra\[\")?(?P<name>[\w.-]{1,100}+)(?:\"\])?"
     r"(?:[\"'],|[ ]?[=:])[ ]?[\"']?(?P<version>\d[\w.+-]{0,100}+)"
@@ -71,14 +71,14 @@ DEPENDENCIES = {
         r"\s*+<version>(?P<version>[^<]{1,100}+)<",
     ),
     "gradle": (
-        rf"(?:^|[\"']){_COORDINATES}:(?P<version>[^\s\"':@=]{{1,100}}+)",
+        rf"(?:^|[\"']){COORDINATES}:(?P<version>[^\s\"':@=]{{1,100}}+)",
         rf"\bgroup ?[:=] ?[\"'](?P<group>[\w.-]++)[\"'], ?name ?[:=] ?[\"']{_NAME}[\"'],"
         rf" ?version ?[:=] ?{_QUOTED}",
         rf"\b(?:id|kotlin)[ (][\"']{_NAME}[\"']\)? version[ (]{_QUOTED}",
     ),
     "gradle catalog": (
-        rf"\"{_COORDINATES}:{_VERSION}\"",
-        rf"\bmodule{_IS}\"{_COORDINATES}\"{_CATALOG_VERSION}",
+        rf"\"{COORDINATES}:{_VERSION}\"",
+        rf"\bmodule{_IS}\"{COORDINATES}\"{_CATALOG_VERSION}",
         rf"\bgroup{_IS}\"(?P<group>[\w.-]++)\", ?name{_IS}\"{_NAME}\"{_CATALOG_VERSION}",
         rf"\bid{_IS}\"{_NAME}\"{_CATALOG_VERSION}",
         _TOML_PLAIN,

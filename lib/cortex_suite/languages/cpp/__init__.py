@@ -2,6 +2,7 @@
 
 The grammar copes badly with directives and macros, so it is shown a copy of the file with those
 blanked out. Offsets and lines stay the same, and all text is taken from the file as it was written.
+Importing `declarations`, `expressions` and `statements` adds their rules.
 """
 
 from tree_sitter import Node
@@ -9,13 +10,11 @@ from tree_sitter import Node
 from ..facts import Facts
 from ..parsing import parse
 from ..reader import Reader
-from . import declarations, directives, expressions, macros, preprocessor, statements
+from ..text import blank
+from . import declarations, directives, expressions, macros, preprocessor, statements  # noqa: F401
 from .docs import attach_docs
 from .losses import first_loss
 from .rules import rules
-from .tokens import blank
-
-__all__ = ["declarations", "expressions", "read", "statements"]  # these modules fill in the rules
 
 
 def read(source: bytes, suffix: str) -> Facts:

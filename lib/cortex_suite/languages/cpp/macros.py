@@ -8,8 +8,9 @@ from enum import Enum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
+from ..text import blank
 from .heads import Head, Heads, Word
-from .tokens import NAMES_IN_C, QUALIFIERS, STATEMENT_KEYWORDS, TYPE_KEYWORDS, Token, blank, is_name, is_word
+from .tokens import NAMES_IN_C, QUALIFIERS, STATEMENT_KEYWORDS, TYPE_KEYWORDS, Token, is_name, is_word
 
 _STATEMENT_ENDS = (b";", b"{", b"}")
 _LABELS = (b"public", b"protected", b"private")

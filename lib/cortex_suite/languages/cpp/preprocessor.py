@@ -4,7 +4,8 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from .tokens import Token, blank, scan_directive, scan_file
+from ..text import blank
+from .tokens import Token, scan_directive, scan_file
 
 _DEPTH_CHANGES = {b"{": 1, b"(": 1, b"}": -1, b")": -1}
 _ENDINGS = (b";", b"}", b",", b":")

@@ -1,4 +1,4 @@
-"""The words and marks of C and C++ source, and ways to overwrite them that keep every offset and line."""
+"""The words and marks of C and C++ source."""
 
 import re
 from collections.abc import Iterator
@@ -41,7 +41,6 @@ _IN_FILE = re.compile(_ANY_OF % b"|".join([_RAW_STRING, _COMMENT, _QUOTED, _DIRE
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 _LEFT_OPEN_BY = {b";": (b"<",), b")": (b"<",), b"]": (b"<",), b"}": (b"<", b"(", b"[")}
 _BRACKETS_AND_ENDS = frozenset(b"( ) [ ] { } < > ;".split())
-_TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 class Token:
@@ -93,7 +92,3 @@ def pair_brackets(texts: list[bytes]) -> dict[int, int]:
         if opened and text != b";" and texts[opened[-1]] == _OPENER_OF.get(text, b"<"):
             closers[opened.pop()] = index
     return closers
-
-
-def blank(text: bytearray, start: int, end: int) -> None:
-    text[start:end] = text[start:end].translate(_TO_SPACES)

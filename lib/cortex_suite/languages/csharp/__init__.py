@@ -6,11 +6,9 @@ from ..brackets import HASH_COMMENT, QUOTED, SLASH_COMMENT, TRIPLE_QUOTED, Brack
 from ..facts import Facts
 from ..mending import read_mending
 from ..reader import read_with
-from . import declarations, expressions
+from . import declarations, expressions  # noqa: F401  (each adds its rules)
 from .branches import configurations, merge
 from .rules import rules
-
-__all__ = ["declarations", "expressions", "read"]  # importing the two modules fills in the rules
 
 _VERBATIM = rb'@"(?:[^"]|"")*+"?'
 _BRACKETS = Brackets(comments=[SLASH_COMMENT, HASH_COMMENT], strings=[TRIPLE_QUOTED, _VERBATIM, QUOTED])

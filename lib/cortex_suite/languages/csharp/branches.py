@@ -9,13 +9,13 @@ import re
 from collections.abc import Hashable, Iterator
 
 from ..facts import TYPE_KINDS, Call, Facts, Import, Item
+from ..text import blank
 
 MAX_CONFIGURATIONS = 6
 
 _DIRECTIVE = re.compile(
     rb"^[ \t]*+#[ \t]*+(if|elif|else|endif|region|endregion|pragma|nullable|define|undef)\b(.*)", re.MULTILINE
 )
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 # Whether each condition holds, by its text. Two `#if`s with one condition must go the same way, as one
 # may open a brace that the other closes.
@@ -35,7 +35,9 @@ class _Branch:
 
 def configurations(source: bytes) -> Iterator[bytes]:
     """The source with directives and untaken branches blanked, so that nothing moves."""
-    plain = _DIRECTIVE.sub(lambda directive: directive[0].translate(_BLANKS), source)
+    plain = bytearray(source)
+    for directive in _DIRECTIVE.finditer(source):
+        blank(plain, *directive.span())
     branches = _branches_in(source)
     unread = [branch for branch in branches if branch.fits(_CONSTANTS)]
     for _ in range(MAX_CONFIGURATIONS):
@@ -43,10 +45,10 @@ def configurations(source: bytes) -> Iterator[bytes]:
         for branch in unread + branches:
             if branch.fits(assumed):
                 assumed |= branch.needs
-        text = bytearray(plain)
+        text = plain.copy()
         for branch in branches:
             if not branch.fits(assumed):
-                text[branch.start : branch.end] = plain[branch.start : branch.end].translate(_BLANKS)
+                blank(text, branch.start, branch.end)
         yield bytes(text)
         unread = [branch for branch in unread if not branch.fits(assumed)]
         if not unread:

@@ -13,7 +13,7 @@ from ..class_based import (
 )
 from ..facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, instance_of
 from ..nodes import child_of_type, children_of_type, parts
-from ..reader import Reader, inner_chain, name_chain, scoped
+from ..reader import Reader, inner_chain, name_chain, scoped, typed_chain
 from .declarations import define_anonymous_class
 from .rules import arguments_of, bind_parameters, declared_type, parameters_in, rules, typed
 
@@ -153,6 +153,7 @@ def _method_reference(reader: Reader, node: Node) -> None:
 
 rules.chain("identifier")(name_chain)
 rules.chain("parenthesized_expression", "update_expression", "assignment_expression")(inner_chain)
+rules.chain("object_creation_expression", "cast_expression")(typed_chain)
 
 
 rules.fixed_chains |= _FIXED_CHAINS
@@ -176,11 +177,6 @@ def _class_chain(reader: Reader, node: Node) -> Chain:
 @rules.chain("generic_type", "scoped_type_identifier", "type_identifier")
 def _type_chain(reader: Reader, node: Node) -> Chain:
     return type_path(reader.flat(node))
-
-
-@rules.chain("object_creation_expression", "cast_expression")
-def _typed_chain(reader: Reader, node: Node) -> Chain:
-    return instance_of(reader.field(node, "type"))
 
 
 @rules.chain("array_creation_expression")

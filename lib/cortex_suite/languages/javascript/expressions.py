@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ..facts import CALL, ELEMENT, SELF, SUPER, UNKNOWN, Chain, instance_of
 from ..nodes import first_part, parts
-from ..reader import Reader, inner_chain, name_chain
+from ..reader import Reader, assigned_chain, inner_chain, name_chain
 from . import jsdoc
 from .modules import import_inline, inline_alias, loaded_module
 from .scopes import this_holder
@@ -78,6 +78,7 @@ def _add_call(reader: Reader, node: Node, callee: Node | None, form: str) -> Non
 rules.literals(_LITERAL_TYPES)
 rules.chain("identifier", "shorthand_property_identifier")(name_chain)
 rules.chain("await_expression", "non_null_expression", "satisfies_expression")(inner_chain)
+rules.chain("assignment_expression")(assigned_chain)
 
 
 @rules.chain("this")
@@ -145,11 +146,6 @@ def _new_chain(reader: Reader, node: Node) -> Chain:
     if path and not reader.local(path[0]):
         return instance_of(".".join(path) + reader.field(node, "type_arguments"))
     return (*reader.chain(constructor), CALL)
-
-
-@rules.chain("assignment_expression")
-def _assignment_chain(reader: Reader, node: Node) -> Chain:
-    return reader.chain(node.child_by_field_name("right"))
 
 
 @rules.chain("binary_expression")

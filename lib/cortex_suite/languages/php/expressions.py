@@ -6,7 +6,7 @@ from ..class_based import LAMBDA, NULL, add_path_call, agreed, conditional_chain
 from ..comments import clean
 from ..facts import CALL, ELEMENT, LOCAL, SELF, SUPER, UNKNOWN, Chain, instance_of
 from ..nodes import child_of_type, parts
-from ..reader import Reader, inner_chain
+from ..reader import Reader, assigned_chain, inner_chain, typed_chain
 from .declarations import define_constant
 from .docblocks import documented_types, typed
 from .rules import NAMES, bind_parameters, name_path, rules, variable_in
@@ -199,6 +199,8 @@ def _creation(reader: Reader, node: Node) -> None:
 
 rules.chain(*NAMES)(name_path)
 rules.chain("parenthesized_expression", "clone_expression", "error_suppression_expression")(inner_chain)
+rules.chain("assignment_expression")(assigned_chain)
+rules.chain("cast_expression")(typed_chain)
 rules.chain("conditional_expression")(conditional_chain)
 
 
@@ -219,11 +221,6 @@ def _scope_chain(reader: Reader, node: Node) -> Chain:
 @rules.chain("object_creation_expression")
 def _creation_chain(reader: Reader, node: Node) -> Chain:
     return typed(reader.flat(child_of_type(node, *NAMES)))
-
-
-@rules.chain("cast_expression")
-def _cast_chain(reader: Reader, node: Node) -> Chain:
-    return instance_of(reader.field(node, "type"))
 
 
 @rules.chain(*_PROPERTIES, "class_constant_access_expression")
@@ -253,11 +250,6 @@ def _call_chain(reader: Reader, node: Node) -> Chain:
 @rules.chain("subscript_expression")
 def _element_chain(reader: Reader, node: Node) -> Chain:
     return (*reader.chain(node.children[0]), ELEMENT)
-
-
-@rules.chain("assignment_expression")
-def _assigned_chain(reader: Reader, node: Node) -> Chain:
-    return reader.chain(node.child_by_field_name("right"))
 
 
 @rules.chain("binary_expression")

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from ..facts import CALL, ELEMENT, SELF, UNKNOWN, Chain, instance_of
 from ..nodes import child_of_type
-from ..reader import Reader, inner_chain, name_chain, scoped
+from ..reader import Reader, inner_chain, name_chain, scoped, typed_chain
 from .syntax import LITERAL_TYPES, parts, rules
 
 UNWRAP = ("unwrap", CALL)
@@ -191,6 +191,7 @@ def path_chain(reader: Reader, node: Node | None) -> Chain:
 
 
 rules.chain("parenthesized_expression", "unary_expression", "await_expression", "unsafe_block")(inner_chain)
+rules.chain("type_cast_expression")(typed_chain)
 rules.chain("bracketed_type", "expression_statement")(inner_chain)
 
 
@@ -241,11 +242,6 @@ def _macro_chain(reader: Reader, node: Node) -> Chain:
 def _struct_chain(reader: Reader, node: Node) -> Chain:
     written = reader.field(node, "name").replace("::<", "<")
     return (SELF,) if written == "Self" else instance_of(written)
-
-
-@rules.chain("type_cast_expression")
-def _cast_chain(reader: Reader, node: Node) -> Chain:
-    return instance_of(reader.field(node, "type"))
 
 
 @rules.chain("reference_expression")

@@ -9,7 +9,7 @@ from itertools import groupby
 from ...code.snapshot import Symbol
 from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from .patterns import any_of
-from .project import File, Project, count_code
+from .project import File, Project, count_code, line_of
 from .roles import is_migration, package_folders
 from .rules import Finding
 
@@ -66,7 +66,7 @@ def _is_dead_code(file: File, run: list[tuple[int, str]], mark: str) -> bool:
     if texts[0] in prose or any(map(_INTRODUCES_AN_EXAMPLE.search, prose)):
         return False
     # A string's lines only look like comments.
-    return any(node.start_point[0] + 1 == run[0][0] for node in file.nodes(["comment", "line_comment"]))
+    return any(line_of(node) == run[0][0] for node in file.nodes(["comment", "line_comment"]))
 
 
 def in_project(project: Project) -> Iterator[Finding]:
@@ -85,10 +85,8 @@ def in_project(project: Project) -> Iterator[Finding]:
             lines = _code_lines(project, first)
             more = f" and {len(others) - 1} more" if len(others) > 1 else ""
             what = f"{first.qualified}: the same {lines} lines are at {others[0].place}{more}"
-            size, related = (
-                lines * len(others) / MIN_DUPLICATE_LINES,
-                tuple(each.file.path for each in others),
-            )
+            size = lines * len(others) / MIN_DUPLICATE_LINES
+            related = tuple(each.file.path for each in others)
             yield Finding("TOK-006", first.file.path, first.line, first.qualified, what, size, related)
 
 
@@ -102,9 +100,8 @@ def _is_worth_sharing(project: Project, copies: list[Symbol]) -> bool:
     if first.kind in TYPE_KINDS and first.qualified.isidentifier() and len(copies) > MAX_COPIES_OF_A_TYPE:
         return len({each.name for each in copies}) == 1
     is_one_class = first.kind == "class" and len({each.name for each in copies}) == 1
-    return (first.kind in CALLABLE_KINDS or is_one_class) and _code_lines(
-        project, first
-    ) >= MIN_DUPLICATE_LINES
+    is_long = _code_lines(project, first) >= MIN_DUPLICATE_LINES
+    return is_long and (first.kind in CALLABLE_KINDS or is_one_class)
 
 
 def _code_lines(project: Project, symbol: Symbol) -> int:
