@@ -10,7 +10,7 @@ from ..core.errors import Misuse
 from ..core.numbers import is_number
 from ..core.ranking import near_misses
 from ..languages import family_of, language_of
-from ..languages.facts import CALLABLE_KINDS, TYPE_KINDS
+from ..languages.facts import BUILD_OUTPUT, CALLABLE_KINDS, SYMBOLIC_LINK, TYPE_KINDS
 from .links import go
 from .links.resolver import Resolver
 from .links.values import Instance, Named, Scope, Want
@@ -209,7 +209,7 @@ class Catalog:
                 for path, reason in self.snapshot.skipped.items()
                 if (language := language_of(path))
                 and family in (None, family_of(language))
-                and not reason.startswith(("build output", "a symbolic link"))
+                and not reason.startswith((BUILD_OUTPUT, SYMBOLIC_LINK))
             }
         )
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..core import git
+from ..languages.facts import BUILD_OUTPUT, CANNOT_BE_READ, SYMBOLIC_LINK
 from .ignore import Rules, is_ignored, read_rules
 
 _NEVER_ENTERED = frozenset({".git", ".hg", ".svn", ".jj", ".cortex", "__pycache__"})
@@ -15,8 +16,8 @@ _HAVE_RULES = frozenset({".git", ".gitignore", ".cortexignore"})
 _TOOL_MARKERS = {
     "pyvenv.cfg": "a Python environment",
     "conda-meta": "a conda environment",
-    "CACHEDIR.TAG": "build output (it has a CACHEDIR.TAG)",
-    "CMakeCache.txt": "build output (it has a CMakeCache.txt)",
+    "CACHEDIR.TAG": f"{BUILD_OUTPUT} (it has a CACHEDIR.TAG)",
+    "CMakeCache.txt": f"{BUILD_OUTPUT} (it has a CMakeCache.txt)",
 }
 
 Stamper = Callable[[str], int]
@@ -117,7 +118,7 @@ class Lister:
                 listing.skipped[folder] = marker
             self._sort_entries(listing, folder, entries, policy)
         except OSError as error:
-            listing.skipped[folder] = f"cannot be read ({error.strerror})"
+            listing.skipped[folder] = f"{CANNOT_BE_READ} ({error.strerror})"
 
     def _sort_entries(self, listing: Listing, folder: str, entries: _Entries, policy: Policy) -> None:
         for name, entry in entries.items():
@@ -134,7 +135,7 @@ class Lister:
                 if is_link or not (policy.repository and policy.repository.tracks(path)):
                     continue
             if is_link:
-                listing.skipped[path] = "a symbolic link, not followed"
+                listing.skipped[path] = f"{SYMBOLIC_LINK}, not followed"
             elif is_folder:
                 listing.folders[path] = replace(policy, only_tracked=True) if is_hidden else policy
             elif entry.is_file():

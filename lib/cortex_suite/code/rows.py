@@ -10,7 +10,7 @@ from itertools import groupby
 from ..core import words
 from ..core.errors import Failure
 from ..languages import language_of
-from ..languages.facts import Facts, Item, Unreadable
+from ..languages.facts import CANNOT_BE_READ, Facts, Item, Unreadable
 from . import schema
 from .schema import Parsed, Row
 
@@ -30,7 +30,7 @@ def read_source(path: str) -> bytes:
                 )
             return file.read()
     except OSError as error:
-        raise Unreadable(f"cannot be read ({error.strerror})") from None
+        raise Unreadable(f"{CANNOT_BE_READ} ({error.strerror})") from None
 
 
 def hash_of(content: bytes) -> bytes:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from . import SUFFIXES, family_of, suffix_of
 from .comments import is_licence
-from .facts import CALLABLE_KINDS, UNKNOWN, Facts, Mention, Unreadable
+from .facts import BUILD_OUTPUT, CALLABLE_KINDS, UNKNOWN, Facts, Mention, Unreadable
 from .mentions import WATCHED
 from .text import clip
 
@@ -25,10 +25,10 @@ def extract(path: str, content: bytes) -> Facts:
     source = _with_plain_line_ends(content.removeprefix(codecs.BOM_UTF8))
     if family_of(language) == "javascript":
         if _has_built_name(path):
-            raise Unreadable("build output (hashed or .min file name)")
+            raise Unreadable(f"{BUILD_OUTPUT} (hashed or .min file name)")
         # One inlined image does not make a hand-written file a bundle.
         if 2 * sum(len(line) for line in source.split(b"\n") if len(line) > LONG_LINE) > len(content):
-            raise Unreadable(f"build output (mostly lines over {LONG_LINE:,} characters)")
+            raise Unreadable(f"{BUILD_OUTPUT} (mostly lines over {LONG_LINE:,} characters)")
     try:
         return _finish(import_module(f"{__package__}.{module}").read(source, suffix))
     except RecursionError:

@@ -141,5 +141,9 @@ class Facts:
         self.mentions: list[Mention] = []  # only of a word that was asked for
 
 
+# How the reason for skipping a file starts, where some answer depends on which it was.
+BUILD_OUTPUT, CANNOT_BE_READ, SYMBOLIC_LINK = "build output", "cannot be read", "a symbolic link"
+
+
 class Unreadable(Exception):
     """A file that yields no facts. The message is the reason that users see."""

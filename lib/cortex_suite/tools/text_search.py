@@ -14,6 +14,7 @@ from ..code.snapshot import is_test_path
 from ..core.budget import clip, counted, fit
 from ..core.errors import Failure, Misuse
 from ..core.operations import Data, Param, operation
+from ..languages.facts import BUILD_OUTPUT
 from .context import Context
 from .describe import ORIGIN
 
@@ -128,7 +129,7 @@ def search_code(
         paths = [
             each for each in workspace.index.all_paths(roots) if where.admits_path(each) and is_wanted(each)
         ]
-        paths = [each for each in paths if not snapshot.skipped.get(each, "").startswith("build output")]
+        paths = [each for each in paths if not snapshot.skipped.get(each, "").startswith(BUILD_OUTPUT)]
         paths.sort(key=lambda each: (each not in snapshot.files, is_test_path(each), each))
         try:
             found = grep.matching_lines(snapshot.workspace.root, paths, source, flags, MAX_FILE_BYTES)

@@ -3,6 +3,7 @@
 from ...bridges.halves import Place
 from ...core.budget import counted
 from ...languages import OTHER_SUFFIXES, language_of, suffix_of
+from ...languages.facts import BUILD_OUTPUT, CANNOT_BE_READ
 from ..graph.calls import CallGraph
 from ..manifests.declared import is_written_by_hand
 from ..manifests.formats import format_of
@@ -83,8 +84,8 @@ def _unread(snapshot: Snapshot, contract: Contract, files: list[SourceFile]) -> 
     """Installed packages and build output are skipped too, but they are not ours to answer for."""
     doubts = [f"{file.path}:{file.error_line} has a parse error" for file in files if file.error_line]
     for path, reason in snapshot.skipped.items():
-        is_a_loss = language_of(path) or reason.startswith("cannot be read")
-        if is_a_loss and not reason.startswith("build output") and contract.may_restrict(path):
+        is_a_loss = language_of(path) or reason.startswith(CANNOT_BE_READ)
+        if is_a_loss and not reason.startswith(BUILD_OUTPUT) and contract.may_restrict(path):
             doubts.append(f"{path} was skipped: {reason}")
     others = (path for path in snapshot.project_paths if suffix_of(path) in OTHER_SUFFIXES)
     return doubts + [

@@ -15,7 +15,7 @@ from ...code.catalog import Catalog
 from ...code.graph.files import FileGraph, file_graph
 from ...code.rows import read_source
 from ...core.budget import counted
-from ...languages.facts import Call, Unreadable
+from ...languages.facts import BUILD_OUTPUT, Call, Unreadable
 from . import roles
 from .rules import Finding
 
@@ -118,7 +118,7 @@ class Project:
         """Notes on the project's own source that the grade says nothing about."""
         skipped, notes = self.snapshot.skipped, []
         missed = [path for path in self.by_role[roles.OWN] if path in skipped]
-        if missed := [path for path in missed if not skipped[path].startswith("build output")]:
+        if missed := [path for path in missed if not skipped[path].startswith(BUILD_OUTPUT)]:
             first = f"{missed[0]}: {skipped[missed[0]]}"
             notes.append(f"[not analysed] {counted(len(missed), 'file')}, such as {first}.")
         if others := self.snapshot.other_languages():
