@@ -1,3 +1,5 @@
+from operator import attrgetter
+
 from cortex_suite.code import schema, workers
 from cortex_suite.languages.extract import extract
 
@@ -7,7 +9,8 @@ def test_calls_come_back_from_their_rows_whole_and_in_order():
     calls = extract("A.java", source.encode()).calls
     rows = schema.call_rows(calls)
     assert {name: count for _, name, count, _ in rows} == {"put": 3, "g": 2, "A": 1}
-    assert [vars(call) for call in schema.calls_from(rows)] == [vars(call) | {"node": None} for call in calls]
+    stored = attrgetter("name", "line", "caller", "receiver", "form", "arguments")
+    assert list(map(stored, schema.calls_from(rows))) == list(map(stored, calls))
 
 
 def test_a_batch_ends_at_its_count_or_its_size():

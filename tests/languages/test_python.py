@@ -1,3 +1,4 @@
+from cortex_suite.languages.extract import extract
 from facts import calls, imports, item, kinds, read, visibilities
 
 
@@ -147,6 +148,11 @@ def test_broken_source_still_yields_what_surrounds_it():
     """)
     assert {"function before", "function after"} <= set(kinds(facts))
     assert facts.error_line == 2
+
+
+def test_a_docstring_loses_its_margin_and_keeps_its_shape():
+    source = b'def f():\n\t"""  First.\n\n\tSecond:\n\t    third\n\t"""\n'
+    assert extract("a.py", source).items[0].doc == "First.\n\nSecond:\n    third"
 
 
 def test_the_digest_leaves_docstrings_out():

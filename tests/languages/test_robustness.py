@@ -129,7 +129,8 @@ def test_the_samples_are_sound_and_cover_every_language():
 def test_a_byte_order_mark_crlf_and_latin_1_change_nothing(sample):
     clean = sample.source.encode()
     latin_1 = clean.replace(b"NOTE", "café".encode("latin-1"))
-    for variant in (codecs.BOM_UTF8 + clean, clean.replace(b"\n", b"\r\n"), latin_1):
+    other_ends = (clean.replace(b"\n", b"\r\n"), clean.replace(b"\n", b"\r"), clean.rstrip(b"\n"))
+    for variant in (codecs.BOM_UTF8 + clean, *other_ends, latin_1):
         assert outline(sample.path, variant) == outline(sample.path, clean)
 
 

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from cortex_suite.memory.entries import Content
 from cortex_suite.watch.briefing import BRIEF
 from cortex_suite.watch.hook import respond
 from projects import SHARED, command
@@ -153,6 +154,30 @@ def test_the_hook_imports_only_what_it_needs(shop):
     on_edit = imported(edit(shop, "charge_card(fee)"))
     assert "sqlite3" in on_edit
     assert not {"typing", "dataclasses", "pathlib", "argparse", "subprocess", "tree_sitter"} & on_edit
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "warning"),
+    [
+        ("till.py", "def ring(): ...", "def chime(): ...", "still used"),
+        ("till.ts", "export function ring() {}", "export function chime() {}", "still used"),
+        ("till.py", "def ring(): ...", "import arrow\ndef ring(): ...", "no import arrow"),
+    ],
+)
+def test_an_edit_that_needs_a_parse_imports_nothing_dearer(project, path, old, new, warning):
+    (project.root / ".cortex").mkdir()
+    project.put("desk.py", "from till import ring\n")
+    project.put("desk.ts", 'import { ring } from "./till";\nring();\n')
+    project.put(path, old)
+    project.dump()
+    with closing(project.context().knowledge) as knowledge:
+        decision = {"kind": "decision", "title": "No arrow", "contracts": ["no import arrow"]}
+        knowledge.save(Content.of(decision), "user")
+    project.put(path, new)
+    done = run_hook(edit(project, new, old, path), "-X", "importtime")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert warning in done.stdout.decode() and "tree_sitter" in imported
+    assert not {"dataclasses", "inspect", "ast", "hashlib", "cortex_suite.bridges"} & imported
 
 
 def test_payloads_recorded_from_real_hosts_do_no_harm(shop, home):

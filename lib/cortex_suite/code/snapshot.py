@@ -33,6 +33,7 @@ _Derived = TypeVar("_Derived")
 class Symbol(Item):
     """An item together with its file."""
 
+    __slots__ = ("file",)
     file: SourceFile
 
     @property

@@ -43,6 +43,12 @@ VISIBILITIES = ("public", "unexported", "internal", "protected", "private", "loc
 class Item:
     """Something that the source defines."""
 
+    __slots__ = (  # a server holds very many
+        *("number", "parent", "name", "kind", "owner", "namespace", "line", "first_line", "last_line"),
+        *("signature", "doc", "visibility", "type", "generics", "bases", "traits", "parameters"),
+        *("value", "digest"),
+    )
+
     def __init__(
         self,
         number: int,  # its place among the file's items
@@ -104,6 +110,8 @@ class Import(NamedTuple):
 
 class Call:
     """A call site."""
+
+    __slots__ = ("arguments", "caller", "form", "held", "line", "name", "node", "receiver")
 
     def __init__(
         self,
