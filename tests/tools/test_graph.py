@@ -280,3 +280,12 @@ def test_a_folderful_of_translations_is_summed_up_until_it_is_asked_for(project)
     assert "l12.json" in text and "l13.json" not in text
     assert text.endswith("9 matches in 9 more of lang/*.json: path or glob shows them.")
     assert "l21.json" in project.ask("search_code", pattern="last-made", path="lang")
+
+
+def test_a_change_is_not_followed_through_a_name_that_is_called_too_often(project, monkeypatch):
+    project.put("a.py", "def low(): ...\ndef get(): low()\ndef rare(): low()")
+    project.put("b.py", "import a\ndef busy(): a.get(); a.get(); a.get()\ndef calm(): a.rare()")
+    monkeypatch.setattr("cortex_suite.code.graph.impact.MAX_CALLS_LINKED", 4)
+    answer = project.data("simulate_change", item="low", depth=2)
+    assert [each["item"] for each in answer["dependants"]] == ["get", "rare", "calm"]
+    assert "The walk was cut" in answer["notes"][0]

@@ -1,6 +1,7 @@
 import pytest
 
 from cortex_suite.core.errors import Failure, Misuse
+from cortex_suite.tools import browse
 
 ACROSS_FILES = {
     "rust": """
@@ -207,6 +208,21 @@ def test_lists_searches_and_outlines(shop):
     ]
     with pytest.raises(Failure, match=r"Near: shop/cart\.py"):
         shop.ask("get_outline", path="shop/carts.py")
+
+
+def test_a_listing_of_too_much_stops_and_says_so(project, monkeypatch):
+    monkeypatch.setattr(browse, "_ENOUGH_LISTED", 3)
+    monkeypatch.setattr(browse, "_MOST_BY_NAME", 3)
+    for name in ("a_test", "b", "c", "d"):
+        project.put(f"{name}.py", f"def {name}_load_all(): ...\ndef {name}_load(): ...")
+    listed = project.data("list_items")
+    assert {item["file"] for item in listed["items"]} == {"b.py", "c.py"}
+    assert listed["notes"] == ["Only 2 of 4 files were listed: name a smaller folder."]
+    assert "Only 2 of 4 files" in project.ask("get_outline", path=".")
+    assert "Only" not in project.ask("get_outline", path="d.py")
+    found = project.data("search_items", query="load", limit=2)
+    assert [item["name"] for item in found["items"]] == ["b_load", "c_load"]
+    assert found["notes"][0].startswith("… at least 1 more")
 
 
 def test_source_by_name_and_by_lines(shop):

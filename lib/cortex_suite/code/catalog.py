@@ -253,11 +253,10 @@ class Catalog:
         """An impl block for a type that is not ours stands for that type."""
         found = []
         aliases = {each.alias for _, each in self.snapshot.imports_of(symbol.name)}
-        for block in (
-            each for name in {symbol.name, *aliases} for each in self.snapshot.with_base_like(name)
-        ):
+        blocks = (each for name in {symbol.name, *aliases} for each in self.snapshot.with_base_like(name))
+        for block in (each for each in blocks if each.file.family == symbol.file.family):
             derived = (self.hierarchy.owner_of(block) or block) if block.kind == "impl" else block
-            bases = self.hierarchy.bases(Instance(derived)) if derived.kind != "variant" else []
+            bases = self.hierarchy.bases_in(block, Instance(derived)) if derived.kind != "variant" else []
             if any(
                 isinstance(base, Instance) and base.type in self.hierarchy.parts(symbol) for base in bases
             ):

@@ -86,6 +86,7 @@ class Snapshot:
         self.project_paths = tree.project_paths
         self.notes = notes
         self.named = lru_cache(_CACHED_NAMES)(self._named)
+        self.extending = lru_cache(_CACHED_TEXTS)(self._extending)
         self.children = lru_cache(_CACHED_NAMES)(self._children)
         self.lines_of = lru_cache(_CACHED_TEXTS)(self._lines_of)
         self.items_in = lru_cache(_CACHED_FILES)(self._items_in)
@@ -193,10 +194,12 @@ class Snapshot:
     def named_in_any_case(self, name: str) -> list[Symbol]:
         return self._symbols("name = ?", name)
 
-    def named_like(self, part: str) -> list[Symbol]:
-        return self._symbols("id IN (SELECT id FROM items WHERE instr(lower(name), ?))", part.lower())
+    def named_like(self, part: str, most: int) -> list[Symbol]:
+        """If there are more than `most`, those with the shortest names."""
+        ids = "SELECT id FROM items WHERE instr(lower(name), ?) ORDER BY length(name), id LIMIT ?"
+        return self._symbols(f"id IN ({ids})", part.lower(), most)
 
-    def extending(self, type_name: str) -> list[Symbol]:
+    def _extending(self, type_name: str) -> list[Symbol]:
         """Impl blocks, and members written outside their type, that may belong to a type of this name."""
         return self._symbols("extends = ?", type_name)
 
@@ -205,10 +208,13 @@ class Snapshot:
         return self._symbols("alias_of = ?", name)
 
     def with_base_like(self, name: str) -> list[Symbol]:
+        """Those that have this name, as a whole word, among their bases."""
+        has_it = "instr(bases, ?) AND ' ' || bases || ' ' GLOB ?"
+        values = (name, f"*[^A-Za-z0-9_]{name}[^A-Za-z0-9_]*")
         if (files := self._few_files_with(name)) is None:
-            return self._symbols("id IN (SELECT id FROM items WHERE bases != '' AND instr(bases, ?))", name)
-        in_file = "id BETWEEN ? AND ? AND instr(bases, ?)"
-        return [each for file in files for each in self._symbols(in_file, *schema.id_range(file.id), name)]
+            return self._symbols(f"id IN (SELECT id FROM items WHERE bases != '' AND {has_it})", *values)
+        in_file = f"id BETWEEN ? AND ? AND {has_it}"
+        return [each for file in files for each in self._symbols(in_file, *schema.id_range(file.id), *values)]
 
     def exporting(self, alias: str) -> list[tuple[SourceFile, Import]]:
         if alias == "default" or (files := self._few_files_with(alias)) is None:  # CommonJS does not spell it
@@ -222,8 +228,11 @@ class Snapshot:
         files = self.files_with(name)
         return files if words.terms(name) and len(files) <= len(self.files) * _SHARE_WORTH_A_SCAN else None
 
-    def of_kinds(self, *kinds: str) -> list[Symbol]:
-        return self._symbols(f"kind IN ({', '.join('?' * len(kinds))})", *kinds)
+    def of_kinds(self, *kinds: str, file: SourceFile | None = None) -> list[Symbol]:
+        is_of_a_kind = f"kind IN ({', '.join('?' * len(kinds))})"
+        if file:
+            return self._symbols(f"id BETWEEN ? AND ? AND {is_of_a_kind}", *schema.id_range(file.id), *kinds)
+        return self._symbols(is_of_a_kind, *kinds)
 
     def names(self) -> Set[str]:
         return self.tallied(_names)

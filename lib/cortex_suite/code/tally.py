@@ -1,6 +1,8 @@
 """A table about the whole tree, to which each file adds its own entries. An edit replaces only those."""
 
 from collections.abc import Hashable, Iterable, Set
+from itertools import groupby
+from operator import itemgetter
 from typing import Generic, TypeVar
 
 from .tree import SourceFile
@@ -13,7 +15,8 @@ ALL = ""  # the key, in a table that is only a set of values
 class Tally(Generic[Value]):
     def __init__(self, entries: Entries[Value], edits_seen: int) -> None:
         self.edits_seen = edits_seen
-        self._of_file: dict[str, list[tuple[str, Value]]] = {}
+        # A file's keys and its values, in step. A pair for each would take four times the memory.
+        self._of_file: dict[str, tuple[list[str], list[Value]]] = {}
         self._counts: dict[str, dict[Value, int]] = {}
         self.add(entries)
 
@@ -21,13 +24,16 @@ class Tally(Generic[Value]):
         return self._counts.get(key, {}).keys()
 
     def add(self, entries: Entries[Value]) -> None:
-        for file, key, value in entries:
-            self._of_file.setdefault(file.path, []).append((key, value))
-            counts = self._counts.setdefault(key, {})
-            counts[value] = counts.get(value, 0) + 1
+        for file, its_entries in groupby(entries, itemgetter(0)):
+            keys, values = self._of_file.setdefault(file.path, ([], []))
+            for _, key, value in its_entries:
+                keys.append(key)
+                values.append(value)
+                counts = self._counts.setdefault(key, {})
+                counts[value] = counts.get(value, 0) + 1
 
     def remove(self, path: str) -> None:
-        for key, value in self._of_file.pop(path, ()):
+        for key, value in zip(*self._of_file.pop(path, ([], [])), strict=True):
             counts = self._counts[key]
             counts[value] -= 1
             if not counts[value]:

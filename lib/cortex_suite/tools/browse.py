@@ -1,6 +1,7 @@
 """Tools for finding one's way: lists, outlines, names, and source."""
 
 import re
+from collections.abc import Callable
 from itertools import groupby, islice
 
 from ..code.catalog import Catalog, Filter
@@ -23,7 +24,23 @@ _KIND_GROUPS = {kind: (kind,) for kind in sorted(KINDS - {"impl", "namespace"})}
 }
 _TOP_LEVEL_KINDS = (*sorted(TYPE_KINDS), "function", "const", "macro")
 _SOURCE_LINE_CHARS = 400
+# All the items of a monorepo would take gigabytes, and no answer could show them.
+_ENOUGH_LISTED = 100_000
+_MOST_BY_NAME = 50_000
 _LINE_RANGE = re.compile(r"(\d{0,9})(-?)(\d{0,9})")
+
+
+def _until_enough(
+    files: list[SourceFile], items_of: Callable[[SourceFile], list[Symbol]]
+) -> tuple[dict[SourceFile, list[Symbol]], list[str]]:
+    """The items of the first files, and a note if those are not all."""
+    found, count = dict[SourceFile, list[Symbol]](), 0
+    for file in files:
+        if count >= _ENOUGH_LISTED:
+            return found, [f"Only {len(found):,} of {len(files):,} files were listed: name a smaller folder."]
+        found[file] = items_of(file)
+        count += len(found[file])
+    return found, []
 
 
 def _render_list(data: Data, room: int) -> str:
@@ -63,18 +80,18 @@ def list_items(
         where = catalog.filter(language, origin, directory)
         if directory:
             files_at(catalog, directory)  # or the error says why there are none
-        found = catalog.snapshot.of_kinds(*(_KIND_GROUPS[kind] if kind else _TOP_LEVEL_KINDS))
-        found = [each for each in found if where.admits(each.file) and each.visibility != "local"]
+        kinds = _KIND_GROUPS[kind] if kind else _TOP_LEVEL_KINDS
+        files = sorted(catalog.files(where), key=lambda file: file.is_test)
+        by_file, notes = _until_enough(files, lambda file: catalog.snapshot.of_kinds(*kinds, file=file))
+        found = [each for items in by_file.values() for each in items if each.visibility != "local"]
         shown = catalog.listed(each for each in found if kind or each.kind in TYPE_KINDS or not each.owner)
-        shown.sort(key=lambda each: each.is_test)
-        data: Data = {"items": items_data(shown, catalog), "notes": catalog.blind_spots()}
+        shown.sort(key=lambda each: (each.is_test, each.file.path))
+        data: Data = {"items": items_data(shown, catalog), "notes": notes + catalog.blind_spots()}
         if not shown:
             private = f" {len(found):,} are not public: start the server with --include-private." * bool(
                 found
             )
-            data["missing"] = (
-                f"No such items in {counted(len(catalog.files(where)), 'indexed file')}.{private}"
-            )
+            data["missing"] = f"No such items in {counted(len(files), 'indexed file')}.{private}"
         return data
 
     return context.from_code(answer)
@@ -93,7 +110,7 @@ def search_items(context: Context, query: str, limit: int = 20) -> Data:
             tier = 0 if name == part else 1 if name.startswith(part) else 2
             return (tier > 0, symbol.is_test, is_member, tier, len(name), *catalog.rank(symbol))
 
-        by_name = catalog.snapshot.named_like(part) or catalog.find(query, Filter())
+        by_name = catalog.snapshot.named_like(part, _MOST_BY_NAME) or catalog.find(query, Filter())
         found = sorted(catalog.listed(by_name), key=closeness)
         if len(found) < limit:
             by_words = (
@@ -102,7 +119,10 @@ def search_items(context: Context, query: str, limit: int = 20) -> Data:
             found += islice((each for each in by_words if each not in by_name), limit - len(found))
         if not found:
             return describe.nothing_named(catalog, query, catalog.why_not_found(query, Filter()))
-        rest = [f"… {len(found) - limit:,} more: narrow the query or raise limit."] * (len(found) > limit)
+        over = "at least " * (len(by_name) == _MOST_BY_NAME)
+        rest = [f"… {over}{len(found) - limit:,} more: narrow the query or raise limit."] * (
+            len(found) > limit
+        )
         return {"items": items_data(found[:limit], catalog), "notes": rest}
 
     return context.from_code(answer)
@@ -161,8 +181,9 @@ def get_outline(context: Context, path: str) -> Data:
         }
 
     def answer(catalog: Catalog) -> Data:
-        files = files_at(catalog, path)
-        return {"files": [outline(catalog, file) for file in files], "notes": describe.parse_notes(files)}
+        by_file, notes = _until_enough(files_at(catalog, path), catalog.snapshot.items_in)
+        outlines = [outline(catalog, file) for file in by_file]
+        return {"files": outlines, "notes": notes + describe.parse_notes(list(by_file))}
 
     return context.from_code(answer)
 

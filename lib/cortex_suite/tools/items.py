@@ -5,6 +5,8 @@ from bisect import bisect_left
 from itertools import groupby
 
 from ..code.catalog import Catalog, Filter
+from ..code.links.values import Instance, Want
+from ..code.links.written_types import type_parameters
 from ..code.snapshot import Symbol
 from ..core.budget import clip, counted, fit
 from ..core.operations import Data, Param, operation
@@ -211,6 +213,33 @@ def _render_traits(data: Data, room: int) -> str:
     return data.get("missing") or fit(lines, room)
 
 
+def _meets(catalog: Catalog, item: Data, interface: Symbol) -> bool:
+    """A look at the methods' names spares most interfaces the search for all that meet them."""
+    place = (item["file"], item["line"])
+    named = (each for each in catalog.snapshot.named(item["name"]) if (each.file.path, each.line) == place)
+    own = Instance(next(named))
+    if not all(
+        catalog.resolver.find(own, name, Want.CALLED) for name in catalog.hierarchy.members(interface)
+    ):
+        return False
+    return own.type in catalog.subtypes(interface)
+
+
+def _blanket_impls(catalog: Catalog, traits: list[Symbol]) -> list[Symbol]:
+    """The blocks that give one of these traits to every type within some bounds."""
+    wanted = set(traits)
+
+    def gives_one(block: Symbol) -> bool:
+        bases = catalog.hierarchy.bases_in(block, Instance(block))
+        return any(isinstance(base, Instance) and base.type in wanted for base in bases)
+
+    return [
+        block
+        for block in catalog.snapshot.of_kinds("impl")
+        if block.type == block.name and block.name in type_parameters(block.generics) and gives_one(block)
+    ]
+
+
 @operation(_render_traits, type_name=Param(required=True))
 def get_trait_implementations(context: Context, type_name: str) -> Data:
     """The traits and bases that a type has and lacks, and the types that implement or extend it."""
@@ -221,18 +250,9 @@ def get_trait_implementations(context: Context, type_name: str) -> Data:
         for item in data["items"][:_DETAILED_NAMESAKES]:
             others = [each for each in traits if each.file.language == item["language"] and not each.is_test]
             if item["language"] == "go":  # where an interface is met without being named
-                for each in others:
-                    types = {(subtype.file.path, subtype.line) for subtype in catalog.subtypes(each)}
-                    item["traits"] += [each.qualified] * ((item["file"], item["line"]) in types)
-            blankets = [
-                s
-                for each in others
-                for s in catalog.subtypes(each)
-                if s.kind == "impl" and s.name in s.generics
-            ]
-            item["blanket_impls"] = [
-                f"{each.signature} ({each.place})" for each in blankets if each.type == each.name
-            ]
+                item["traits"] += [each.qualified for each in others if _meets(catalog, item, each)]
+            blankets = _blanket_impls(catalog, others) if item["language"] == "rust" else []
+            item["blanket_impls"] = [f"{each.signature} ({each.place})" for each in blankets]
             has = {item["qualified"], *item["traits"], *(each["qualified"] for each in item["inherited"])}
             item["lacks"] = (
                 [] if item["kind"] in ("trait", "interface") else sorted({e.qualified for e in others} - has)

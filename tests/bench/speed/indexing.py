@@ -4,6 +4,7 @@ import json
 import sqlite3
 import statistics
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import servers
@@ -66,11 +67,17 @@ def monorepo(bench):
 
     most_called = "SELECT name FROM calls WHERE name IN (SELECT name FROM items) GROUP BY name"
     ((name,),) = _query(folder, f"{most_called} ORDER BY sum(count) DESC LIMIT 1")
+    questions = [
+        ("get_item", {"name": name}),
+        ("get_item", {"name": f"{name}_misspelt"}),
+        ("search_items", {"query": name}),
+        ("get_api_context", {"hint": f"handle a failure of {name} while a request is read"}),
+        ("find_references", {"name": name}),
+    ]
     with servers.ours(folder) as server, PeakMemory(server.process.pid) as memory:
-        server.call("get_item", name=name)
-        server.call("search_items", query=name)
-        server.call("find_references", name=name)
-        server.call("get_api_context", hint=f"handle a failure of {name} while a request is read")
+        for tool, arguments in questions:
+            took = seconds(partial(server.call, tool, **arguments))
+            print(f"  {tool} {json.dumps(arguments)}: {took:.1f} s", flush=True)
     yield Row("Peak memory, answering on them", memory.bytes, "1 GB", _GIGABYTE, "1", "MB")
 
 

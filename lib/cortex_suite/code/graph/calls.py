@@ -45,8 +45,9 @@ class CallGraph:
 
         return self._earlier_bridges or Bridges(self, self._parsed)
 
-    def _linked_sites(self, name: str) -> list[tuple[Site, Link]]:
-        return [(site, link(self.catalog.resolver, site)) for site in self.snapshot.calls_named(name)]
+    def _linked_sites(self, name: str, family: str) -> list[tuple[Site, Link]]:
+        sites = (site for site in self.snapshot.calls_named(name) if site.file.family == family)
+        return [(site, link(self.catalog.resolver, site)) for site in sites]
 
     def callers(self, symbols: list[Symbol]) -> list[Use]:
         """Of any of these, which are one item: its overloads, or a declaration and its definition."""
@@ -58,8 +59,8 @@ class CallGraph:
         targets = {target for each in symbols for target in self._targets(each)}
         overridden = {base for each in symbols for base in self.overridden(each)}
         uses = []
-        for name in {name for each in targets for name in self.spellings(each)}:
-            for site, linked in self.linked_sites(name):
+        for name, family in {(name, each.file.family) for each in targets for name in self.spellings(each)}:
+            for site, linked in self.linked_sites(name, family):
                 if linked.candidates and targets.issuperset(linked.candidates):
                     doubt = ""
                 elif targets.intersection(linked.candidates):

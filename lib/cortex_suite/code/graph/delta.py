@@ -177,8 +177,8 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
             uses.append(Use(file, each.line, holder, "import"))
             names.add(each.alias)
     importers = {use.file for use in uses}
-    for site, linked in (each for spelling in names for each in graph.linked_sites(spelling)):
-        if site.file.family == family and not linked.candidates and site.call.receiver != LOCAL:
+    for site, linked in (each for spelling in names for each in graph.linked_sites(spelling, family)):
+        if not linked.candidates and site.call.receiver != LOCAL:
             is_imported = site.file in importers and not site.call.receiver
             is_own = site.call.name in own_names
             doubt = "" if is_imported else _dangles(graph, site, owner) if is_own else None

@@ -9,6 +9,7 @@ from .calls import THROUGH, CallGraph, Use
 from .references import references
 
 MAX_VISITED = 400  # items whose callers are looked up
+MAX_CALLS_LINKED = 40_000  # of their names. In a monorepo, a few like `get` would take minutes.
 MAX_TEST_DISTANCE = 6
 _MAX_READ_IN_FULL = 24  # changed items for which mentions other than calls are looked for too
 
@@ -26,21 +27,42 @@ class Impact:
     unexplored: int = 0  # items whose own dependants were not looked up
 
 
+class _Allowance:
+    """How much more may be looked up. It is the same whatever earlier answers have cached."""
+
+    def __init__(self, graph: CallGraph) -> None:
+        self._graph = graph
+        self._visits = 0
+        self._calls_of: dict[str, int] = {}
+
+    def covers(self, symbol: Symbol, *, is_changed: bool) -> bool:
+        if self._visits >= MAX_VISITED:
+            return False
+        if symbol.name not in self._calls_of:
+            calls = self._graph.snapshot.count_uses(symbol.name)
+            if not is_changed and sum(self._calls_of.values()) + calls > MAX_CALLS_LINKED:
+                return False
+            self._calls_of[symbol.name] = calls
+        self._visits += 1
+        return True
+
+
 def impact(graph: CallGraph, changed: list[Symbol], max_distance: int, *, only_calls: bool = False) -> Impact:
     """Only certain uses, and calls through an interface, are followed further."""
     result, frontier = Impact(), _with_members(graph, changed)
     reached: set[Symbol | SourceFile] = set(frontier)
     in_doubt: set[Symbol | SourceFile] = set()
-    allowance = MAX_VISITED
+    allowance = _Allowance(graph)
     # Calls are all that most functions have; a variable or a type has only its mentions.
     by_need = sorted(changed, key=lambda each: (each.kind in CALLABLE_KINDS, each.visibility != "public"))
     read_in_full = set() if only_calls else set(by_need[:_MAX_READ_IN_FULL])
     for distance in range(1, max_distance + 1):
         frontier.sort(key=graph.catalog.rank)
-        visited, following = frontier[:allowance], []
-        result.unexplored += len(frontier) - len(visited)
-        allowance -= len(visited)
-        for symbol in visited:
+        following = []
+        for symbol in frontier:
+            if not allowance.covers(symbol, is_changed=distance == 1):
+                result.unexplored += 1
+                continue
             for use in _uses(graph, symbol, in_full=symbol in read_in_full):
                 holder = _outermost_callable(graph, use.holder)
                 node, is_followed = holder or use.file, not use.doubt or use.doubt.startswith(THROUGH)

@@ -115,5 +115,7 @@ def closeness(path: str, other: str) -> int:
 def nearest(symbols: Iterable[Symbol], file: SourceFile) -> list[Symbol]:
     """Of namesakes, those that lie closest to a file."""
     symbols = list(symbols)
-    best = max((closeness(each.file.path, file.path) for each in symbols), default=0)
-    return [each for each in symbols if closeness(each.file.path, file.path) == best]
+    start = f"{file.path}/"
+    while not (found := [each for each in symbols if f"{each.file.path}/".startswith(start)]) and start:
+        start = start[: start.rfind("/", 0, -1) + 1]
+    return found

@@ -1,6 +1,7 @@
 """Types across files: where a member belongs, what a type has, and what it derives from."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -113,16 +114,18 @@ class Hierarchy:
         closest = nearest((each for each in types if each.file.family == member.file.family), member.file)
         return closest[0] if len(closest) == 1 else None
 
+    def bases_in(self, block: Symbol, instance: Instance) -> Iterator[Value]:
+        """Those that one of its blocks names."""
+        for written in block.bases:
+            base = self._resolver.types.base(written, Scope.of(block, instance))
+            if block.file.family == "rust" and isinstance(base, Instance) and base.type.kind != "trait":
+                base = External(base.type.name)  # `#[derive(Debug)]` beside a `struct Debug`
+            if not (isinstance(base, Instance) and base.type in self.parts(instance.type)):
+                yield base
+
     def bases(self, instance: Instance) -> list[Value]:
         """In the order in which members are looked for."""
-        found = []
-        for block in self.blocks(instance.type):
-            for written in block.bases:
-                base = self._resolver.types.base(written, Scope.of(block, instance))
-                if block.file.family == "rust" and isinstance(base, Instance) and base.type.kind != "trait":
-                    base = External(base.type.name)  # `#[derive(Debug)]` beside a `struct Debug`
-                if not (isinstance(base, Instance) and base.type in self.parts(instance.type)):
-                    found.append(base)
+        found = [base for block in self.blocks(instance.type) for base in self.bases_in(block, instance)]
         if instance.type.file.family == "ruby":
             found.reverse()  # the last module included is asked first, and the superclass last
         return sorted(
