@@ -99,6 +99,14 @@ def test_installed_packages_and_environments_are_skipped_and_counted(project):
     assert skipped(project).keys() == {"node_modules", "env", "target"}
 
 
+def test_installed_packages_that_git_tracks_are_read_and_the_note_says_so(project):
+    project.put("node_modules/x/index.js", "")
+    project.commit()
+    project.put("node_modules/y/index.js", "")
+    assert files(project) == {"node_modules/x/index.js"}
+    assert skipped(project) == {"node_modules": "installed packages, but for what git tracks"}
+
+
 def test_links_are_reported_and_never_followed(project):
     project.put("a.py", "def ours(): ...")
     project.put("../outside/b.py", "def theirs(): ...")

@@ -115,7 +115,9 @@ class Lister:
                 policy = self._policy_in(listing, folder, entries, stamp)
             if not (is_root or policy.only_tracked) and (marker := _marker_of(folder, entries)):
                 policy = replace(policy, only_tracked=True)
-                listing.skipped[folder] = marker
+                listing.has_ignored = True
+                is_partly_read = policy.repository and policy.repository.tracks(folder)
+                listing.skipped[folder] = f"{marker}, but for what git tracks" if is_partly_read else marker
             self._sort_entries(listing, folder, entries, policy)
         except OSError as error:
             listing.skipped[folder] = f"{CANNOT_BE_READ} ({error.strerror})"
