@@ -8,6 +8,7 @@ from itertools import groupby
 from ..code.graph import delta
 from ..code.graph.calls import CallGraph
 from ..code.graph.compatibility import BREAKS
+from ..code.graph.dangling import DanglingMentions
 from ..code.graph.delta import Difference
 from ..code.ignore import glob_matcher
 from ..code.snapshot import Snapshot
@@ -57,7 +58,7 @@ def changes_data(
     graph: CallGraph, differences: list[Difference], paths: set[str] | None = None
 ) -> list[Data]:
     edited = {(each.latest.path, each.latest.qualified) for each in differences if each.what != "doc"}
-    rows = []
+    rows, mentions = [], DanglingMentions(graph, delta.lost_items(differences))
     for each in (each for each in differences if paths is None or each.latest.path in paths):
         before, after = each.old and each.old.before, each.new and each.new.after
         symbols, state = delta.current(graph.snapshot, each), after or before
@@ -72,11 +73,13 @@ def changes_data(
         row |= {"before": before and before.signature, "after": after and after.signature}
         if each.old and each.what in ("moved", "renamed"):
             row |= {"old_file": each.old.path, "old_qualified": each.old.qualified}
-        left = delta.left_behind(graph, each, edited) if each.effect or each.what == "added" else []
+        left = delta.left_behind(graph, each, edited, mentions) if each.effect or each.what == "added" else []
         if unanswered := delta.unanswered_requests(graph, each):
             left, row["breaking"] = list(dict.fromkeys(unanswered + left)), True
         left.sort(key=lambda use: (bool(use.doubt), (use.holder or use.file).is_test))
         row["breaking"] |= each.what == "added" and bool(left)
+        if each.old and (unread := mentions.unread[each.old]):
+            row["unread_files"] = unread
         rows.append(row | {"left_behind": uses_data(left, graph.catalog)})
     return sorted(rows, key=lambda row: not has_broken(row))
 
@@ -97,6 +100,8 @@ def change_lines(change: Data) -> str:
         start = same - _SIGNATURE_CHARS // 3 if same > _SIGNATURE_CHARS // 2 else 0
         for sign, signature in (("-", before), ("+", after)):
             text += f"\n  {sign} {'…' * bool(start)}{clip(signature[start:], _SIGNATURE_CHARS)}"
+    if unread := change.get("unread_files"):
+        text += f"\n  {counted(unread, 'file')} with its name searched for calls and imports only"
     if not has_broken(change):
         places = describe.some([describe.place(use) for use in left], 3)
         return text + f"\n  may affect {places}" * bool(left)

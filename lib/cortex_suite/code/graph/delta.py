@@ -18,6 +18,7 @@ from ..snapshot import Site, Snapshot, Symbol
 from . import compatibility
 from .calls import UNKNOWN_RECEIVER, CallGraph, Use
 from .compatibility import BREAKS
+from .dangling import IN_A_LIBRARY, DanglingMentions
 from .lost_routes import requests_left_behind
 from .references import uses_in_markup
 from .templates import uses_in_templates
@@ -140,7 +141,13 @@ def current(snapshot: Snapshot, difference: Difference) -> list[Symbol]:
     return [each for each in namesakes if each.signature == new.after.signature] or namesakes
 
 
-def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str, str]]) -> list[Use]:
+def lost_items(differences: list[Difference]) -> list[Change]:
+    return [each.old for each in differences if each.old and not each.old.after]
+
+
+def left_behind(
+    graph: CallGraph, difference: Difference, edited: set[tuple[str, str]], mentions: DanglingMentions
+) -> list[Use]:
     """For a new signature, the callers that were not edited; else the uses that now lead nowhere."""
     if difference.what == "signature":
         symbols = current(graph.snapshot, difference)
@@ -187,6 +194,8 @@ def left_behind(graph: CallGraph, difference: Difference, edited: set[tuple[str,
                     Use(site.file, site.call.line, snapshot.item(site.file, site.call.caller), "call", doubt)
                 )
     uses += uses_in_templates(graph, name, owner) if owner and family == "javascript" else []
+    listed = {(use.file.path, use.line) for use in uses}
+    uses += [use for use in mentions.of(difference.old) if (use.file.path, use.line) not in listed]
     return sorted(set(uses), key=lambda use: (bool(use.doubt), use.file.is_test, use.file.path, use.line))
 
 
@@ -276,7 +285,7 @@ def _dangles(graph: CallGraph, site: Site, owner: str) -> str | None:
         if not any(isinstance(each, Instance) and each.type.qualified == owner for each in lineage):
             return None
         is_all_ours = site.file.family == "rust" or all(isinstance(each, Instance) for each in lineage)
-        return "" if is_all_ours else "a library's base class may still have it"
+        return "" if is_all_ours else IN_A_LIBRARY
     if isinstance(receiver, Module):
         return None if owner else ""
     return UNKNOWN_RECEIVER if receiver == UNKNOWN and owner else None

@@ -47,12 +47,12 @@ def references(graph: CallGraph, symbols: list[Symbol], where: Filter) -> Refere
         settled |= {(each.file, each.line) for each in snapshot.named(name) if each.kind != "impl"}
         for file, each in snapshot.imports_of(name):
             holder = snapshot.item(file, each.parent)
-            imported = graph.catalog.resolver.imported(each, Scope(file, holder), _want(first))
-            if where.admits(file) and _means(imported, symbols):
+            imported = graph.catalog.resolver.imported(each, Scope(file, holder), want_for(first))
+            if where.admits(file) and means(imported, symbols):
                 found.uses.append(Use(file, each.line, holder, "import"))
                 settled.add((file, each.line))
         for file in files[:MAX_FILES_READ]:
-            mentions = (each for each in _mentions(graph, file, word) if (file, each.line) not in settled)
+            mentions = (each for each in mentions_of(graph, file, word) if (file, each.line) not in settled)
             found.uses += filter(None, (_use(graph, file, each, symbols) for each in mentions))
         found.unread += files[MAX_FILES_READ:]
     surest = {(use.file.path, use.line): use for use in sorted(found.uses, key=_weight)}
@@ -75,14 +75,14 @@ def uses_in_markup(graph: CallGraph, symbols: list[Symbol]) -> list[Use]:
     uses = (
         _use(graph, file, each, symbols)
         for file in components
-        for each in _mentions(graph, file, first.name)
+        for each in mentions_of(graph, file, first.name)
         if (file, each.line) not in settled and f"{first.name}(" in graph.snapshot.line_at(file, each.line)
         if each.role == "expression"
     )
     return [*filter(None, uses), *(uses_in_templates(graph, first.name, first.owner) if first.owner else ())]
 
 
-def _mentions(graph: CallGraph, file: SourceFile, word: str) -> list[Mention]:
+def mentions_of(graph: CallGraph, file: SourceFile, word: str) -> list[Mention]:
     from ...languages.extract import mentions_in
 
     try:
@@ -103,12 +103,14 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
     ):
         return use._replace(how=mention.role)
     value = (
-        resolver.evaluate(mention.chain, scope, _want(first)) if mention.chain != UNKNOWN else values.UNKNOWN
+        resolver.evaluate(mention.chain, scope, want_for(first))
+        if mention.chain != UNKNOWN
+        else values.UNKNOWN
     )
     if not isinstance(value, Named) and first.kind in CALLABLE_KINDS and value != values.UNKNOWN:
         value = resolver.evaluate(mention.chain, scope, Want.VALUE)
     is_a_member = first.kind in ("field", "property")
-    if _means(value, symbols):
+    if means(value, symbols):
         # A bare word that is no expression may as well be a key, or a label.
         is_sure = mention.role == "expression" or first.kind in TYPE_KINDS or first.name.isupper()
         return use if is_sure or len(mention.chain) > 1 else use._replace(doubt=SAME_WORD)
@@ -125,11 +127,11 @@ def _use(graph: CallGraph, file: SourceFile, mention: Mention, symbols: list[Sym
     return use._replace(doubt=SAME_WORD) if is_key else None
 
 
-def _want(symbol: Symbol) -> Want:
+def want_for(symbol: Symbol) -> Want:
     if symbol.kind in CALLABLE_KINDS:
         return Want.MACRO if symbol.kind == "macro" else Want.CALLED
     return Want.TYPE if symbol.kind in TYPE_KINDS else Want.VALUE
 
 
-def _means(value: Value | None, symbols: list[Symbol]) -> bool:
+def means(value: Value | None, symbols: list[Symbol]) -> bool:
     return isinstance(value, Named) and not set(symbols).isdisjoint(value.symbols)

@@ -15,15 +15,15 @@ from ...code.supposed import Supposed
 from ...core.names import COMMON_NAMES, is_compound, plain
 from ...core.words import parts
 from ...languages.facts import CALLABLE_KINDS, LOCAL, SELF, TYPE_KINDS, UNKNOWN, Call
+from ...languages.unparsed import Word
 from ..guard.library import EVERYDAY_CALLS, LIBRARY_NAMES
 from .broken import Broken
 from .losses import Loss, Losses
-from .reread import Reread, Word
+from .reread import Reread
 from .suspects import Edit
 
 SECONDS = 1.0  # of processor time. A name such as `get` has thousands of calls that are not ours.
 _CALL, _MENTION, _LIKELY_CALL, _IMPORT = range(4)  # the most telling first
-_IS_A_KEY = re.compile(r"\s*+(?::(?!:)|=(?![=>]))")
 _A_DECLARATOR = re.compile(r"\** \**[A-Za-z_]\w*+[(;,)]")  # as in `fs_type *kind;`
 
 _Use = tuple[int, SourceFile, int]  # how, where, and at which line
@@ -204,8 +204,7 @@ def _is_a_use(loss: Loss, word: Word, family: str) -> bool:
     """Text cannot tell a bare word from a local variable or a key, so it must look like more than that."""
     if len(word.chain) > 1:
         return True
-    starts_a_phrase = word.before.rstrip()[-1:] in ("", ",", "(", "{")
-    if word.chain == UNKNOWN or (starts_a_phrase and _IS_A_KEY.match(word.after)):
+    if word.chain == UNKNOWN or word.is_a_key:
         return False
     if word.after.startswith("("):
         return not loss.is_member or "static" in loss.symbols[0].traits

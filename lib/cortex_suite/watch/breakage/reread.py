@@ -4,45 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from ...code.snapshot import SourceFile
 from ...code.supposed import Supposed
-from ...languages.facts import Chain, Import
-from ...languages.mentions import as_written
+from ...languages.facts import Import
+from ...languages.unparsed import Word, code_lines, words_in
 from .broken import Caller
 from .suspects import defines
 
-_AROUND = 200  # characters on each side of a word that can tell what it is
-_DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\.)*+"?', r"'(?:[^'\\\n]|\\.)*+'?"
-_SLASHES = r"//.*+|/\*(?s:.*?)(?:\*/|\Z)"
-_TRIPLE = r'"""(?s:.*?)(?:"""|\Z)'
-_BACKTICKS = r"`(?:[^`\\]|\\(?s:.))*+`?"
-_HEREDOC = r"<<[<~-]['\"]?(?P<end>[A-Z_]++)(?s:.*?)(?:^[ \t]*+(?P=end)|\Z)"
-_CHARACTER = r"'\\?.'"
-# Family -> its comments and strings.
-_PROSE = {
-    "python": rf"#.*+|{_TRIPLE}|'''(?s:.*?)(?:'''|\Z)|{_DOUBLE}|{_SINGLE}",
-    "ruby": rf"#.*+|{_HEREDOC}|{_DOUBLE}|{_SINGLE}",
-    "php": rf"#(?!\[).*+|{_SLASHES}|{_HEREDOC}|{_DOUBLE}|{_SINGLE}",
-    "javascript": rf"{_SLASHES}|{_BACKTICKS}|{_DOUBLE}|{_SINGLE}",
-    "go": rf"{_SLASHES}|`[^`]*+`?|{_CHARACTER}|{_DOUBLE}",
-}
-_PROSE_ELSEWHERE = rf"{_SLASHES}|#(?:include|region).*+|{_TRIPLE}|{_CHARACTER}|{_DOUBLE}"
 _IMPORTS = {
     "python": r"^[ \t]*+(?:from \S++ )?import (?:\([^()]*+|.*+)",
     "javascript": r"^[ \t]*+(?:import|export|const|let|var)\b[^;'\"(]{0,2000}?(?:from |require\()['\"].*+",
 }
 _IMPORTS_ELSEWHERE = r"^[ \t]*+(?:pub\S*+ |global )?(?:use|using|import) [^;(]{0,2000}+;"
-
-
-class Word(NamedTuple):
-    """One place where a name is written in code."""
-
-    line: int
-    chain: Chain  # with what qualifies it
-    before: str  # on its line
-    after: str
 
 
 class Reread:
@@ -58,8 +32,7 @@ class Reread:
 
     @cached_property
     def _code(self) -> list[str]:
-        prose = _PROSE.get(self.file.family, _PROSE_ELSEWHERE)
-        return re.sub(prose, _blanked, self._text, flags=re.MULTILINE).split("\n")
+        return code_lines(self._text, self.file.family)
 
     def caller(self, line: int) -> Caller:
         return Caller(self.file.path, line, self._lines[line - 1])
@@ -68,12 +41,7 @@ class Reread:
         return name in "".join(self._lines[line - 1 : line])
 
     def words(self, name: str) -> Iterator[Word]:
-        pattern = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
-        for number, line in enumerate(self._code if name in self._text else (), start=1):
-            for match in pattern.finditer(line) if name in line else ():
-                before = line[max(0, match.start() - _AROUND) : match.start()]
-                after = line[match.end() : match.end() + _AROUND]
-                yield Word(number, as_written(before.encode(), name), before, after)
+        return words_in(self._code if name in self._text else [], name)
 
     def import_line(self, taken: Import) -> int | None:
         """Where it takes that name from that module, if it still does."""
@@ -113,7 +81,3 @@ class Reread:
     @cached_property
     def _imports(self) -> list[re.Match[str]]:
         return list(re.finditer(_IMPORTS.get(self.file.family, _IMPORTS_ELSEWHERE), self._text, re.MULTILINE))
-
-
-def _blanked(prose: re.Match[str]) -> str:
-    return '""' + "\n" * prose[0].count("\n")
