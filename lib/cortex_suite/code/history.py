@@ -1,9 +1,12 @@
 """Commits, and what has changed since one, as git has them. With no git, or no commit yet, there are none."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import lru_cache
 
 from ..core import git
 
+_CACHED_TEXTS = 512
 _RECORD, _FIELD = "\x1e", "\x1f"
 _FORMAT = f"--format={_RECORD}%H{_FIELD}%aI{_FIELD}%an{_FIELD}%s{_FIELD}%b{_FIELD}"
 _QUIET = ("--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-merges")
@@ -30,6 +33,21 @@ def paths_changed_since(root: str, commit: str) -> set[str]:
     differing = git.printed(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--")
     untracked = git.printed(root, "ls-files", "-z", "--others", "--exclude-standard")
     return set((differing + untracked).split("\0")) - {""}
+
+
+def commit_at(root: str, moment: float) -> str | None:
+    """The last one made by then on this branch; failing that, HEAD."""
+    before = f"--before={datetime.fromtimestamp(max(moment, 0), UTC).isoformat(timespec='seconds')}"
+    found = (
+        git.printed(root, "rev-list", "-1", "--first-parent", before, "HEAD", "--").strip() if moment else ""
+    )
+    return found or commit_named(root, "HEAD")
+
+
+@lru_cache(_CACHED_TEXTS)
+def content_at(root: str, commit: str, path: str) -> bytes:
+    """Empty if the commit has no such file. `commit` is a hash, so the answer never changes."""
+    return git.run(root, "cat-file", "blob", f"{commit}:./{path}") or b""
 
 
 def recent(root: str, limit: int, since: str = "") -> list[Commit]:

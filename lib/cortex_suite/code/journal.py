@@ -67,7 +67,7 @@ def exports_as_items(path: str, imports: Iterable[Import]) -> list[Item]:
 
 def record(db: sqlite3.Connection, changes: Iterable[Change], path_on_disk: str) -> None:
     now = time.time()
-    made_at = min(now, _last_changed(path_on_disk) + _CLOCK_LAG_SECONDS)
+    made_at = min(now, last_changed(path_on_disk) + _CLOCK_LAG_SECONDS)
     rows = [
         (made_at, c.path, c.qualified, c.kind, json.dumps(c.before), json.dumps(c.after)) for c in changes
     ]
@@ -77,13 +77,13 @@ def record(db: sqlite3.Connection, changes: Iterable[Change], path_on_disk: str)
         db.execute(f"DELETE FROM journal WHERE {expired}", (KEPT_ROWS, now - KEPT_SECONDS))
 
 
-def _last_changed(path: str) -> float:
+def last_changed(path: str) -> float:
     """A change may be noticed hours after it was made. A deletion leaves its time on the folder above."""
     try:
         status = os.stat(path)
     except OSError:
         folder = os.path.dirname(path)
-        return time.time() if folder == path else _last_changed(folder)
+        return time.time() if folder == path else last_changed(folder)
     return max(status.st_mtime, status.st_ctime)
 
 

@@ -19,6 +19,7 @@ from ..core.times import age_in_seconds
 from . import describe
 from .context import Context
 from .graph import from_graph
+from .route_changes import route_rows
 from .uses import use_lines, uses_data
 
 _SHOWN_LEFT_BEHIND = 8
@@ -29,8 +30,7 @@ def differences_since(
     context: Context, snapshot: Snapshot, since: str
 ) -> tuple[list[Difference], str, list[str]]:
     """What changed, since what, and any caveat."""
-    if since == "session" and context.session_start is None:  # a single command has no session
-        since = "HEAD" if git.run(snapshot.workspace.root, "rev-parse", "--verify", "HEAD") else since
+    since = _meant(context, since)
     moment = _moment(since, context.session_start)
     if moment is None:
         return delta.differences(delta.since_ref(snapshot, since)), since, []
@@ -40,6 +40,21 @@ def differences_since(
         notes.append(f"The journal starts at {shown}: for what changed before, give a git ref.")
     label = since if since != "session" else "this session began" if moment else "the index was built"
     return delta.differences(snapshot.changes_since(moment)), label, notes
+
+
+def _meant(context: Context, since: str) -> str:
+    has_no_session = since == "session" and context.session_start is None  # as a single command has none
+    return (
+        "HEAD"
+        if has_no_session and git.run(context.workspace.root, "rev-parse", "--verify", "HEAD")
+        else since
+    )
+
+
+def routes_since(context: Context, graph: CallGraph, since: str, reported: list[Data]) -> list[Data]:
+    since = _meant(context, since)
+    moment = _moment(since, context.session_start)
+    return route_rows(graph, since if moment is None else moment, reported)
 
 
 def _moment(since: str, session_start: float | None) -> float | None:
@@ -163,6 +178,8 @@ def get_delta(
             len(kept) < len(paths)
         )
         changes = changes_data(graph, differences, kept)
+        routes = routes_since(context, graph, since.strip(), changes)
+        changes[:0] = [row for row in routes if is_included(row["file"]) and not is_excluded(row["file"])]
         notes += describe.parse_notes(file for path in paths if (file := graph.snapshot.files.get(path)))
         return {"since": label, "changes": changes, "max_changes": max_changes, "notes": notes}
 

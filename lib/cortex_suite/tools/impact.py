@@ -13,7 +13,7 @@ from ..core.budget import counted, fit
 from ..core.operations import Data, Param, operation
 from ..languages.facts import CALLABLE_KINDS
 from . import describe
-from .changes import change_lines, changes_data, differences_since, has_broken
+from .changes import change_lines, changes_data, differences_since, has_broken, routes_since
 from .context import Context
 from .describe import items_data
 from .graph import DEPTH, MAX_DEPTH, dependants_data, distance_lines, from_graph, heading, unexplored_note
@@ -29,12 +29,14 @@ def _subject(context: Context, graph: CallGraph, item: str) -> tuple[list[Symbol
     catalog, snapshot = graph.catalog, graph.snapshot
     if item in ("", "diff"):
         has_head = git.run(snapshot.workspace.root, "rev-parse", "--verify", "HEAD")
-        differences, label, notes = differences_since(context, snapshot, "HEAD" if has_head else "session")
+        since = "HEAD" if has_head else "session"
+        differences, label, notes = differences_since(context, snapshot, since)
         symbols = [s for each in differences if each.what != "doc" for s in delta.current(snapshot, each)]
         broken = [row for row in changes_data(graph, differences) if has_broken(row)]
+        routes = routes_since(context, graph, since, broken)
         return symbols, {
-            "subject": f"{counted(len(differences), 'change')} since {label}",
-            "broken": broken,
+            "subject": f"{counted(len(differences) + len(routes), 'change')} since {label}",
+            "broken": routes + broken,
             "notes": notes,
         }
     files = catalog.files(catalog.filter(path=item)) if re.search(r"/|\.\w+$", item) else []

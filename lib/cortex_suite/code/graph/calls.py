@@ -45,6 +45,10 @@ class CallGraph:
 
         return self._earlier_bridges or Bridges(self, self._parsed)
 
+    def over(self, catalog: Catalog) -> "CallGraph":
+        """The graph of a slightly different index, which need not parse again what this one has."""
+        return CallGraph(catalog, self._parsed.copy())
+
     def _linked_sites(self, name: str, family: str) -> list[tuple[Site, Link]]:
         sites = (site for site in self.snapshot.calls_named(name) if site.file.family == family)
         return [(site, link(self.catalog.resolver, site)) for site in sites]

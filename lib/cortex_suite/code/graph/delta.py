@@ -4,12 +4,11 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ...core import git
 from ...core.errors import Misuse
 from ...languages import family_of, language_of
 from ...languages.facts import CALLABLE_KINDS, LOCAL, Unreadable
 from .. import journal
-from ..history import commit_named, paths_changed_since
+from ..history import commit_named, content_at, paths_changed_since
 from ..journal import Change
 from ..links import lombok
 from ..links.values import UNKNOWN, External, Instance, Module, Named, Scope, Want
@@ -57,27 +56,33 @@ def since_ref(snapshot: Snapshot, ref: str) -> list[Change]:
         raise Misuse(
             f"Git knows no {ref[:60]!r} here: give session, a time, an age such as 90m, or a git ref."
         )
-    folders = [snapshot.workspace.relative(each.path) for each in snapshot.roots]
     changes: list[Change] = []
-    for path in sorted(paths_changed_since(root, revision)):
-        file = snapshot.files.get(path)
-        is_gone = (
-            language_of(path) and any(is_under(path, each) for each in folders) and not snapshot.exists(path)
+    for path in sources_changed_since(snapshot, revision):
+        file, content = snapshot.files.get(path), content_at(root, revision, path)
+        try:
+            old = extract(path, content)
+        except Unreadable:
+            continue
+        before = old.items + journal.exports_as_items(path, old.imports) if content else []
+        after = (
+            [*snapshot.items_in(file), *journal.exports_as_items(path, snapshot.imports_in(file))]
+            if file
+            else []
         )
-        if file or is_gone:
-            content = git.run(root, "cat-file", "blob", f"{revision}:./{path}")
-            try:
-                old = extract(path, content or b"")
-            except Unreadable:
-                continue
-            before = old.items + journal.exports_as_items(path, old.imports) if content else []
-            after = (
-                [*snapshot.items_in(file), *journal.exports_as_items(path, snapshot.imports_in(file))]
-                if file
-                else []
-            )
-            changes += journal.compare(path, before, after)
+        changes += journal.compare(path, before, after)
     return changes
+
+
+def sources_changed_since(snapshot: Snapshot, revision: str) -> list[str]:
+    """Those that are indexed, and those that would be if they were still there."""
+    folders = [snapshot.workspace.relative(each.path) for each in snapshot.roots]
+
+    def is_gone(path: str) -> bool:
+        is_ours = bool(language_of(path)) and any(is_under(path, each) for each in folders)
+        return is_ours and not snapshot.exists(path)
+
+    paths = sorted(paths_changed_since(snapshot.workspace.root, revision))
+    return [path for path in paths if path in snapshot.files or is_gone(path)]
 
 
 def differences(changes: list[Change]) -> list[Difference]:

@@ -6,18 +6,17 @@ A route's path and a request's depend on other files, so this does parse those, 
 import os
 import re
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import TypeVar
 
 from ...bridges import survey
 from ...bridges.halves import Request, Route, Unread
-from ...bridges.join import join
 from ...bridges.source import Source
 from ...code.catalog import Catalog
 from ...code.graph.bridging import Bridges, ParsedFiles
 from ...code.graph.calls import CallGraph
+from ...code.graph.route_changes import LostRoute, in_source, lacking_in, successor, title, unanswered
 from ...code.supposed import Supposed, Version
 from ...languages import family_of
 from ...languages.facts import Unreadable
@@ -25,7 +24,6 @@ from ..whole_file import on_disk
 from .broken import Broken, Caller
 
 SECONDS = 5.0  # by the clock, which is how a host times a hook
-_STILL_ANSWERED = ("matched", "dynamic")
 _Found = TypeVar("_Found")
 
 
@@ -81,30 +79,18 @@ class Routes:
             return []
         if len(now_unread) > len(unread):  # it may still be there, in a form that we cannot read
             return []
-        gone, arrived = _lacking_in(still_served, served), _lacking_in(served, still_served)
-        requests = self._requests(gone, still_served)
-        answers = {each.request: each for each in join(requests, still_served)}
-        callers: defaultdict[Route, list[Request]] = defaultdict(list)
-        for each in join(requests, served):
-            now = answers.get(each.request)
-            if each.status != "matched" or served[each.route or 0] not in gone or now is None:
-                continue
-            route = served[each.route or 0]
-            # Once `/users/me` has another name, its callers reach `/users/{}`, which they never meant.
-            is_misled = now.status == "matched" and still_served[now.route or 0] not in arrived
-            if now.status not in _STILL_ANSWERED or (is_misled and _successor(route, arrived)):
-                callers[route].append(each.request)
-        if self._is_cut_short and not callers:  # silence would pass for "nothing calls it"
-            callers[gone[0]] = []
+        gone = lacking_in(still_served, served)
+        lost = unanswered(self._requests(gone, still_served), served, still_served)
+        if self._is_cut_short and not lost:  # silence would pass for "nothing calls it"
+            lost = [LostRoute(gone[0], successor(gone[0], lacking_in(served, still_served)), [])]
         return [
-            Broken(_title(route), _title(route), _successor(route, arrived), self._callers(its_requests))
-            for route, its_requests in callers.items()
+            Broken(title(route), title(route), title(new) if new else "", self._callers(requests))
+            for route, new, requests in lost
         ]
 
     def _routes(self, edited: Version) -> tuple[list[Route], list[Unread]]:
-        """Those in source. An OpenAPI file that nobody has made again still lists the old route."""
         routes, unread = self._ask(edited, self._family, survey.routes_in)
-        return [each for each in routes if not each.is_described], unread
+        return in_source(routes), unread
 
     def _requests(self, gone: list[Route], routes: list[Route]) -> list[Request]:
         """Those of the languages that spell a word of the lost paths, the server's own language last."""
@@ -148,19 +134,3 @@ class Routes:
             Caller(each.file, each.line, "".join(self._stored.lines_at(each.file)[each.line - 1 : each.line]))
             for each in places
         ]
-
-
-def _title(route: Route) -> str:
-    return f"{route.method} {route.path}"
-
-
-def _lacking_in(others: list[Route], routes: list[Route]) -> list[Route]:
-    titles = set(map(_title, others))
-    return [each for each in routes if _title(each) not in titles]
-
-
-def _successor(route: Route, arrived: list[Route]) -> str:
-    """What is now declared in its place."""
-    there = [each for each in arrived if each.place == route.place]
-    alike = [each for each in there if each.method == route.method] or there
-    return _title(alike[0]) if len(alike) == 1 else ""
