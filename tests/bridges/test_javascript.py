@@ -401,3 +401,51 @@ def test_a_member_that_is_only_ever_cleared_is_not_known_to_be_empty(project):
         function save() { fetch(`/boats/${form.id}`, { method: "PUT" }) }
     """
     assert calls(project, files) == ["PUT /boats/{}"]
+
+
+MIXIN = """
+    === list-base.js
+    import axios from "axios"
+    export default {
+      created() { axios.get(this.all) },
+      methods: {
+        one() { throw new Error("Not implemented") },
+        ask() { return axios.get(`${this.one()}/refs`) },
+        save() { axios({ method: this.isNew ? "post" : "put", url: this.isNew ? this.all : this.one() }) },
+      },
+    }
+    === Keys.vue
+    <template><button @click="save" /></template>
+    <script>
+    import Base from "./list-base"
+    export default {
+      mixins: [Base],
+      computed: { all() { return "/keys" } },
+      methods: { one() { return `/keys/${this.id}` } },
+    }
+    </script>
+    === Users.vue
+    <template><button @click="ask" /></template>
+    <script>
+    import Base from "./list-base"
+    export default { extends: Base, methods: { one() { return `/users/${this.id}` } } }
+    </script>
+    === Other.vue
+    <script>
+    import Base from "./list-base"
+    export default { mixins: [], components: { Base }, methods: { ask() {}, one() { return "/other" } } }
+    </script>
+"""
+
+
+def test_a_mixin_s_requests_are_those_of_the_components_that_run_them(project):
+    assert calls(project, MIXIN) == ["GET /keys", "POST /keys", "PUT /keys/{}", "GET /users/{}/refs"]
+
+
+def test_a_baseline_that_accepts_a_mixin_s_request_accepts_each_component_s(project):
+    project.write(MIXIN).put("Keys.vue", "")
+    check = ("boundaries", "--check", "--baseline", "accepted.json")
+    project.put("accepted.json", '{"accepted": ["no_route | list-base.js | default.ask | GET /{}/refs"]}')
+    assert "accepts 1 finding.\n" in project.run(*check)
+    project.put("accepted.json", '{"accepted": ["no_route | list-base.js | default.ask | GET /{}/links"]}')
+    assert "GET /users/{}/refs  Users.vue:4 Users.one" in project.run(*check, status=1)

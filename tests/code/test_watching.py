@@ -122,7 +122,7 @@ def test_neither_an_answer_nor_an_edit_looks_at_the_rest_of_the_tree(served, mon
     assert "No caller" in served.ask("query_graph", name="one")
     looked_at, real_stat = [], os.stat
     monkeypatch.setattr(os, "stat", lambda path, **how: looked_at.append(str(path)) or real_stat(path, **how))
-    monkeypatch.setattr("cortex_suite.bridges.survey.routes_in", pytest.fail)
+    monkeypatch.setattr("cortex_suite.code.graph.bridging.Noting", pytest.fail)
     monkeypatch.setattr("cortex_suite.code.index.stored_files", pytest.fail)
     served.put("src/a.py", "def one(): ...\ndef two(): one()")
     assert "[two]" in served.ask("query_graph", name="one")

@@ -78,3 +78,32 @@ def test_the_code_of_a_template_uses_names_and_its_text_does_not(project):
         return [each["line"] for each in project.data("find_references", name=name)["references"]]
 
     assert (lines_using("User.nick"), lines_using("save")) == ([2, 3], [4, 6])
+
+
+def test_an_anonymous_default_export_goes_by_its_file_s_name(project):
+    project.write("""
+        === TaskLog.vue
+        <script>export default {
+          methods: { stop() { switch (mode) { default: } } } }</script>
+        === side-bar.svelte
+        <script>function fold() {}</script>
+        === Menu/index.js
+        export default function () {}
+        === Cart.jsx
+        function Cart() {}
+        export default memo(Cart)
+        === main.js
+        import Log from "./TaskLog.vue"
+        show(Log)
+    """)
+
+    def found(name):
+        return [each["qualified"] for each in project.data("get_item", name=name)["items"]]
+
+    for name in ("TaskLog", "TaskLog.stop", "SideBar", "Menu", "Cart"):
+        assert found(name) == [name]
+    assert found("side-bar") == ["SideBar"] and found("SideBar.fold") == ["fold"]
+    assert found("default.stop") == ["TaskLog.stop"] and found("Menu.stop") == []
+    assert "Near: TaskLog" in project.ask("get_item", name="TaskLogs")
+    uses = project.data("find_references", name="TaskLog")["references"]
+    assert [(each["file"], each["line"]) for each in uses] == [("main.js", 1), ("main.js", 2)]

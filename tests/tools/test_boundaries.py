@@ -239,3 +239,22 @@ def test_a_route_that_fits_only_crosswise_does_not_excuse_a_call(project):
     project.put("ui.js", "fetch(`/books/${id}/cover`)\nfetch(`/books/${kind}/${token}`)")
     calls = project.data("trace_across_languages")["calls"]
     assert [each["status"] for each in calls] == ["no_route", "dynamic"]
+
+
+def test_head_and_options_are_no_findings_beside_the_method_that_they_come_with(project):
+    project.write("""
+        === app.py
+        from flask import Flask
+        app = Flask("")
+        @app.route("/books", methods=["GET", "HEAD", "OPTIONS"])
+        def books(): ...
+        @app.route("/alive", methods=["HEAD"])
+        def alive(): ...
+    """)
+    findings = project.json("boundaries", "--json")["findings"]
+    assert [each["what"] for each in findings] == ["GET /books", "HEAD /alive"]
+
+
+def test_writing_a_baseline_prints_a_summary(project):
+    text = project.write(SHOP).run("boundaries", "--baseline", "accepted.json", "--write-baseline")
+    assert len(text.splitlines()) == 2 and "accepted.json accepts" in text

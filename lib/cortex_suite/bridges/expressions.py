@@ -35,9 +35,11 @@ class Expr:
     entered: tuple[tuple[Node, Call], ...] = field(default=(), compare=False, repr=False)
     keys: tuple[str, ...] = ()  # members still to be taken, once a parameter has a value
     steps: int = field(default=0, compare=False)
+    component: Expr | None = None  # in a Vue mixin: the options of the component that `this` is
 
     def at(self, node: Node) -> Expr:
-        return replace(self, node=node, keys=(), steps=self.steps + 1)
+        # Not `replace`, which takes three times as long: no line of a survey runs more often.
+        return Expr(self.project, self.source, node, self.entered, (), self.steps + 1, self.component)
 
     @property
     def place(self) -> Place:
@@ -61,6 +63,18 @@ class Expr:
         following = self._next() if self.steps < MAX_STEPS and self.project.has_time_for(self.source) else []
         ends = dict.fromkeys(end for each in following for end in each.values())
         return list(ends)[:MAX_ALTERNATIVES] or [self]
+
+    def origins(self) -> list[Expr]:
+        """Its values, with all the steps to spend. Each call on a router or a client asks this many times."""
+        start = replace(self, steps=0)
+        return start.values() if self.entered else self.project.values_of(start)
+
+    def branches(self) -> tuple[str, list[Expr]] | None:
+        """Of a conditional: its condition as written, and its two values."""
+        if self.node.type not in syntax.CONDITIONALS or len(sides := syntax.parts(self.node)) != 3:
+            return None
+        condition = sides.pop(1 if self.source.family == "python" else 0)
+        return syntax.text(condition), [self.at(each) for each in sides]
 
     def member(self, name: str) -> list[Expr]:
         """What an object literal has under this key. Of a parameter, that parameter's member."""
@@ -125,12 +139,22 @@ class Expr:
     def of_the_receiver(self) -> list[Expr]:
         """`this.path` in an inherited method is the member of the object that the method was called on."""
         name = self._own_member()
+        if name and self.component and (overrides := self.component._options_named(name)):
+            return [replace(each, component=self.component, steps=self.steps + 1) for each in overrides]
         around = set(syntax.ancestors(self.node)) if name and self.entered else ()
         for call in (call for node, call in self.entered if node in around):
             if (fact := call.expr.source.calls.get(call.expr.node)) and fact.receiver:
                 chain = (*fact.receiver, name)
                 return self.defined(self.project.definitions(call.expr.source, fact.line, chain))
         return []
+
+    def _options_named(self, name: str) -> list[Expr]:
+        """Of a Vue component: its method of this name, or what its computed property returns."""
+        methods, computed = (
+            [found for group in self.member(key) for found in group.member(name)]
+            for key in ("methods", "computed")
+        )
+        return methods + [each.at(end) for each in computed for end in _returned(each)]
 
     def entered_by(self, function: Expr, call: Call) -> Expr:
         return replace(self, entered=(*self.entered, (function.node, call)))
@@ -146,8 +170,8 @@ class Expr:
             return [self.at(syntax.parts(node)[0])]  # C++'s `std::string path{"/a"}`
         if node.type == "compound_literal_expression":
             return [self.at(syntax.parts(node)[-1])]
-        if node.type in syntax.CONDITIONALS and len(sides := syntax.parts(node)) == 3:
-            return [self.at(sides[0 if self.source.family == "python" else 1]), self.at(sides[2])]
+        if branches := self.branches():
+            return branches[1]
         if node.type in syntax.OPERATIONS and syntax.text(syntax.field(node, "operator")) in (
             "||",
             "??",
@@ -268,11 +292,7 @@ class Expr:
         sources = [own]
         if own.family == "go" and not members_only and key not in own.bindings:  # a struct spans its package
             package = own.path.rpartition("/")[0]
-            sources = [
-                each
-                for each in self.project.mentioning("go", [key[1:]])
-                if each.path.rpartition("/")[0] == package
-            ]
+            sources = list(self.project.mentioning("go", [key[1:]]).in_folder(package))
         return [
             replace(self.at(each.value), source=source)
             for source in sources
@@ -422,7 +442,7 @@ class Call:
         while pending and len(seen) < MAX_STEPS * 4:
             call = pending.pop(0)
             start = call.receiver or call.callee
-            for made in (value.call for value in (replace(start, steps=0).values() if start else ())):
+            for made in (value.call for value in (start.origins() if start else ())):
                 if made and made not in seen:
                     seen.add(made)
                     pending.append(made)
@@ -444,7 +464,7 @@ class Call:
         for call in (self, *self.lineage()):
             source, start = call.expr.source, call.receiver or call.callee
             found |= {call.required or call.name} if call is not self else set()
-            for value in replace(start, steps=0).values() if start else ():
+            for value in start.origins() if start else ():
                 root = value.node
                 while accessed := syntax.access(root):
                     root = accessed[0]

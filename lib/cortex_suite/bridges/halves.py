@@ -43,6 +43,7 @@ class Request:
     place: Place  # where its path is spelled
     has_base: bool = False  # its host, if any, comes from a constant or a client's setting
     base: str = ""  # the part of `url` that the client's setting gives
+    mixin: Place | None = None  # where a mixin sends it, if `place` is in a component that gives the path
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,8 @@ def join(requests: Sequence[Request], routes: Sequence[Route]) -> list[Joined]:
         _serving(request, fitting[target], routes) for request, target in zip(requests, targets, strict=True)
     )
     called = {position for position in served if position is not None}
+    gets = {routes[position].path for position in called if routes[position].method == "GET"}
+    called |= {n for n, route in enumerate(routes) if route.method == "HEAD" and route.path in gets}
 
     joined = []
     for request, target in zip(requests, targets, strict=True):

@@ -1,13 +1,14 @@
 """HTTP clients: a table says which calls send what, and the project's own wrappers are seen through."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from . import syntax
 from .callers import callers_of
 from .expressions import Call, Expr, calls_named
 from .halves import ANY_METHOD, HOLE, METHODS, Place, Request
+from .mixins import components_running
 from .routers import FIRST, NOWHERE, Slot, methods_in
 from .source import Project
 from .strings import Text, texts
@@ -66,8 +67,7 @@ def sent(
 ) -> Iterator[Request]:
     """The requests of one call. Where its path or method is a parameter, those of its function's callers."""
     given, listed = _slot(call, send.url), _slot(call, send.methods)
-    urls = [each for each in texts(given) if each.value] or texts(given)  # `let url = ""` is filled in later
-    for url in urls:
+    for url in _urls(given):
         function = _left_to_callers(url, listed) if wrappers < _MAX_WRAPPERS else None
         callers = _callers(function, call) if function else []
         through_callers = [
@@ -81,20 +81,63 @@ def sent(
         if any(_SAYS_A_PATH.match(each.url) for each in through_callers):  # else one dynamic call says it all
             yield from through_callers
             return
-    for url in urls:
-        is_open = listed is not None and any(each.parameter() for each in listed.values())
-        methods = (methods_in(listed) if not is_open else [ANY_METHOD]) if listed else [send.method]
-        spelled = [origin for text, origin in _before_query(url) if text.strip(HOLE + "/")]
-        place = _where(spelled[-1], call) if spelled else _outermost(call).place
-        for base in bases if url.value != HOLE and not _HAS_HOST.match(url.value) else [""]:
-            if like_a_browser and url.value.startswith("/") and (origin := _ORIGIN.match(base)):
-                base = origin[0]
-            full = f"{base.rstrip('/')}/{url.value.lstrip('/')}" if base else url.value
-            has_base = (
-                bool(base)
-                or len({origin for _, origin in url.pieces if origin.node.type != "identifier"}) > 1
-            )
-            yield from (Request(method, full, place, has_base, base.rstrip("/")) for method in methods)
+    for given_here, listed_here in _by_branch(given, listed):
+        methods = _methods(listed_here) if listed_here else [send.method]
+        for url, place, mixin in _urls_and_places(given_here, call):
+            for base in bases if url.value != HOLE and not _HAS_HOST.match(url.value) else [""]:
+                full, start = _under_base(base, url.value, like_a_browser)
+                origins = {origin for _, origin in url.pieces if origin.node.type != "identifier"}
+                has_base = bool(start) or len(origins) > 1
+                yield from (
+                    Request(each, full, place, has_base, start.rstrip("/"), mixin) for each in methods
+                )
+
+
+def _under_base(base: str, url: str, like_a_browser: bool) -> tuple[str, str]:
+    """The whole URL, and as much of the base as it keeps."""
+    if like_a_browser and url.startswith("/") and (origin := _ORIGIN.match(base)):
+        base = origin[0]
+    return f"{base.rstrip('/')}/{url.lstrip('/')}" if base else url, base
+
+
+def _urls(given: Expr | None) -> list[Text]:
+    found = texts(given)
+    return [each for each in found if each.value] or found  # `let url = ""` is filled in later
+
+
+def _methods(listed: Expr) -> list[str]:
+    return [ANY_METHOD] if any(each.parameter() for each in listed.values()) else methods_in(listed)
+
+
+def _by_branch(url: Expr | None, method: Expr | None) -> Iterable[tuple[Expr | None, Expr | None]]:
+    """`isNew ? "post" : "put"` beside `isNew ? all : one` makes two requests, not four."""
+    urls, methods = url and url.branches(), method and method.branches()
+    if urls and methods and urls[0] == methods[0]:
+        return zip(urls[1], methods[1], strict=True)
+    return [(url, method)]
+
+
+def _urls_and_places(given: Expr | None, call: Call) -> Sequence[tuple[Text, Place, Place | None]]:
+    """A mixin that leaves its path to the components has a request in each that gives one."""
+    own = [(url, _place_of(url, call), None) for url in _urls(given)]
+    if given is None or not own:
+        return own
+    of_components = []
+    for component in components_running(call.expr):
+        for url in _urls(replace(given, component=component)):
+            spelled = [each for each in _spelled(url) if each.source.path == component.source.path]
+            of_components += [(url, spelled[-1].place, own[0][1])] if spelled else []
+    defaults = [each for each in own if not each[0].value.startswith(HOLE)]
+    return [*of_components, *defaults] if of_components else own
+
+
+def _spelled(url: Text) -> list[Expr]:
+    return [origin for text, origin in _before_query(url) if text.strip(HOLE + "/")]
+
+
+def _place_of(url: Text, call: Call) -> Place:
+    spelled = _spelled(url)
+    return _where(spelled[-1], call) if spelled else _outermost(call).place
 
 
 def _callers(function: Expr, call: Call) -> list[Call]:

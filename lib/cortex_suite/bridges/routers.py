@@ -212,7 +212,7 @@ class Routers:
     def _roots(self, router: Expr, depth: int = 0) -> list[Expr]:
         """Past the calls that hand their receiver back, such as `Router().use(a).use(b)`."""
         found = []
-        for value in replace(router, steps=0).values():
+        for value in router.origins():
             made = value.call
             is_own = made is None or made.name in self.framework.makers or made.name in self.framework.groups
             if made and made.receiver and not is_own and depth < _MAX_NESTING * 10:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ..languages import facts, family_of
 from . import syntax
@@ -14,6 +14,10 @@ from .halves import Place
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+    from .expressions import Expr
+
+_Half = TypeVar("_Half")
 
 
 @dataclass(frozen=True)
@@ -110,8 +114,14 @@ class Candidates:
     def __iter__(self) -> Iterator[Source]:
         return filter(None, map(self.project.source, self.paths))
 
+    def in_folder(self, folder: str) -> Candidates:
+        return Candidates(self.project, [path for path in self.paths if path.rpartition("/")[0] == folder])
+
     def __bool__(self) -> bool:
         return any(self)
+
+    def __and__(self, other: Candidates) -> Candidates:
+        return Candidates(self.project, sorted(set(self.paths) & set(other.paths)))
 
     def __add__(self, other: Candidates) -> Candidates:
         return Candidates(self.project, list(dict.fromkeys(self.paths + other.paths)))
@@ -137,6 +147,10 @@ def _sides(node: Node) -> tuple[Node | None, Node | None]:
 class Project(Protocol):
     """The index, as far as the bridges need it. Tests are never among the sources that it finds."""
 
+    def surveyed(self, halves_in: Callable[[Project], Iterable[_Half]]) -> list[_Half]:
+        """What one framework or client finds, which may be known from before an edit elsewhere."""
+        ...
+
     def source(self, path: str) -> Source | None: ...
 
     def paths(self, *endings: str) -> list[str]:
@@ -154,6 +168,12 @@ class Project(Protocol):
     def has_time_for(self, source: Source) -> bool:
         """False once a file has had its share of time: values can branch without end."""
         ...
+
+    def values_of(self, expr: Expr) -> list[Expr]:
+        """`expr.values()`, remembered for a while."""
+        ...
+
+    def lines(self, path: str) -> list[str]: ...
 
     def documents(self, ending: str) -> dict[str, str]:
         """The text of the watched files that are not source, such as manifests and OpenAPI files."""

@@ -10,7 +10,7 @@ from .source import Project
 
 
 def routes_in(project: Project) -> tuple[list[Route], list[Unread]]:
-    found = [each for module in _modules_of(frameworks) for each in module.routes(project)]
+    found = [each for module in _modules_of(frameworks) for each in project.surveyed(module.routes)]
     routes = {(each.place, each.path, each.method): each for each in found if isinstance(each, Route)}
     declared = {_operation(each) for each in routes.values() if not each.is_described}
     once = {}
@@ -23,7 +23,7 @@ def routes_in(project: Project) -> tuple[list[Route], list[Unread]]:
 
 
 def requests_in(project: Project, routes: list[Route]) -> list[Request]:
-    found = (each for module in _modules_of(clients) for each in module.requests(project))
+    found = (each for module in _modules_of(clients) for each in project.surveyed(module.requests))
     declaring = {(route.place, route.method) for route in routes}
     requests = {
         (each.place, each.url, each.method): each

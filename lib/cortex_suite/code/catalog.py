@@ -17,6 +17,7 @@ from .links.values import Instance, Named, Scope, Want
 from .root import Root
 from .snapshot import Snapshot, SourceFile, Symbol
 from .tally import ALL, Entries
+from .titles import DEFAULT, as_a_name, title_of
 
 _LISTED_VISIBILITIES = ("public", "unexported")
 _URL_PATH = re.compile(r"(?:[A-Z]+ )?/[^.\s]*")
@@ -96,10 +97,13 @@ class Catalog:
 
     # Finding
 
-    def find(self, query: str, where: Filter, *, hidden_too: bool = False) -> list[Symbol]:
+    def find(
+        self, query: str, where: Filter, *, hidden_too: bool = False, titles: bool = True
+    ) -> list[Symbol]:
         """Every item that a name can mean, the likeliest first.
 
         The name may be qualified in any language's way, or given as `file:Name` or `file:line`.
+        With `titles`, an anonymous default export also goes by its file's name.
         """
         query = query.strip().strip("`")
         if in_file := _IN_FILE.fullmatch(query):
@@ -110,10 +114,10 @@ class Catalog:
             query
         ]
         readings: tuple[Callable[[], list[Symbol]], ...] = (
-            lambda: self.snapshot.named(query),
-            lambda: self._qualified(qualifiers, name),
-            lambda: self._inherited(qualifiers, name),
-            lambda: self._qualified(qualifiers, name, any_case=True),
+            lambda: self.snapshot.named(query) + (self._named_by_file(query) if titles else []),
+            lambda: self._qualified(qualifiers, name, titles),
+            lambda: self._inherited(qualifiers, name, titles),
+            lambda: self._qualified(qualifiers, name, titles, any_case=True),
             lambda: self._exported_as(query),
         )
         for reading in readings:
@@ -128,16 +132,20 @@ class Catalog:
         whole = [each for each in around if each.kind in TYPE_KINDS | CALLABLE_KINDS]
         return min(whole or around, key=lambda each: each.last_line - each.first_line, default=None)
 
-    def _qualified(self, qualifiers: list[str], name: str, *, any_case: bool = False) -> list[Symbol]:
+    def _qualified(
+        self, qualifiers: list[str], name: str, titles: bool, *, any_case: bool = False
+    ) -> list[Symbol]:
         found = self.snapshot.named_in_any_case(name) if any_case else self.snapshot.named(name)
         found = found or [each for mark in "@#$" for each in self.snapshot.named(mark + name)]
+        found = found + (self._named_by_file(name, any_case=any_case) if titles else [])
         wanted = [step for step in qualifiers if step not in ("crate", "self", "this")]
         if not wanted:
             return found
 
         def has_that_owner(symbol: Symbol) -> bool:
-            owner = symbol.owner.rpartition(".")[2]
-            return owner == wanted[-1] or (any_case and owner.lower() == wanted[-1].lower())
+            shown = title_of(symbol.file.path, symbol.owner) if titles else symbol.owner
+            owners = {each.rpartition(".")[2] for each in (symbol.owner, shown)}
+            return wanted[-1] in owners or (any_case and wanted[-1].lower() in map(str.lower, owners))
 
         return [
             each
@@ -145,8 +153,15 @@ class Catalog:
             if (has_that_owner(each) or not each.owner) and _lies_in(each, wanted, any_case)
         ]
 
-    def _inherited(self, qualifiers: list[str], name: str) -> list[Symbol]:
-        types = self._qualified(qualifiers[:-1], qualifiers[-1]) if qualifiers else []
+    def _named_by_file(self, name: str, *, any_case: bool = False) -> list[Symbol]:
+        """Anonymous default exports, but for one that wraps its file's namesake, as `memo(Cart)` does."""
+        paths = self.snapshot.tallied(_default_exports, as_a_name(name).lower()) if "." not in name else ()
+        tops = (self.snapshot.children(self.snapshot.files[path], None) for path in sorted(paths))
+        defaults = (each for top in tops for each in top.get(DEFAULT, ()) if each.title not in top)
+        return [each for each in defaults if any_case or each.title == as_a_name(name)]
+
+    def _inherited(self, qualifiers: list[str], name: str, titles: bool) -> list[Symbol]:
+        types = self._qualified(qualifiers[:-1], qualifiers[-1], titles) if qualifiers else []
         found = (
             self.resolver.find(Instance(each), name, Want.CALLED) for each in types if each.kind in TYPE_KINDS
         )
@@ -166,7 +181,13 @@ class Catalog:
         is_minor = symbol.kind not in TYPE_KINDS | CALLABLE_KINDS or symbol.kind == "constructor"
         return (
             *(symbol.is_test, symbol.file.is_generated, symbol.visibility == "local"),
-            *(is_minor, symbol.kind not in TYPE_KINDS, bool(symbol.owner), "declaration" in symbol.traits),
+            *(
+                is_minor,
+                symbol.qualified == DEFAULT,
+                symbol.kind not in TYPE_KINDS,
+                bool(symbol.owner),
+                "declaration" in symbol.traits,
+            ),
             *(symbol.visibility != "public", bool(symbol.file.root.origin), symbol.file.path, symbol.line),
         )
 
@@ -181,9 +202,9 @@ class Catalog:
         if _URL_PATH.fullmatch(query.strip()):
             return ["For a URL's path, ask trace_across_languages; for any text, search_code."]
         name = _STEP_SEPARATOR.split(query.strip())[-1]
-        near = near_misses(name, self.snapshot.names())
+        near = near_misses(name, self.snapshot.names() | self.snapshot.tallied(_titles))
         found = [each for close in near for each in self.find(close, Filter())[: 3 if close == name else 1]]
-        hints = [f"Near: {', '.join(f'{each.qualified} ({each.place})' for each in found)}."] if found else []
+        hints = [f"Near: {', '.join(f'{each.title} ({each.place})' for each in found)}."] if found else []
         return hints + self.blind_spots(name)
 
     def blind_spots(self, word: str = "") -> list[str]:
@@ -292,6 +313,15 @@ def _broken(snapshot: Snapshot) -> Entries[str]:
     return ((file, ALL, file.path) for file in snapshot.files.values() if file.error_line)
 
 
+def _default_exports(snapshot: Snapshot) -> Entries[str]:
+    anonymous = (each for each in snapshot.named(DEFAULT) if each.title != each.qualified)
+    return ((each.file, each.title.lower(), each.file.path) for each in anonymous if not each.owner)
+
+
+def _titles(snapshot: Snapshot) -> Entries[str]:
+    return ((each.file, ALL, each.title) for each in snapshot.named(DEFAULT) if not each.owner)
+
+
 def _lies_in(symbol: Symbol, qualifiers: list[str], any_case: bool) -> bool:
     """Whether the qualifiers occur, in order, in the item's origin, path, namespace and owner."""
 
@@ -299,6 +329,8 @@ def _lies_in(symbol: Symbol, qualifiers: list[str], any_case: bool) -> bool:
         return (text.lower() if any_case else text).replace("-", "_")
 
     home = f"{symbol.file.root.origin}/{symbol.file.path}/{symbol.namespace}/{symbol.owner}"
+    if symbol.file.family == "javascript":  # a `<script setup>` has its members at the top of the file
+        home += f"/{title_of(symbol.file.path, symbol.owner or DEFAULT)}"
     steps = iter(_STEP_SEPARATOR.split(plain(home)))
     return all(plain(qualifier) in steps for qualifier in qualifiers)
 

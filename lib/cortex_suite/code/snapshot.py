@@ -19,6 +19,7 @@ from .root import Root
 from .rows import read_source
 from .schema import NUMBER_MASK
 from .tally import ALL, Entries, Tally, Value
+from .titles import title_of
 from .tree import SourceFile, Tree, is_test_path, steps_to
 
 __all__ = ["OneFile", "Site", "Snapshot", "SourceFile", "Symbol", "is_test_path"]
@@ -43,6 +44,11 @@ class Symbol(Item):
     @property
     def place(self) -> str:
         return f"{self.file.path}:{self.line}"
+
+    @property
+    def title(self) -> str:
+        """The name to show. What is saved, such as an anchor or a baseline, has `qualified`."""
+        return title_of(self.file.path, self.qualified)
 
     @property
     def is_test(self) -> bool:

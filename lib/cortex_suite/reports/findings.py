@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .. import __version__
+from ..code.titles import title_of
 from ..core import jsonc
 from ..core.errors import Misuse
 from ..core.operations import Data
@@ -32,7 +33,8 @@ class End:
     item: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.what}  {self.file}:{self.line}" + f" {self.item}" * bool(self.item)
+        item = f" {title_of(self.file, self.item)}" if self.item else ""
+        return f"{self.what}  {self.file}:{self.line}{item}"
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Calls across languages, joined to their routes and exports, and the halves that have no other."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 
 from ..bridges.ffi.halves import Export, Import
 from ..bridges.halves import CATCH_ALL, PARAMETER, Place, Route
 from ..bridges.join import Joined
 from ..code.graph.calls import CallGraph
+from ..code.titles import title_of
 from ..core.budget import counted, fit
 from ..core.commands import Arguments, Program
 from ..core.errors import Misuse
@@ -47,11 +48,12 @@ def report(graph: CallGraph, path_filter: str = "") -> Data:
     calls: list[Data] = [
         row(each.request.method, each.path, each.request.place)
         | {"status": each.status, "route": each.route, "nearest": each.nearest}
+        | ({"mixin": row(each.request.method, each.path, each.request.mixin)} if each.request.mixin else {})
         for each in bridges.joins
         if path_filter.lower() in each.path.lower()
     ]
     # The branches of a conditional may differ in the query only.
-    calls = list({tuple(call.values()): call for call in calls}.values())
+    calls = list({repr(call): call for call in calls}.values())
     named = {call[key] for call in calls for key in ("route", "nearest")}
     kept = [n for n, route in enumerate(routes) if path_filter.lower() in route["path"].lower() or n in named]
     positions = {old: new for new, old in enumerate(kept)}
@@ -130,9 +132,22 @@ def findings_in(data: Data) -> list[Finding]:
         if row["status"] == NO_EXPORT.id:
             nearest = _end(row["nearest"]) if row["nearest"] else None
             found.append(Finding(NO_EXPORT, _end(row["import"]), nearest, "nearest"))
-    found += [Finding(UNCALLED_ROUTE, _end(route)) for route in routes if not route["is_called"]]
+    found += [Finding(UNCALLED_ROUTE, _end(route)) for route in _uncalled(routes)]
     accepted = set(data.get("accepted", ()))
     return [each for each in found if each.key not in accepted]
+
+
+def _uncalled(routes: list[Data]) -> list[Data]:
+    """A HEAD that shares a GET's handler, or an OPTIONS any other's, is there for the protocol's sake."""
+    methods = defaultdict(set)
+    for route in routes:
+        methods[route["path"], route["file"], route["item"]].add(route["method"])
+
+    def comes_with_another(route: Data) -> bool:
+        others = methods[route["path"], route["file"], route["item"]] - {route["method"]}
+        return {"HEAD": "GET" in others, "OPTIONS": bool(others - {"HEAD"})}.get(route["method"], False)
+
+    return [each for each in routes if not each["is_called"] and not comes_with_another(each)]
 
 
 def _end(half: Data) -> End:
@@ -154,7 +169,9 @@ def render(data: Data, room: int) -> str:
     unused = [str(_end(row["export"])) for row in data["ffi"] if not row["import"]]
     unread = [f"{place(each)}: {each['reason']}" for each in data["unread"]]
     dynamic = [
-        f"{place(call)} {call['item'] or ''}".rstrip() for call in calls if call["status"] == "dynamic"
+        f"{place(call)} {title_of(call['file'], call['item'] or '')}".rstrip()
+        for call in calls
+        if call["status"] == "dynamic"
     ]
     sections = {
         "Calls with no route": under(NO_ROUTE),
@@ -222,13 +239,27 @@ def run(context: Context, arguments: Arguments) -> int:
     elif arguments.format == "github":
         sys.stdout.writelines(f"{line}\n" for line in annotations(findings, data["notes"]))
     else:
-        print(to_text(render, data | {"is_a_check": arguments.check}, sys.maxsize))
+        print(
+            to_text(render, data | {"is_a_check": arguments.check or arguments.write_baseline}, sys.maxsize)
+        )
     return int(arguments.check and any(each.rule.fails for each in findings))
 
 
 def _with_baseline(data: Data, path: str, *, is_whole: bool) -> Data:
     listed, present = read_baseline(path), {each.key for each in findings_in(data)}
+    gone = listed - present
+    for call in (each for each in data["calls"] if each["status"] == NO_ROUTE.id and "mixin" in each):
+        if at_mixin := listed & _keys_at_mixin(call):
+            listed, gone = listed | {Finding(NO_ROUTE, _end(call)).key}, gone - at_mixin
     note = f"{path} accepts {counted(len(listed & present), 'finding')}."
-    if is_whole and (gone := listed - present):
+    if is_whole and gone:
         note += f" It lists {len(gone):,} more, now gone: --write-baseline drops them."
     return data | {"accepted": sorted(listed & present), "notes": [*data["notes"], note]}
+
+
+def _keys_at_mixin(call: Data) -> set[str]:
+    """A baseline may have a component's request as the mixin alone spells it, such as `GET /{}/refs`."""
+    path = call["path"]
+    ends = [path[position:] for position, letter in enumerate(path) if letter == "/"]
+    spellings = [*ends, *(f"/{PARAMETER}{each}" for each in ends)]
+    return {Finding(NO_ROUTE, _end(call["mixin"] | {"path": each})).key for each in spellings}

@@ -256,11 +256,10 @@ def get_source(
                 each for each in found if (each.file, each.qualified) == (found[0].file, found[0].qualified)
             ]
             spans += [
-                (each.file, each.first_line, each.last_line, f"{each.kind} {each.qualified}")
-                for each in shown
+                (each.file, each.first_line, each.last_line, f"{each.kind} {each.title}") for each in shown
             ]
             if others_named := [
-                f"{each.qualified} ({each.place})"
+                f"{each.title} ({each.place})"
                 for each in found
                 if each not in shown and catalog.definition_of(each) not in shown
             ]:

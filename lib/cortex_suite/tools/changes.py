@@ -12,6 +12,7 @@ from ..code.graph.dangling import DanglingMentions
 from ..code.graph.delta import Difference
 from ..code.ignore import glob_matcher
 from ..code.snapshot import Snapshot
+from ..code.titles import title_of
 from ..core import git
 from ..core.budget import clip, counted, fit
 from ..core.operations import Data, Param, operation
@@ -80,14 +81,14 @@ def changes_data(
         assert state
         row: Data = {
             "change": each.what,
-            "qualified": each.latest.qualified,
+            "qualified": title_of(each.latest.path, each.latest.qualified),
             "kind": each.latest.kind,
             "file": each.latest.path,
         }
         row |= {"line": symbols[0].line if symbols else state.line, "breaking": each.effect == BREAKS}
         row |= {"before": before and before.signature, "after": after and after.signature}
         if each.old and each.what in ("moved", "renamed"):
-            row |= {"old_file": each.old.path, "old_qualified": each.old.qualified}
+            row |= {"old_file": each.old.path, "old_qualified": title_of(each.old.path, each.old.qualified)}
         left = delta.left_behind(graph, each, edited, mentions) if each.effect or each.what == "added" else []
         if unanswered := delta.unanswered_requests(graph, each):
             left, row["breaking"] = list(dict.fromkeys(unanswered + left)), True

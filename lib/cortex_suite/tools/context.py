@@ -15,10 +15,9 @@ from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
     from ..code.catalog import Catalog
-    from ..code.graph.bridging import Bridges, ParsedFiles
+    from ..code.graph.bridging import ParsedFiles, Surveys
     from ..code.graph.calls import CallGraph
     from ..code.index import Index
-    from ..code.noting import Noting
     from ..code.snapshot import Snapshot
     from ..memory.anchors import Anchorer
     from ..memory.entries import Anchor, Content
@@ -37,7 +36,7 @@ class Context:
         self._catalog: Catalog | None = None
         self._parsed: ParsedFiles = {}
         self._graph: CallGraph | None = None
-        self._surveyed: tuple[Noting, Bridges] | None = None
+        self._surveys: Surveys | None = None
         self.source = "agent"  # of what is written. A command that a person types says "user".
         self.foreign_store: str | None = None  # another tool's, which `--db` named
         self.prefs_file: str | None = None
@@ -102,22 +101,13 @@ class Context:
         return self.index.read(with_notes)
 
     def graph_of(self, catalog: "Catalog") -> "CallGraph":
+        from ..code.graph.bridging import Surveys
         from ..code.graph.calls import CallGraph
 
         if self._graph is None or self._graph.catalog is not catalog:
-            self._graph = CallGraph(catalog, self._parsed, self._bridges_in(catalog.snapshot))
+            self._surveys = self._surveys or Surveys()
+            self._graph = CallGraph(catalog, self._parsed, self._surveys)
         return self._graph
-
-    def _bridges_in(self, snapshot: "Snapshot") -> "Bridges":
-        """They survey the whole tree, so they are kept for as long as no edit touches what they read."""
-        from ..code.catalog import Catalog
-        from ..code.graph.calls import CallGraph
-        from ..code.noting import Noting
-
-        if self._surveyed is None or not self._surveyed[0].holds_in(snapshot):
-            noting = Noting(snapshot)
-            self._surveyed = noting, CallGraph(Catalog(noting), self._parsed).bridges
-        return self._surveyed[1]
 
     def from_knowledge(
         self, answer: Callable[["Knowledge"], Data], *, as_of: str = "", branch: str = ""

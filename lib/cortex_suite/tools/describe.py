@@ -23,7 +23,7 @@ def item_data(symbol: Symbol, catalog: Catalog) -> Data:
     declaration = catalog.declaration_of(symbol)
     return {
         "name": symbol.name,
-        "qualified": symbol.qualified,
+        "qualified": symbol.title,
         "kind": symbol.kind,
         "language": symbol.file.language,
         "file": symbol.file.path,

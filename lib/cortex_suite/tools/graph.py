@@ -128,7 +128,7 @@ def _callees(graph: CallGraph, symbols: list[Symbol], depth: int) -> Data:
                     following.append(linked.target)
                     call = {
                         "distance": distance,
-                        "from": symbol.qualified,
+                        "from": symbol.title,
                         "called_at": f"{site.file.path}:{site.call.line}",
                     }
                     found.append(item_data(linked.target, graph.catalog) | call)
@@ -212,7 +212,7 @@ def query_graph(context: Context, name: str, direction: str = "both", depth: int
         symbols, notes = one_item(catalog, name)
         data: Data = {"item": item_data(symbols[0], catalog), "notes": notes}
         if direction in ("callers", "both"):
-            direct = {"distance": 1, "on": symbols[0].qualified}
+            direct = {"distance": 1, "on": symbols[0].title}
             data["callers"] = [each | direct for each in uses_data(graph.callers(symbols), catalog)]
             if depth > 1:
                 found = impact(graph, symbols, min(depth, MAX_DEPTH), only_calls=True)
@@ -232,7 +232,7 @@ def query_graph(context: Context, name: str, direction: str = "both", depth: int
 def dependants_data(dependants: list[Dependant], catalog: Catalog) -> list[Data]:
     rows = uses_data((each.use for each in dependants), catalog)
     return [
-        row | {"distance": each.distance, "on": each.on.qualified}
+        row | {"distance": each.distance, "on": each.on.title}
         for row, each in zip(rows, dependants, strict=True)
     ]
 
@@ -266,7 +266,7 @@ def explain_dependency_path(context: Context, from_: str, to: str, depth: int = 
         limit = min(depth, MAX_DEPTH)
         forward = shortest_path(graph, start, goal, limit)
         steps = [
-            {"from": source.qualified, "relation": relation, "to": target.qualified}
+            {"from": source.title, "relation": relation, "to": target.title}
             | {"file": source.file.path, "line": line, "to_place": target.place}
             for source, relation, line, target in forward or shortest_path(graph, goal, start, limit) or ()
         ]

@@ -39,7 +39,7 @@ def details(symbol: Symbol, catalog: Catalog) -> Data:
         names = list(dict.fromkeys(each.name for each in catalog.members(ancestor) if each.name not in seen))
         inherited.append(
             {
-                "qualified": ancestor.qualified,
+                "qualified": ancestor.title,
                 "file": ancestor.file.path,
                 "line": ancestor.line,
                 "members": names,

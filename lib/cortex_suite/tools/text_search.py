@@ -147,7 +147,7 @@ def search_code(
                 item = None if item and not item.owner and item.first_line == item.last_line else item
                 near = range(max(1, number - context), min(len(lines), number + context) + 1)
                 matches.append(
-                    {"file": name, "line": number, "item": item.qualified if item else None}
+                    {"file": name, "line": number, "item": item.title if item else None}
                     | {"text": _around_match(lines[number - 1], expression)}
                     | {"context": [(n, _around_match(lines[n - 1], None)) for n in near if n != number]}
                 )

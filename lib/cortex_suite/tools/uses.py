@@ -49,7 +49,7 @@ def one_item(catalog: Catalog, name: str, where: Filter | None = None) -> tuple[
         candidates = describe.items_data((group[0] for group in groups.values()), catalog)
         heading = f"`{clip(name, 60)}` can mean {len(groups):,} items: ask again as Type.name or file:line."
         raise NoSingleItem({"items": [], "candidates": candidates, "missing": heading})
-    lesser = ", ".join(f"{group[0].qualified} ({group[0].place})" for group in others[:2])
+    lesser = ", ".join(f"{group[0].title} ({group[0].place})" for group in others[:2])
     left_out = f"Left out: {counted(len(others), 'other item')} of this name, such as {lesser}."
     return first, ([left_out] if others else []) + catalog.unread_source(first[0].file.family)
 
@@ -71,7 +71,7 @@ def uses_data(uses: Iterable[Use], catalog: Catalog) -> list[Data]:
         {
             "file": use.file.path,
             "line": use.line,
-            "item": use.holder.qualified if use.holder else None,
+            "item": use.holder.title if use.holder else None,
             "how": use.how,
             "possible": use.doubt or None,
             "test": (use.holder or use.file).is_test,

@@ -1,7 +1,7 @@
 """net/http and the routers built on it. One can be mounted on another, so their prefixes compose as one."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...languages.facts import CALL, SELF, UNKNOWN, Chain, instance_of
 from .. import syntax
@@ -199,7 +199,7 @@ def _path_matcher(call: Call) -> Call:
 def _is_a_router(handler: Expr, wrappers: int = 0) -> bool:
     """Also behind `http.StripPrefix` and middleware, whether a library's or ours."""
     known = {call for _, call in handler.entered}
-    for value in replace(handler, steps=0).values() if wrappers < _MAX_WRAPPERS else ():
+    for value in handler.origins() if wrappers < _MAX_WRAPPERS else ():
         if value.call and value.call.name in ("NewRouter", "NewMux", "NewServeMux"):
             return True
         around = [call for _, call in value.entered if call not in known] + (

@@ -23,7 +23,7 @@ def pinned(text: str, catalog: Catalog) -> str:
 def items_of(catalog: Catalog, contract: Contract) -> list[Symbol]:
     """A namesake in a test or inside a function is not meant, unless there is no other."""
     name = re.split(r"\W", contract.target)[-1]
-    found = catalog.find(contract.target, Filter(), hidden_too=True)
+    found = catalog.find(contract.target, Filter(), hidden_too=True, titles=False)
     found = [each for each in found if name in each.name and contract.covers(each.file.path, each.qualified)]
     return [each for each in found if not each.is_test and each.visibility != "local"] or found
 

@@ -82,7 +82,8 @@ def _by_name(catalog: Catalog, name: str, *, is_called: bool) -> Target:
 def _items_named(catalog: Catalog, name: str, is_called: bool) -> list[Symbol]:
     """By one word, only a type can be meant to be imported: `moment` is not some variable of ours."""
     *qualifiers, last = steps_of(name)
-    found = catalog.find(name, Filter(), hidden_too=True)
+    # A rule about the library `axios` is not about the default export of our own axios.js.
+    found = catalog.find(name, Filter(), hidden_too=True, titles=False)
     found = [each for each in found if each.name.lstrip("$") == last and each.kind != "namespace"]
     if is_called or qualifiers:
         return found

@@ -12,7 +12,7 @@ from ..links.values import Instance, Module, Named, Scope, Want
 from ..snapshot import Site, SourceFile, Symbol
 
 if TYPE_CHECKING:
-    from .bridging import Bridges, ParsedFiles
+    from .bridging import Bridges, ParsedFiles, Surveys
 
 _CACHED_NAMES = 4096
 # What a language calls a type by, besides its name.
@@ -32,18 +32,18 @@ THROUGH = "through "  # starts the doubt of a call that reaches an override by w
 
 
 class CallGraph:
-    def __init__(self, catalog: Catalog, parsed: "ParsedFiles", bridges: "Bridges | None" = None) -> None:
-        """`bridges`: those of an earlier graph, if they still hold."""
+    def __init__(self, catalog: Catalog, parsed: "ParsedFiles", surveys: "Surveys | None" = None) -> None:
+        """`surveys`: those of earlier graphs, which the bridges use where they still hold."""
         self.catalog = catalog
         self.snapshot = catalog.snapshot
-        self._parsed, self._earlier_bridges = parsed, bridges
+        self._parsed, self._surveys = parsed, surveys
         self.linked_sites = lru_cache(_CACHED_NAMES)(self._linked_sites)
 
     @cached_property
     def bridges(self) -> "Bridges":
         from .bridging import Bridges  # most of a hook's questions need none
 
-        return self._earlier_bridges or Bridges(self, self._parsed)
+        return Bridges(self, self._parsed, self._surveys)
 
     def over(self, catalog: Catalog) -> "CallGraph":
         """The graph of a slightly different index, which need not parse again what this one has."""
@@ -56,7 +56,7 @@ class CallGraph:
     def callers(self, symbols: list[Symbol]) -> list[Use]:
         """Of any of these, which are one item: its overloads, or a declaration and its definition."""
         return self.callers_in_code(symbols) + [
-            use for each in symbols for use in self.bridges.requests_to(each, self.snapshot)
+            use for each in symbols for use in self.bridges.requests_to(each)
         ]
 
     def callers_in_code(self, symbols: list[Symbol]) -> list[Use]:

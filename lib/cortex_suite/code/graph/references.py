@@ -53,6 +53,8 @@ def references(graph: CallGraph, symbols: list[Symbol], where: Filter) -> Refere
                 settled.add((file, each.line))
         for file in files[:MAX_FILES_READ]:
             mentions = (each for each in mentions_of(graph, file, word) if (file, each.line) not in settled)
+            if word == "default" and file.family == "javascript":  # a keyword, but for `module.default`
+                mentions = (each for each in mentions if len(each.chain) > 1)
             found.uses += filter(None, (_use(graph, file, each, symbols) for each in mentions))
         found.unread += files[MAX_FILES_READ:]
     surest = {(use.file.path, use.line): use for use in sorted(found.uses, key=_weight)}

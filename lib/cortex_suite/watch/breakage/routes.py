@@ -40,7 +40,7 @@ class _Hurried(Bridges):
 
     def __init__(self, snapshot: Supposed, parsed: ParsedFiles, family: str, deadline: float) -> None:
         super().__init__(CallGraph(Catalog(snapshot), parsed), parsed)
-        self._families = {family}
+        self._only_family = family
         self._supposed = snapshot
         self._deadline = deadline
 
