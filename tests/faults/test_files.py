@@ -117,6 +117,35 @@ def test_a_read_only_workspace_is_read_and_a_write_names_the_cause(monkeypatch):
     assert saved.startswith("refused") and "permissions" in saved
 
 
+@needs_fork
+@pytest.mark.parametrize("is_examined_first", [False, True])
+@pytest.mark.parametrize("is_personal", [False, True])
+def test_a_store_that_was_read_only_for_a_while_is_written_again(monkeypatch, is_personal, is_examined_first):
+    with tempfile.TemporaryDirectory() as top:
+        monkeypatch.setenv("HOME", f"{top}/home")
+        shop = stocked(Project(Path(top, "shop")))
+        store = Path(shop.context().knowledge.path(personal=is_personal))
+
+        def remember(title):
+            return shop.ask("remember", title=title, scope="personal" if is_personal else "project")
+
+        remember("one"), titles(shop), examined(shop), shop.close()
+        for path in (Path(top), *Path(top).rglob("*")):
+            os.getuid() or os.chown(path, NOBODY, NOBODY)
+        _, read, refused, _, verdict, saved = deprived(
+            shop,
+            lambda: os.getuid() or os.setuid(NOBODY),
+            lambda: store.chmod(0o444),
+            lambda: titles(shop),
+            lambda: remember("two"),
+            lambda: store.chmod(0o644),
+            lambda: is_examined_first and checkup.examine(str(store), is_personal=is_personal).fix,
+            lambda: remember("three"),
+        )
+    assert read == KEPT and f"You may not write to {store}:" in refused
+    assert not verdict and saved.startswith("Recorded")
+
+
 def overwritten(data, page):
     return data[: page * PAGE] + random.Random(page).randbytes(PAGE) + data[(page + 1) * PAGE :]
 

@@ -1,13 +1,17 @@
 """How every SQLite file of ours is opened and written, so that many processes can share it."""
 
+import os
 import sqlite3
+import stat
 import time
 
 BUSY_SECONDS = 30.0
+_COMPANIONS = ("-wal", "-shm")  # the endings of the files that SQLite keeps beside a database
 
 
 def connect(path: str, *, wait: float = BUSY_SECONDS) -> sqlite3.Connection:
     """Open or create a database in WAL mode. Transactions are explicit: see `Writing`."""
+    free_companions(path)
     db = sqlite3.connect(path, timeout=wait, isolation_level=None)
     deadline = time.monotonic() + wait
     while True:
@@ -30,6 +34,29 @@ def connect_read_only(path: str, *, wait: float, ignore_locks: bool = False) -> 
     escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     mode = "immutable=1" if ignore_locks else "mode=ro"
     return sqlite3.connect(f"file:{escaped}?{mode}", timeout=wait, isolation_level=None, uri=True)
+
+
+def free_companions(path: str) -> None:
+    """SQLite gives them the database's mode, and those of one that was read-only outlast that."""
+    for companion in (path + ending for ending in _COMPANIONS):
+        try:
+            its_mode = os.lstat(companion).st_mode
+            if stat.S_ISREG(its_mode) and not its_mode & stat.S_IWUSR and os.access(path, os.W_OK):
+                os.chmod(companion, os.stat(path).st_mode & 0o666)
+        except OSError:  # there is none, or it is another user's, which `how_to_write` tells
+            continue
+
+
+def unwritable_part(path: str) -> str | None:
+    """Of the files and the folder that a write to a database needs."""
+    needed = (path, *(path + ending for ending in _COMPANIONS), os.path.dirname(path))
+    return next((each for each in needed if os.path.exists(each) and not os.access(each, os.W_OK)), None)
+
+
+def how_to_write(path: str) -> str:
+    if part := unwritable_part(path):
+        return f"you may not write to {part}: change its permissions or its owner"
+    return "check the disk and its permissions"
 
 
 def version_of(db: sqlite3.Connection) -> int:

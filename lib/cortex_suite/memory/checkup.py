@@ -37,7 +37,7 @@ def examine(path: str, *, is_personal: bool) -> Verdict:
     except sqlite3.OperationalError as error:
         if database.is_busy(error):
             return Verdict("another program is using it, so it was not checked")
-        return Verdict(f"{path}: {error}.", "check the disk and its permissions")
+        return Verdict(f"{path}: {error}.", database.how_to_write(path))
     if flaw:
         return Verdict(f"{path} is damaged ({flaw}), and has no backup.", "cortex restore FILE")
     return Verdict(f"There is no {path}, so hooks have nothing to tell or record in.", "cortex init")

@@ -293,16 +293,17 @@ class Knowledge:
                 for each in [path] if path else [store.path for store in self._open.values()]:
                     if os.path.exists(each) and (flaw := soundness.flaw_at(each)):
                         raise _damaged(each, flaw) from error
+            if not path and isinstance(error, sqlite3.Error) and database.is_read_only(error):
+                path = next(filter(database.unwritable_part, (each.path for each in self._open.values())), "")
             path = path or self.workspace.store_path
             if isinstance(error, sqlite3.DatabaseError) and database.is_corrupt(error):
                 raise _damaged(path, database.cause_of(error)) from error
             if not isinstance(error, sqlite3.OperationalError):
                 raise
-            is_busy = database.is_busy(error)
-            advice = (
-                "Another program holds it: try again." if is_busy else "Check the disk and its permissions."
-            )
-            raise Failure(f"{path}: {error}. {advice}") from error
+            if database.is_busy(error):
+                raise Failure(f"{path}: {error}. Another program holds it: try again.") from error
+            advice = database.how_to_write(path)
+            raise Failure(f"{path}: {error}. {advice[0].upper()}{advice[1:]}.") from error
 
 
 def _damaged(path: str, flaw: str) -> Failure:

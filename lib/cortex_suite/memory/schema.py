@@ -118,6 +118,7 @@ def refuse_if_foreign(db: sqlite3.Connection, path: str) -> int:
 
 def reader_of(path: str, wait: float) -> sqlite3.Connection:
     """Even on a full disk or in a read-only folder, where SQLite cannot make the files that readers share."""
+    database.free_companions(path)  # or a writer in this process would share them as this opens them
     db = database.connect_read_only(path, wait=wait)
     try:
         database.version_of(db)
