@@ -52,6 +52,9 @@ def test_the_environment_wins_and_a_repository_cannot_widen_trust(project, home,
         '{\n  "a": 1 // about a\n}\n',
         '{\r\n\t// first\r\n\t"a": [1, 2,],\r\n\t"url": "http://x/*y*/",\r\n}\r\n',
         '{\n    "a": {"deep": []}\n    /* last */\n}',
+        '{"a":{"deep":[1]}}',
+        '{ "a": 1, /* last */ }\n',
+        '{"a": {\n  "deep": 1\n}}\n',
     ],
 )
 def test_an_edit_and_its_undoing_leave_the_text_as_it_was(text):

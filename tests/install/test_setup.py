@@ -179,3 +179,23 @@ def test_check_mcp_knows_of_global_and_of_disabled_servers(project):
     project.run("cortex", "check-mcp")
     project.put(".claude/settings.local.json", '{"disabledMcpjsonServers": ["cortex"]}')
     assert "disabledMcpjsonServers" in project.run("cortex", "check-mcp", status=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".mcp.json", '{"mcpServers":{}}'),
+        (".mcp.json", "{}\n"),
+        (".mcp.json", '{"mcpServers":{"db":{"command":"db"}}}\n'),
+        (".claude/settings.local.json", '{"permissions":{"allow":["Bash(ls)"]}}\n'),
+        (".claude/settings.local.json", '{\n  "permissions": {"allow": [], "deny": []},\n  "hooks": {}\n}\n'),
+        (".cursor/hooks.json", '{"version": 1}\n'),
+    ],
+)
+def test_uninstall_leaves_a_committed_file_as_it_was(project, name, text):
+    project.put(name, text)
+    project.commit()
+    project.run("cortex", "setup", "--allow-tools")
+    assert "cortex" in project.read(name)
+    project.run("cortex", "uninstall")
+    assert project.read(name) == text

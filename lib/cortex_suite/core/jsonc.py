@@ -59,17 +59,23 @@ def put(text: str, keys: Keys, value: object) -> str:
         last = keys[-1]
         return put(text, keys[:-1], [value] if isinstance(last, int) else {last: value})
     members = _members(text, container)
+    # What was written on one line stays on it, so that taking the value out again leaves no trace.
+    is_inline = _is_one_line(text, container) or _is_one_line(text, _locate(text, ()))
+    on_one_line = json.dumps(value, ensure_ascii=False)
     if existing := members.get(keys[-1]):
-        rendered = _render(text, value, _indent_at(text, existing.start))
+        rendered = on_one_line if is_inline else _render(text, value, _indent_at(text, existing.start))
         return text[: existing.value_start] + rendered + text[existing.end :]
 
     newline, outer = _newline(text), _indent_at(text, container.value_start)
     indent = outer + _indent_step(text)
     label = "" if isinstance(keys[-1], int) else json.dumps(keys[-1]) + ": "
-    addition = newline + indent + label + _render(text, value, indent)
+    if is_inline:
+        addition = (" " if members else "") + label + on_one_line
+    else:
+        addition = newline + indent + label + _render(text, value, indent)
     # Going in after the last comment keeps that comment on the line that it describes.
     position = len(text[: container.end - 1].rstrip())
-    closing = "" if "\n" in text[position : container.end] else newline + outer
+    closing = "" if is_inline or members or "\n" in text[position : container.end] else newline + outer
     before = text[:position]
     if members:
         end = list(members.values())[-1].end
@@ -98,7 +104,8 @@ def remove(text: str, keys: Keys) -> str:
         before, after = text[:comma] + text[comma + 1 : start], text[end:]
     else:
         before, after = text[:start], text[end:]
-    if plain[start - 1] != text[start - 1] and not after.startswith(("\r", "\n")):
+    is_below_comment = plain[start - 1] != text[start - 1] and "\n" in text[start : target.start]
+    if is_below_comment and not after.startswith(("\r", "\n")):
         before += _newline(text)  # or what follows would join the comment before it
     elif before.endswith(("{", "[")) and after.lstrip().startswith(("}", "]")):
         after = after.lstrip()
@@ -138,6 +145,13 @@ def _members(text: str, container: _Span) -> dict[str | int, _Span]:
         members[key] = _Span(start, value_start, end)
         start = skip(end)
     return members
+
+
+def _is_one_line(text: str, container: _Span | None) -> bool:
+    """An empty one shows no such choice."""
+    if container is None or "\n" in text[container.value_start : container.end]:
+        return False
+    return bool(_members(text, container))
 
 
 def _blank(match: re.Match[str]) -> str:

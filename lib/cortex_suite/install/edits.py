@@ -9,10 +9,11 @@ import shutil
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..core import jsonc
+from ..core import git, jsonc
 from ..core.errors import Failure
 from ..core.workspace import Workspace, is_in_work_tree, is_strangers_link
 
@@ -178,10 +179,29 @@ class JsonFile:
         holder = jsonc.loads(self.text, str(self.path))
         for key in keys[:-1]:
             holder = holder[key]
-        if not holder and len(keys) > 1:
+        if holder or self.is_as_committed(keys[:-1]):
+            return
+        if len(keys) > 1:
             self.remove(keys[:-1])
         elif self.text.strip() == "{}":
             self.text = ""
+
+    def is_as_committed(self, keys: jsonc.Keys) -> bool:
+        """Then the value is the user's, even if it is empty."""
+        try:
+            committed, present = self._committed, jsonc.loads(self.text, str(self.path))
+            for key in keys:
+                committed, present = committed[key], present[key]
+        except (Failure, LookupError, TypeError):
+            return False
+        return bool(committed == present)
+
+    @cached_property
+    def _committed(self) -> Any:
+        """None if git has no such file."""
+        file = Path(os.path.realpath(self.path))
+        text = git.printed(str(file.parent), "cat-file", "blob", f"HEAD:./{file.name}")
+        return jsonc.loads(text.removeprefix("\ufeff"), str(file)) if text else None
 
     def include(self, keys: list[str], members: list[str]) -> None:
         for member in members:

@@ -118,7 +118,8 @@ def remove(document: JsonFile, is_unwanted: HookTest = is_ours) -> None:
     for event, entries in document.get(["hooks"], dict).items():
         if isinstance(entries, list):
             _remove_from(document, event, is_unwanted)
-    if document.text != before and list(document.get([], dict)) == ["version"]:
+    is_bare = document.text != before and list(document.get([], dict)) == ["version"]
+    if is_bare and not document.is_as_committed([]):
         document.remove(["version"])
 
 
