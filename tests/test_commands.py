@@ -163,3 +163,18 @@ def test_cortex_works_without_the_parsers_and_quartz_says_what_it_lacks(project)
     for arguments in (["setup"], ["pattern", "add", "--name=n", "--intent=i", "--body=b"], ["recall", "n"]):
         assert without_packages("cortex", *arguments).returncode == 0
     assert "needs the package tree_sitter" in without_packages("quartz-ctx", "dump").stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("search x --max 0", "`--max` must be 1 or more"),
+        ("search x --limit=0", "`--limit` must be 1 or more"),
+        ("optimize --max-tokens many", "`--max-tokens` must be a whole number"),
+        ("search ' '", "`query` is missing or empty. See `cortex search --help`."),
+        ("branch merge into", "`into`"),
+        ("""call search_code '{"pattern": "x", "format": "xml"}'""", "`format` must be one of"),
+    ],
+)
+def test_a_refusal_names_what_was_typed(project, words, said):
+    assert said in project.run("cortex", *shlex.split(words), status=2, stdin="text")

@@ -16,18 +16,18 @@ def graph(arguments: Arguments) -> None:
 
 
 def search(arguments: Arguments) -> None:
-    if arguments.query in ("init", "refresh"):
+    if arguments.pattern in ("init", "refresh"):
         print(
-            f"The index is always fresh, and needs no {arguments.query}. Searching for that word.",
+            f"The index is always fresh, and needs no {arguments.pattern}. Searching for that word.",
             file=sys.stderr,
         )
     given = {
-        "pattern": arguments.query,
+        "pattern": arguments.pattern,
         "fixed": True,
         "ignore_case": True,
         "glob": arguments.glob,
         "path": arguments.path,
-        "limit": arguments.max,
+        "limit": arguments.limit,
     }
     show_answer(arguments, "search_code", given)
 
@@ -85,10 +85,12 @@ def add_commands(program: Program) -> None:
     searching = program.command(
         "search", "find text in the code, by enclosing item", "cortex search retry --glob '*.py'", search
     )
-    searching.option("query")
+    searching.option("pattern", metavar="query")
     searching.option("--glob")
     searching.option("--path", help="only in this file or folder")
-    searching.option("--max", "--limit", type=int, default=10, help="matches to show (default: 10)")
+    searching.option(
+        "--max", "--limit", dest="limit", type=int, default=10, help="matches to show (default: 10)"
+    )
     refreshing = program.command("refresh", "bring the index up to date", "cortex refresh", refresh)
     refreshing.parser.set_defaults(anew=False)
     indexing = program.command("index", "build the index anew", "cortex index", refresh)

@@ -48,7 +48,7 @@ class Program:
         """`advice`: what to say to someone who names a command that it lacks."""
         parser = _Parser(prog=name, **_help(about, example))
         parser.advice = {"help": "Pass --help.", "version": "Pass --version.", **(advice or {})}
-        parser.set_defaults(parser=parser)
+        parser.set_defaults(parser=parser, calls_a_tool=False)
         parser.add_argument("--version", action="version", version=f"{name} {__version__}")
         return cls(parser)
 
@@ -112,6 +112,7 @@ class Program:
         self.parser.add_argument(name, action="store_true", help=about)
 
     def takes_tool_call(self) -> None:
+        self.parser.set_defaults(calls_a_tool=True)
         self.option("tool", nargs="?", default="more", help="a tool's name; without one, all are named")
         self.option("arguments", nargs="?", default="{}", help="a JSON object, or - to read it from stdin")
 
@@ -162,7 +163,10 @@ class Program:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             status = 0
         except (Failure, OSError) as error:
-            print(f"{self.parser.prog}: {_explained(error)}", file=sys.stderr)
+            message = _explained(error)
+            if isinstance(error, Misuse) and not arguments.calls_a_tool:
+                message = _as_typed(message, arguments.parser, sys.argv[1:])
+            print(f"{self.parser.prog}: {message}", file=sys.stderr)
             status = error.exit_code if isinstance(error, Failure) else 1
         sys.exit(status or 0)
 
@@ -190,6 +194,20 @@ def _explained(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
+
+
+def _as_typed(message: str, parser: argparse.ArgumentParser, words: Sequence[str]) -> str:
+    """An operation's refusal names its own arguments, which a command line spells otherwise."""
+    typed = {word.partition("=")[0] for word in words}
+    spellings = {}
+    for action in parser._actions:
+        # A word that was typed may be quoted as a value, and a flag without a value may mean the opposite.
+        if action.dest in typed or action.nargs == 0:
+            continue
+        flags = sorted(action.option_strings, key=lambda flag: (flag not in typed, not flag.startswith("--")))
+        spellings[action.dest] = flags[0] if flags else action.metavar or action.dest
+    message = re.sub(r"`(\w+)`", lambda name: f"`{spellings.get(name[1], name[1])}`", message)
+    return re.sub(r" Use \w+\([\w?, ]*\)\.\Z", f" See `{parser.prog} --help`.", message)
 
 
 def tool_arguments(arguments: Arguments) -> dict[str, object]:

@@ -113,7 +113,7 @@ def test_debt_is_anchored_sorted_and_briefed_when_overdue(shop):
         shop.run("cortex", "debt", "stats")
         == "total 3, open 0, in_progress 1, resolved 2, overdue 0, token_cost 500\n"
     )
-    assert "`due` must be a date" in shop.run("cortex", "debt", "add", "x", "--due", "soon", status=2)
+    assert "`--due` must be a date" in shop.run("cortex", "debt", "add", "x", "--due", "soon", status=2)
 
 
 def test_docs_keeps_to_its_block(shop):
@@ -194,6 +194,6 @@ def test_review_lists_every_challenge_and_how_to_close_it(shop):
     listed = shop.run("cortex", "review")
     assert listed.count("per item") == 6 and "cortex resolve-challenge ID not_a_challenge" in listed
     assert "cortex resolve-challenge 1 not_a_challenge" in shop.run("cortex", "dismiss", 1, status=2)
-    assert "needs `subject`" in shop.run("cortex", "resolve-challenge", 1, "user_right", status=2)
+    assert "needs `--subject`" in shop.run("cortex", "resolve-challenge", 1, "user_right", status=2)
     shop.run("cortex", "resolve-challenge", 1, "not_a_challenge")
     assert shop.run("cortex", "review").count("per item") == 5
