@@ -26,6 +26,11 @@ Generated from the command lines by `python tests/reference.py`.
 
 Exit 0 is success, 1 a failure or a finding, and 2 misuse. Every cortex command also takes
 `--repo DIR`, `--db FILE` and `--json` (or `--format json`). `cortex-hook` is [run by the host](hooks.md).
+
+`--repo` chooses the workspace, and so the store. `--db` (or `CORTEX_DB`) does not: it names the database of
+[a tool that you are moving from](moving.md), which is only read, and is imported whenever it has changed.
+One of our own stores is left alone, with a note; `cortex import` merges it. A command also notes a missing
+file, unless that is the usual `.cortex/memory.db`.
 """
 EVERYWHERE = {"--help", "--version", "--repo", "--db", "--format", "--json"}
 

@@ -23,6 +23,7 @@ def add_commands(program: Program) -> None:
     offer(ledger, "status", session.get_session_health)
     offer(ledger, "changes", history.knowledge_changes)
     offer(ledger, "undo id", maintenance.undo, "12")
+    offer(ledger, "redo id", history.redo, "12")
     offer(ledger, "restore id", record.restore, "12")
     offer(ledger, "audit id verdict", maintenance.audit_, "12 right")
     offer(ledger, "auto-commit state", maintenance.auto_commit, "off")

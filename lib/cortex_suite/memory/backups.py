@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -52,8 +52,19 @@ def _follow_move(store_path: str) -> None:
 
 def copies_of(store_path: str) -> list[Path]:
     """The newest last."""
+    return _by_age(folder_for(store_path).glob("*.db"))
+
+
+def of_other_workspaces(store_path: str) -> list[Path]:
+    """The newest copy of each, the newest first. One may be this workspace's, from before it was moved."""
+    ours, personal = folder_for(store_path), _folder_named_after(workspace.personal_store_path())
+    newest = {copy.parent: copy for copy in _by_age(ours.parent.glob("*/*.db"))}
+    return _by_age(copy for folder, copy in newest.items() if folder not in (ours, personal))[::-1]
+
+
+def _by_age(copies: Iterable[Path]) -> list[Path]:
     made_at = {}
-    for copy in folder_for(store_path).glob("*.db"):
+    for copy in copies:
         with contextlib.suppress(FileNotFoundError):  # another writer has just pruned it
             made_at[copy] = copy.stat().st_mtime_ns
     return sorted(made_at, key=lambda copy: (made_at[copy], copy))

@@ -8,13 +8,16 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from ..core.errors import Failure, Misuse
-from . import branches, walls
+from . import branches, ledger, walls
 from .compaction import bodies, damage
 from .entries import Anchor, Content, Link, Revision, derived_uid, new_uid, now, timestamp
 from .knowledge import Knowledge
 from .overlay import MAIN_BRANCH
 from .store import Store
 
+HOW_TO_GET_BACK = (
+    "`cortex history ID` shows what changed an entry, and `cortex knowledge redo` takes back an undo."
+)
 _MAX_REPORTED_LINES = 10
 _TIMES = ("written_at", "recorded_at", "valid_from", "valid_until")
 
@@ -119,12 +122,14 @@ def merge(store: Store, arrival: Arrival, change: str) -> str:
         store.append(uid, arrived, arrival.created_at)
     # What an entry has ever said is no news, so an older file never takes a later edit back.
     is_news = all(revision.content != content for revision in known + arrived)
+    if not is_news and not arrival.revisions:
+        is_news = ledger.is_import_undone(store, known, content)
     if is_news:
         earlier = store.with_uid(uid) if known or arrived else None
         revision = Revision(
             walls.checked(content, earlier.content if earlier else None),
             change=change,
-            source="import",
+            source=ledger.IMPORT,
             written_at=now() if known or arrived else arrival.created_at or now(),
             anchors=arrival.anchors,
         )

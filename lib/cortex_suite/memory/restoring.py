@@ -36,7 +36,8 @@ def likeliest(store_path: str, *, is_personal: bool) -> Path:
     for copy in filter(_is_sound, reversed(copies)):
         return copy
     raise Failure(
-        f"{backups.folder_for(store_path)} has no sound copy that differs from the store: name a file."
+        f"{backups.folder_for(store_path)} has no sound copy that differs from the store: name a file. "
+        "`cortex backup --list` shows those that there are."
     )
 
 

@@ -116,7 +116,7 @@ class Context:
 
         They are closed after each answer, so one that was restored or replaced is seen at once.
         """
-        from ..memory import intake
+        from ..memory import importers, intake
 
         if not self.workspace.is_set_up:
             self._move_to(workspace.find(self.workspace.root))  # another program may have made the store
@@ -125,6 +125,8 @@ class Context:
             with knowledge.explaining_faults():
                 self.notes = []
                 self.notes += intake.catch_up(knowledge, self.foreign_store, self.prefs_file, self.pinned)
+                if self.foreign_store and self.session_start is None:  # a server would say it in every answer
+                    self.notes += importers.notes_if_missing(knowledge, self.foreign_store)
                 intake.anchor_waiting(knowledge)
                 self.notes += intake.look_from(knowledge, branch, as_of)
                 data = answer(knowledge)

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from ...core import git
@@ -20,6 +21,7 @@ from . import foreign, observations, suite
 from .adoption import adopt
 
 OURS = "cortex"
+USUAL_FILE = ".cortex/memory.db"  # of the Rust build
 _SQLITE_HEADER = b"SQLite format 3\0"
 _NOTES_SHOWN_AT_START = 3
 
@@ -31,7 +33,9 @@ def is_database(path: str) -> bool:
         return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
 
 
-def import_store(knowledge: Knowledge, path: str, projects: Iterable[str] = ()) -> dict[str, Any]:
+def import_store(
+    knowledge: Knowledge, path: str, projects: Iterable[str] = (), *, ours_too: bool = True
+) -> dict[str, Any]:
     """Counts by outcome, the `system` that wrote it, the `projects` that it has, and `notes`."""
     if not is_database(path):
         raise Failure(f"{path} is not a SQLite database: name a memory.db, a cortex.db or a backup.")
@@ -40,6 +44,11 @@ def import_store(knowledge: Knowledge, path: str, projects: Iterable[str] = ()) 
     with foreign.opened(target) as database:
         try:
             reader = next((each for each in (suite, observations) if each.is_one(database)), None)
+            if not reader and not ours_too and _is_ours(database):
+                raise Failure(
+                    f"--db is for another tool's store, and {path} is one of ours, so it was left alone. "
+                    f"To work in another workspace, pass --repo DIR; to merge it, run: cortex import {path}"
+                )
             items, edges = reader.read(database) if reader else ([], [])
             arrivals = [] if reader else _our_arrivals(database, path)
             stages_markers = reader is suite and suite.stages_markers(database)
@@ -79,6 +88,8 @@ def summary(result: dict[str, Any]) -> str:
     if result["outdated"]:
         counts += f", {result['outdated']:,} kept as changed here"
     lines = [f"{counts} ({result['system']})"]
+    if result["outdated"]:
+        lines.append(exchange.HOW_TO_GET_BACK)
     if result["projects"]:
         lines.append(
             "Its projects: " + ", ".join(f"{name} ({n:,})" for name, n in result["projects"].items())
@@ -87,13 +98,8 @@ def summary(result: dict[str, Any]) -> str:
 
 
 def catch_up(knowledge: Knowledge, path: str) -> list[str]:
-    """Import a database if it has changed since the last time. A fault in it becomes a note."""
-    place = knowledge.workspace
-    # A host may start a server in a subfolder or a worktree, with a path meant for the top of the checkout.
-    folders = (os.getcwd(), place.root, os.path.dirname(place.shared_folder))
-    found = next(
-        filter(os.path.isfile, (os.path.join(each, os.path.expanduser(path)) for each in folders)), ""
-    )
+    """Import another tool's database if it has changed since the last time. A fault in it becomes a note."""
+    found = _located(knowledge, path)
     target = os.path.realpath(found)
     if not found or target in (os.path.realpath(knowledge.path(personal=each)) for each in (False, True)):
         return []
@@ -103,7 +109,7 @@ def catch_up(knowledge: Knowledge, path: str) -> list[str]:
     if git.tracks(os.path.abspath(found)) or git.tracks(target):
         return [f"git tracks {path}, so it may be a stranger's. If you trust it, run: cortex import {path}"]
     try:
-        result = import_store(knowledge, found)
+        result = import_store(knowledge, found, ours_too=False)
     except (Failure, OSError) as error:
         return [str(error)]
     if not (result["created"] or result["updated"] or result["notes"]):
@@ -112,6 +118,22 @@ def catch_up(knowledge: Knowledge, path: str) -> list[str]:
     if len(notes) < len(result["notes"]):
         notes.append(f"For all {len(result['notes']):,} notes, run: cortex import {path}")
     return f"Imported {path}: {summary(result | {'notes': notes})}".splitlines()
+
+
+def notes_if_missing(knowledge: Knowledge, path: str) -> list[str]:
+    """None for the usual file, which old command lines name whether or not there ever was one."""
+    if _located(knowledge, path) or Path(path).match(USUAL_FILE):
+        return []
+    return [f"--db {path} is no file, so nothing was imported. Knowledge is kept in {knowledge.path()}."]
+
+
+def _located(knowledge: Knowledge, path: str) -> str:
+    """A host may start a server in a subfolder or a worktree, with a path meant for the checkout's top."""
+    place = knowledge.workspace
+    folders = ("", place.root, os.path.dirname(place.shared_folder))
+    return next(
+        filter(os.path.isfile, (os.path.join(each, os.path.expanduser(path)) for each in folders)), ""
+    )
 
 
 def known_as(knowledge: Knowledge, name: str) -> Entry | None:
@@ -126,8 +148,12 @@ def _version_key(knowledge: Knowledge, path: str) -> str:
     return f"imported:{derived_uid(path, knowledge.workspace.shared_folder)}"
 
 
+def _is_ours(database: foreign.Database) -> bool:
+    return all(map(database.columns, ("entries", "revisions", "heads")))
+
+
 def _our_arrivals(database: foreign.Database, path: str) -> list[exchange.Arrival]:
-    if not all(map(database.columns, ("entries", "revisions", "heads"))):
+    if not _is_ours(database):
         raise Failure(
             f"{path} is some other program's database. What can be imported is Cortex Suite's memory.db, "
             "the observation memory's cortex.db, and our own stores and backups."

@@ -1,6 +1,7 @@
 """Time and branches: what an entry said before, taking a change back, and knowledge on trial."""
 
 from dataclasses import asdict
+from functools import partial
 
 from ...core.budget import clip, counted, fit
 from ...core.operations import Data, Param, operation
@@ -15,6 +16,7 @@ from .serving import BRANCH, ID, entry_data, entry_line, one_line
 
 _VALUE_CHARS = 240
 _ENTRIES_OF_A_CHANGE = 3
+_ENTRIES_OF_AN_UNDO = 10
 _REVISION_CHARS = 6
 _LIMIT = Param(type="integer")
 _NAME = Param(required=True)
@@ -107,18 +109,40 @@ def knowledge_changes(context: Context, limit: int = 20) -> Data:
     return context.from_knowledge(answer)
 
 
-def _render_undone(data: Data, room: int) -> str:
-    return fit(["Undone. Now:", *_entry_lines(data["entries"])], room, "entries")
+def _render_outcome(done: str, data: Data, room: int) -> str:
+    entries = data["entries"]
+    lines = [f"{done}. Now:", *_entry_lines(entries[:_ENTRIES_OF_AN_UNDO])]
+    if len(entries) > _ENTRIES_OF_AN_UNDO:
+        lines.append(f"… and {len(entries) - _ENTRIES_OF_AN_UNDO:,} more.")
+    return fit(lines, room, "entries")
 
 
 @operation(
-    _render_undone, writes=True, id=Param("Default: the whole of the last change", "integer"), reason=REASON
+    partial(_render_outcome, "Undone"),
+    writes=True,
+    id=Param("Default: the whole of the last change", "integer"),
+    reason=REASON,
 )
 def undo(context: Context, id: int | None = None, reason: str = "") -> Data:
     """Take back the last change to an entry. Again, it takes back the one before."""
     return context.from_knowledge(
         lambda knowledge: {
             "entries": [entry_data(each) for each in ledger.undo(knowledge, id, context.source, reason)]
+        }
+    )
+
+
+@operation(
+    partial(_render_outcome, "Redone"),
+    writes=True,
+    id=Param("Default: the whole of the last undo", "integer"),
+    reason=REASON,
+)
+def redo(context: Context, id: int | None = None, reason: str = "") -> Data:
+    """Take back the last undo. Again, it takes back the one before."""
+    return context.from_knowledge(
+        lambda knowledge: {
+            "entries": [entry_data(each) for each in ledger.redo(knowledge, id, context.source, reason)]
         }
     )
 

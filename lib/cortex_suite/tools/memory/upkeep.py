@@ -14,6 +14,7 @@ from ...memory.knowledge import Knowledge
 from ...memory.search import embedder_of, fill
 from ..context import Context
 
+_OTHER_WORKSPACES_SHOWN = 10
 _PERSONAL = Param("Your personal store, not the project's", "boolean")
 
 
@@ -21,9 +22,10 @@ def _render_imported(data: Data, _room: int) -> str:
     if "system" in data:
         return importers.summary(data | {"notes": []})
     summary = "{created:,} created, {updated:,} updated, {unchanged:,} unchanged".format(**data)
-    return summary + (
-        f", {data['outdated']:,} left out because the store has a later revision" if data["outdated"] else ""
-    )
+    if data["outdated"]:
+        summary += f", {data['outdated']:,} left out because the store has a later revision"
+        summary += f"\n{exchange.HOW_TO_GET_BACK}"
+    return summary
 
 
 @operation(
@@ -74,11 +76,20 @@ def sync(context: Context, dry_run: bool = False) -> Data:
 
 
 def _render_copies(data: Data, _room: int) -> str:
-    def size(copy: str) -> str:
+    def line(copy: str) -> str:
         summary = backups.summary_of(Path(copy))
-        return counted(summary[0], "entry") if summary else "damaged"
+        return f"{copy} ({counted(summary[0], 'entry') if summary else 'damaged'})"
 
-    return "\n".join(f"{copy} ({size(copy)})" for copy in data["copies"]) or "There are no copies."
+    if data["copies"] or not (others := data["elsewhere"]):
+        return "\n".join(map(line, data["copies"])) or "There are no copies."
+    lines = [
+        "There are no copies of this folder. If it was moved or renamed, `cortex restore FILE` takes one "
+        "of these, the newest of each other folder:",
+        *map(line, others[:_OTHER_WORKSPACES_SHOWN]),
+    ]
+    if unshown := others[_OTHER_WORKSPACES_SHOWN:]:
+        lines.append(f"… and {len(unshown):,} more in {Path(unshown[0]).parent.parent}.")
+    return "\n".join(lines)
 
 
 @operation(
@@ -90,9 +101,10 @@ def _render_copies(data: Data, _room: int) -> str:
 def backup(context: Context, file: str | None = None, list: bool = False, personal: bool = False) -> Data:
     """Copy the store."""
     if list:
-        return {
-            "copies": [str(each) for each in backups.copies_of(context.knowledge.path(personal=personal))]
-        }
+        path = context.knowledge.path(personal=personal)
+        copies = backups.copies_of(path)
+        elsewhere = [] if copies or personal else backups.of_other_workspaces(path)
+        return {"copies": [*map(str, copies)], "elsewhere": [*map(str, elsewhere)]}
 
     def answer(knowledge: Knowledge) -> Data:
         for store in knowledge.stores("personal" if personal else "project"):
