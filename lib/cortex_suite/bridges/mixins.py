@@ -5,31 +5,28 @@ from collections.abc import Iterator
 
 from . import syntax
 from .expressions import Expr
-
-_LISTS_MIXINS = ("mixins", "extends")
+from .source import Candidates
 
 
 def components_running(code: Expr) -> Iterator[Expr]:
     """If this code is in a mixin: the options of each component that lists the mixin and may run it."""
-    around = list(syntax.ancestors(code.node))
-    objects = [each for each in around if each.type == "object"]
-    if code.source.family != "javascript" or not objects:
+    around = list(syntax.ancestors(code.node)) if code.source.family == "javascript" else []
+    mixin = next((code.at(each) for each in reversed(around) if each.type == "object"), None)
+    if mixin is None or "this." not in mixin.written:
         return
-    project, mixin = code.project, code.at(objects[-1])
-    keys = [pair[0] for each in reversed(around) if (pair := syntax.pair(each))]
-    method = keys[1] if len(keys) > 1 and keys[0] == "methods" else ""
-    is_called_by_mixin = not method or f"this.{method}" in mixin.written
-    steps_of_path = re.findall(r"\w+", code.source.path.rpartition(".")[0].removesuffix("/index"))
-    importers = project.mentioning("javascript", steps_of_path[-1:])
-    for source in importers & project.mentioning("javascript", _LISTS_MIXINS):
-        # Its template, which has no tree, may be what calls the method.
-        if is_called_by_mixin or re.search(
-            rf"\b{re.escape(method)}\b", "\n".join(project.lines(source.path))
-        ):
-            for node in source.of_types(["pair"]):
-                pair = syntax.pair(node)
-                listed = (
-                    Expr(project, source, pair[1]).elements() if pair and pair[0] in _LISTS_MIXINS else []
-                )
-                if node.parent and any(mixin in each.values() for each in listed):
-                    yield Expr(project, source, node.parent)
+    users = _possible_users(mixin)
+    match [pair[0] for each in reversed(around) if (pair := syntax.pair(each))]:
+        case ["methods", method, *_] if f"this.{method}" not in mixin.written:
+            users = users.matching(rf"\b{re.escape(method)}\b")  # by its text, since a template has no tree
+    for source in users:
+        for options, listed in source.mixin_lists:
+            if any(mixin in each.values() for each in Expr(code.project, source, listed).elements()):
+                yield Expr(code.project, source, options)
+
+
+def _possible_users(mixin: Expr) -> Candidates:
+    words_of_path = re.findall(r"\w+", mixin.source.path.rpartition(".")[0].removesuffix("/index"))
+    importers = mixin.project.mentioning("javascript", words_of_path[-1:])
+    return (importers & mixin.project.mentioning("javascript", ["mixins", "extends"])).matching(
+        r"\b(?:mixins|extends)\s*:"
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -84,6 +85,16 @@ class Source:
                     found[name].append(Binding(node, value, keys))
         return dict(found)
 
+    @cached_property
+    def mixin_lists(self) -> list[tuple[Node, Node]]:
+        """The options of each Vue component that has mixins, and what it lists."""
+        pairs = ((node.parent, syntax.pair(node)) for node in self.of_types(["pair"]))
+        return [
+            (options, pair[1])
+            for options, pair in pairs
+            if options and pair and pair[0] in ("mixins", "extends")
+        ]
+
     def defined_at(self, line: int, name: str) -> Binding | None:
         """The value, or the function, that the index has an item for at this line."""
         name = name.lstrip("@#$")
@@ -113,6 +124,11 @@ class Candidates:
 
     def __iter__(self) -> Iterator[Source]:
         return filter(None, map(self.project.source, self.paths))
+
+    def matching(self, pattern: str) -> Candidates:
+        """Those whose text has this pattern, which is far quicker to see than what is in a tree."""
+        texts = ((path, "\n".join(self.project.lines(path))) for path in self.paths)
+        return Candidates(self.project, [path for path, text in texts if re.search(pattern, text)])
 
     def in_folder(self, folder: str) -> Candidates:
         return Candidates(self.project, [path for path in self.paths if path.rpartition("/")[0] == folder])

@@ -255,7 +255,7 @@ def _own_option(call: Call, *names: str) -> Expr | None:
 
 def _described_requests(project: Project) -> Iterator[Request]:
     """`send({ method: "GET", url: "/a" })` and `client.get({ url: "/a" })`, as most generators write."""
-    for source in project.mentioning(_FAMILY, ["url", "method"]):
+    for source in project.mentioning(_FAMILY, ["url", "method"]).matching(r"\b(?:url|method)\b"):
         for node in source.nodes.get("object", ()):
             is_an_argument = node.parent is not None and node.parent.type == "arguments"
             around = node.parent.parent if node.parent and is_an_argument else None

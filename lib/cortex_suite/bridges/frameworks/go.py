@@ -100,7 +100,10 @@ def routes(project: Project) -> Iterator[Route | Unread]:
     imported = [
         library
         for library in (_GIN, _ECHO, _CHI, _GORILLA, _FIBER)
-        if any(source.imports(library.module) for source in project.mentioning("go", [library.word]))
+        if any(
+            source.imports(library.module)
+            for source in project.mentioning("go", [library.word]).matching(library.module)
+        )
     ]
     libraries = [*imported, _NET_HTTP]
     routers = _GoRouters(project, _ROUTERS)

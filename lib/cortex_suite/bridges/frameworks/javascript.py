@@ -67,7 +67,7 @@ def routes(project: Project) -> Iterator[Route | Unread]:
     users = [
         (source.path, framework)
         for word, framework in _BY_WORD.items()
-        for source in project.mentioning(_FAMILY, [word])
+        for source in project.mentioning(_FAMILY, [word]).matching(rf"\b{word}\b")
         if any(each.module in framework.marks for each in source.facts.imports)
     ]
     users += [(source.path, EXPRESS) for source in project.calling(_FAMILY, ["express"])]

@@ -96,7 +96,8 @@ class JsPaths:
 def _configs(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
     configs = {}
     for path, text in snapshot.project_files(".json").items():
-        if not posixpath.basename(path).startswith(("package", "tsconfig", "jsconfig")):
+        name = posixpath.basename(path)
+        if name != "package.json" and not name.startswith(("tsconfig", "jsconfig")):
             continue
         try:
             configs[path] = _table(jsonc.loads(text, path))
