@@ -160,3 +160,61 @@ def test_two_cliques_with_one_bridge_are_two_communities():
     edges = {node: [each for each in group if each != node] for group in ("abcd", "wxyz") for node in group}
     edges["d"].append("w")
     assert shapes.communities(edges) == [list("abcd"), list("wxyz")]
+
+
+@pytest.mark.parametrize(
+    ("files", "entries", "orphans"),
+    [
+        (
+            """
+            === main.go
+            package main
+            import "shop/api"
+            func main() { idle := 1; run(api.Keys, limit, idle, T{spare: 1}) } // spare
+            === limits.go
+            package main
+            var limit = 1
+            === idle.go
+            package main
+            var idle, spare = 1, 2
+            === api/keys.go
+            package api
+            func Keys() { var s Store; run(s.Open) }
+            === api/store.go
+            package api
+            type Store struct{}
+            === api/open.go
+            package api
+            func (s Store) Open() {}
+            === api/shut.go
+            package api
+            func (s Store) Shut() {}
+            === go.mod
+            module shop
+            """,
+            ["main.go"],
+            ["idle.go"],
+        ),
+        (
+            "=== A.java\nclass A { int f() { return Conf.MAX + Job.class.hashCode(); } }\n"
+            "=== Conf.java\nclass Conf { static int MAX; }\n=== Job.java\nclass Job {}",
+            *(["A.java"], []),
+        ),
+        (
+            "=== A.cs\nclass A { void F() { Run(Views.Index); } }\n"
+            "=== Views.cs\npartial class Views { public static void Index() {} }\n"
+            "=== Views.More.cs\npartial class Views { void More() {} }",
+            *(["A.cs"], []),
+        ),
+        ("=== a.rb\nputs Conf::MAX\n=== conf.rb\nmodule Conf\n  MAX = 1\nend", ["a.rb"], []),
+        ("=== a.php\n<?php run(Job::class);\n=== Job.php\n<?php class Job {}", ["a.php"], []),
+        (
+            '=== main.c\n#include "sum.h"\nint main() { return sum(); }\n=== sum.h\nint sum();\n'
+            '=== sum.c\n#include "sum.h"\nint sum() { return 1; }',
+            *(["main.c"], []),
+        ),
+    ],
+)
+def test_a_file_that_is_only_named_or_completes_another_is_in_use(project, files, entries, orphans):
+    graph = project.write(files).data("analyze_architecture")
+    assert (graph["entry_points"], graph["orphans"]) == (entries, orphans)

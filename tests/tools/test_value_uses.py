@@ -78,6 +78,42 @@ CASES = {
         === go.mod
         module shop
     """,
+    "go type with namesakes": """
+        === a.go
+        package a
+        type gone struct{}
+        === b.go
+        package a
+        func f() { var one *gone }!
+        func g() { var gone *db.Task; run(gone) }
+        func h() { var body struct { gone, more int } }
+    """,
+    "c type with a namesake": """
+        === a.h
+        struct gone { int size; };
+        === b.c
+        void f(void) { struct gone *one; }!
+        void g(void) { int gone; }
+    """,
+    "go variable": """
+        === a.go
+        package a
+        var gone = 1
+        === b.go
+        package a
+        func f() { run(gone) }!
+        func g() { gone, err := open(); run(gone, err) }
+        func h() { for _, gone := range all { run(gone) } }
+    """,
+    "csharp field": """
+        === A.cs
+        class A {
+            int gone;
+            int F() { return gone; }!
+            void G() { foreach (var gone in all) Run(gone); }
+            void H() { Run(from gone in all select gone); }
+        }
+    """,
     "go method": """
         === a.go
         package a

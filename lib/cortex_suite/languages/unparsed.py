@@ -24,6 +24,12 @@ _PROSE = {
 }
 _PROSE_ELSEWHERE = rf"{_SLASHES}|#(?:include|region).*+|{_TRIPLE}|{_CHARACTER}|{_DOUBLE}"
 _IS_A_KEY = re.compile(r"\s*+(?::(?!:)|=(?![=>]))")
+# Family -> the declarations of a variable that a parse does not tell from a use. NUL stands for its name.
+_DECLARATIONS = {
+    "go": r"\bvar \0|\0(?:, *+\w++)*+ *+:=",
+    "csharp": r"[\w>\]?] \0 in\b",
+    "python": r"^\s*+case .*\0(?![.(]).*:$",
+}
 
 
 class Word(NamedTuple):
@@ -38,6 +44,10 @@ class Word(NamedTuple):
     def is_a_key(self) -> bool:
         """Or a label, a named argument, or what is assigned to."""
         return self.before.rstrip()[-1:] in ("", ",", "(", "{") and bool(_IS_A_KEY.match(self.after))
+
+    def declares_a_variable(self, family: str) -> bool:
+        form = _DECLARATIONS.get(family) if len(self.chain) == 1 else None
+        return bool(form and re.search(form, f"{self.before}\0{self.after}"))
 
 
 def code_lines(text: str, family: str) -> list[str]:

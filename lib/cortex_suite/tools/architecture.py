@@ -14,6 +14,7 @@ from .describe import some
 
 _MAX_MODULES = 24
 _HUBS = 10
+_START_AT_MAIN = ("go", "rust", "java", "csharp", "cpp")
 _MAX_DRAWN_EDGES = 80
 _PROJECT = Param("Accepted; a workspace is one project", listed=False)
 
@@ -114,7 +115,9 @@ def overview(catalog: Catalog, focus: str = "", entry: str = "", depth: int | No
             module_of[to] for to in targets if module_of[to] != module_of[source]
         )
     sizes = Counter(module_of.values())
-    entries = [path for path in paths if graph.edges[path] and not used_by[path]]
+    entries = [
+        path for path in paths if graph.edges[path] and _is_an_entry(catalog, graph, path, used_by[path])
+    ]
     return {
         "files": len(paths),
         "tests": len(catalog.snapshot.files) - len(graph.edges),
@@ -145,11 +148,20 @@ def overview(catalog: Catalog, focus: str = "", entry: str = "", depth: int | No
     }
 
 
-def starts_a_program(catalog: Catalog, path: str) -> bool:
-    has_main = any(
+def _is_an_entry(catalog: Catalog, graph: FileGraph, path: str, users: int) -> bool:
+    """Where a compiler starts the program at `main`, that file's neighbours may well use it."""
+    has_compiled_main = catalog.snapshot.files[path].family in _START_AT_MAIN and _has_main(catalog, path)
+    return has_compiled_main or not (users or path in graph.parts)
+
+
+def _has_main(catalog: Catalog, path: str) -> bool:
+    return any(
         each.name in ("main", "Main") for each in catalog.snapshot.items_in(catalog.snapshot.files[path])
     )
-    return has_main or path.rpartition("/")[2].partition(".")[0].strip("_") in (
+
+
+def starts_a_program(catalog: Catalog, path: str) -> bool:
+    return _has_main(catalog, path) or path.rpartition("/")[2].partition(".")[0].strip("_") in (
         "main",
         "index",
         "app",
@@ -182,6 +194,7 @@ def render_overview(data: Data, room: int) -> str:
         [f"Hubs, by how many files use them: {hubs or 'none'}"],
         [f"Entry points: {some(data['entry_points'], 8) or 'none'}"],
         [f"Orphans (check find_references before deleting): {some(data['orphans'], 8) or 'none'}"],
+        ["Not seen: what a framework, a build tool or reflection loads."] * bool(data["orphans"]),
         modules,
         communities if data["view"] == "full" and len(communities) > 2 else [],
         _cycle_lines(data["cycles"]) if data["view"] == "full" else [],

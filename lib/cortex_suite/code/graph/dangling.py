@@ -18,7 +18,7 @@ from ..links.values import UNKNOWN, Instance, Module, Named, Scope, Want
 from ..restored import Restored
 from ..snapshot import SourceFile, Symbol
 from .calls import UNKNOWN_RECEIVER, CallGraph, Use
-from .references import MAX_FILES_READ, means, mentions_of, want_for
+from .references import MAX_FILES_READ, ONLY_CALL_METHODS, means, mentions_of, want_for
 
 MAX_PARSES = 600  # for one answer, which may be about hundreds of lost items
 IN_A_LIBRARY = "a library's base class may still have it"
@@ -26,6 +26,9 @@ _MADE_AT_RUN_TIME = "it may be given at run time"
 _MAKE_UP_MEMBERS = ("__getattr__", "method_missing", "__get")
 _NEVER_NAMED = ("impl", "constructor")
 _IS_ASSIGNED = re.compile(r"\s*+(?:\|\||\?\?)?=(?![=>~])")
+_A_GO_TYPE_FOLLOWS = re.compile(r"(?:, *+\w++)*+\s++[\w*\[]")
+_A_TYPE_IS_GIVEN = re.compile(r"\??:(?!:)")
+_A_VARIABLE_FOLLOWS = re.compile(r"[ *&]++[A-Za-z_]")
 _PARAMETERS_FOLLOW = re.compile(r"\s*+\(")
 
 
@@ -47,8 +50,7 @@ class DanglingMentions:
     def of(self, lost: Change) -> list[Use]:
         stand_ins = self._restored.stand_ins[lost]
         item = stand_ins[0]
-        # There, a method that is not called is written as a call or as a string.
-        is_only_called = item.kind in CALLABLE_KINDS and item.file.family in ("java", "php", "ruby")
+        is_only_called = item.kind in CALLABLE_KINDS and item.file.family in ONLY_CALL_METHODS
         if item.kind in _NEVER_NAMED or is_only_called or item.name == "default":
             return []
         found: list[tuple[Use, bool]] = []
@@ -102,11 +104,15 @@ class DanglingMentions:
     ) -> Iterator[tuple[Use, bool]]:
         """Each with whether it is assigned to."""
         item = stand_ins[0]
-        for mention in mentions_of(self._graph, file, item.name.lstrip("@#$")):
+        declared = (word for word in words if word.declares_a_variable(file.family))
+        shadowing = {self._scope(file, word.line).item for word in declared} - {None}
+        for mention in mentions_of(self._snapshot, file, item.name.lstrip("@#$")):
             on_its_line = [word for word in words if word.line == mention.line]
             if not any(_is_a_use(mention, word, item) for word in on_its_line):
                 continue
             scope = self._scope(file, mention.line)
+            if len(mention.chain) == 1 and scope.item in shadowing:
+                continue
             if self._dangles(mention.chain, scope, stand_ins):
                 doubt = self._doubt(mention.chain, scope, item)
             elif self._may_dangle(mention, scope, item):
@@ -164,7 +170,19 @@ def _is_a_use(mention: Mention, word: Word, item: Symbol) -> bool:
         return True
     if word.is_a_key:
         return False
-    if mention.role == "expression" or item.kind in TYPE_KINDS:
+    if mention.role == "expression":
         return True
+    if item.kind in TYPE_KINDS:
+        return _stands_as_a_type(word, item)
     is_declared = _IS_ASSIGNED.match(word.after) or _PARAMETERS_FOLLOW.match(word.after)
     return item.name.isupper() and not is_declared
+
+
+def _stands_as_a_type(word: Word, item: Symbol) -> bool:
+    """Rather than as a variable or a field that is named after one, as in `var task *db.Task`."""
+    family = item.file.family
+    if family == "go":
+        return not _A_GO_TYPE_FOLLOWS.match(word.after)
+    if family in ("javascript", "rust") and _A_TYPE_IS_GIVEN.match(word.after):
+        return False
+    return item.name[0].isupper() or item.name.endswith("_t") or bool(_A_VARIABLE_FOLLOWS.match(word.after))

@@ -9,12 +9,14 @@ from ..catalog import Filter
 from ..links import values
 from ..links.values import Named, Scope, Value, Want
 from ..rows import read_source
-from ..snapshot import SourceFile, Symbol
+from ..snapshot import Snapshot, SourceFile, Symbol
 from .calls import UNKNOWN_RECEIVER, CallGraph, Use
 from .route_tests import tests_of_routes
 from .templates import uses_in_templates
 
 MAX_FILES_READ = 150
+# There, a method that is passed on is written as a string, or in a form that the index has as a call.
+ONLY_CALL_METHODS = ("java", "php", "ruby")
 _COMPONENTS = (".vue", ".svelte")
 SAME_WORD = "may be an unrelated key or label"
 
@@ -52,7 +54,9 @@ def references(graph: CallGraph, symbols: list[Symbol], where: Filter) -> Refere
                 found.uses.append(Use(file, each.line, holder, "import"))
                 settled.add((file, each.line))
         for file in files[:MAX_FILES_READ]:
-            mentions = (each for each in mentions_of(graph, file, word) if (file, each.line) not in settled)
+            mentions = (
+                each for each in mentions_of(graph.snapshot, file, word) if (file, each.line) not in settled
+            )
             if word == "default" and file.family == "javascript":  # a keyword, but for `module.default`
                 mentions = (each for each in mentions if len(each.chain) > 1)
             found.uses += filter(None, (_use(graph, file, each, symbols) for each in mentions))
@@ -77,20 +81,18 @@ def uses_in_markup(graph: CallGraph, symbols: list[Symbol]) -> list[Use]:
     uses = (
         _use(graph, file, each, symbols)
         for file in components
-        for each in mentions_of(graph, file, first.name)
+        for each in mentions_of(graph.snapshot, file, first.name)
         if (file, each.line) not in settled and f"{first.name}(" in graph.snapshot.line_at(file, each.line)
         if each.role == "expression"
     )
     return [*filter(None, uses), *(uses_in_templates(graph, first.name, first.owner) if first.owner else ())]
 
 
-def mentions_of(graph: CallGraph, file: SourceFile, word: str) -> list[Mention]:
+def mentions_of(snapshot: Snapshot, file: SourceFile, word: str) -> list[Mention]:
     from ...languages.extract import mentions_in
 
     try:
-        return mentions_in(
-            file.path, read_source(os.path.join(graph.snapshot.workspace.root, file.path)), word
-        )
+        return mentions_in(file.path, read_source(os.path.join(snapshot.workspace.root, file.path)), word)
     except Unreadable:
         return []  # changed since the refresh a moment ago; the next answer will say so
 
