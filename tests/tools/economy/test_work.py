@@ -65,6 +65,15 @@ def test_a_plan_is_made_from_the_real_code_and_its_verification_can_fail(shop):
     )
 
 
+def test_a_plan_that_is_older_than_the_index_is_verified_against_git(shop):
+    shop.run("cortex", "plan", "anything")
+    shop.put("pay/cards.py", "def charge(pence): ...")
+    indexes = list(shop.root.glob(".cortex/index-*.db*"))
+    for each in indexes:
+        each.unlink()
+    assert indexes and "FAILED: no caller was left behind\n" in shop.run("cortex", "verify", 1, status=1)
+
+
 def test_a_check_that_came_from_elsewhere_is_not_run(shop, tmp_path):
     shop.run("cortex", "plan", "anything", "--check", "touch ran")
     other = Project(tmp_path / "other")

@@ -2,7 +2,9 @@
 
 import subprocess
 from collections.abc import Iterator
+from datetime import datetime
 
+from ...code import history
 from ...code.catalog import Catalog
 from ...core.budget import counted, estimate_tokens, fit
 from ...core.errors import Failure, Misuse
@@ -264,9 +266,17 @@ def _result(check: str, failure: str) -> Data:
     }
 
 
+def _baseline(context: Context, created_at: str) -> str | None:
+    """An index that is younger than the plan has missed its edits, so git must tell. None without git."""
+    moment = datetime.fromisoformat(created_at).timestamp()
+    start = context.from_code(lambda catalog: {"at": catalog.snapshot.journal_start()})["at"]
+    return created_at if start <= moment else history.commit_at(context.workspace.root, moment)
+
+
 def _code_results(context: Context, planned: Data) -> list[Data]:
     try:
-        delta = changes.get_delta.run(context, planned["created_at"])
+        since = _baseline(context, planned["created_at"])
+        delta = changes.get_delta.run(context, since or planned["created_at"])
     except Failure as error:
         return [_result("the code can be read", str(error))]
     broken = [changes.change_lines(change) for change in delta["changes"] if changes.has_broken(change)]
@@ -278,7 +288,7 @@ def _code_results(context: Context, planned: Data) -> list[Data]:
     places = context.from_code(unparsed)["places"]
     return [
         _result("its files parse", ", ".join(places)),
-        _result("no caller was left behind", "\n".join(broken)),
+        _result("no caller was left behind" + " since the index was built" * (not since), "\n".join(broken)),
     ]
 
 
