@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...core.names import folded
 from ...languages.facts import CALL, CALLABLE_KINDS, CALLBACK, TYPE_KINDS, Call, Chain, Import
 from ..catalog import Catalog
-from ..graph.files import by_path
+from ..links.loading import by_path
 from ..links.values import Module, Named, Scope, Value, Want
 from ..snapshot import SourceFile, Symbol
 from .library import Library

@@ -107,9 +107,7 @@ def _modules_named(catalog: Catalog, steps: tuple[str, ...]) -> set[SourceFile]:
     if not steps:
         return set()
     snapshot, found = catalog.snapshot, set()
-    for file in snapshot.files.values():
-        if steps[-1] not in file.path:
-            continue
+    for file in (snapshot.files[path] for path in snapshot.files if steps[-1] in path):
         stem = steps_of(file.path.rpartition(".")[0])
         is_top_level = file.family != "javascript" and stem[:-1] in ((), ("src",), ("lib",))
         if has_run(stem if steps[1:] or is_top_level else steps_of(file.folder), steps) or (

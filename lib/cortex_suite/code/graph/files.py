@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS, Import
+from ...languages.facts import CALLABLE_KINDS, TYPE_KINDS
 from ..catalog import Catalog
 from ..links.calls import link
-from ..links.dialect import closeness
+from ..links.loading import by_path
 from ..links.values import Instance, Module, Scope, Want
 from ..snapshot import SourceFile
 from .named_files import NamedFiles
@@ -87,25 +87,6 @@ def _completed_files(catalog: Catalog, file: SourceFile, included: Counter[str])
                 for other in namesakes
                 if other.file.path in included and "declaration" in other.traits
             )
-
-
-def by_path(each: Import, importer: SourceFile, by_name: dict[str, list[SourceFile]]) -> SourceFile | None:
-    """An `#include` or a `require`: the nearest file whose path ends so."""
-    if importer.family not in ("cpp", "ruby", "php") or each.name:
-        return None
-    written = each.module.strip("<>")
-    written += ".rb" * (importer.family == "ruby" and not written.endswith(".rb"))
-    namesakes = by_name.get(posixpath.basename(written), [])
-    beside = posixpath.normpath(posixpath.join(importer.folder, written))
-    found = [file for file in namesakes if file.path == beside and not each.module.startswith("<")]
-    found = found or [file for file in namesakes if f"/{file.path}".endswith(f"/{written}")]
-
-    def likelihood(file: SourceFile) -> tuple[bool, int]:
-        return f"/{file.path}".endswith((f"/lib/{written}", f"/include/{written}")), closeness(
-            file.path, importer.path
-        )
-
-    return max(found, key=likelihood, default=None)
 
 
 def _used_files(catalog: Catalog, file: SourceFile) -> Iterator[SourceFile]:
