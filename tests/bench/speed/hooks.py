@@ -117,12 +117,12 @@ def _not_source(_folder, names):
 
 
 def _edit_rows(folder, material, mistakes, size, runs):
-    ordinary = [material.rewriting() for _ in range(10 * runs)]
-    renaming = [material.renaming() for _ in range(3 * runs)]
-    banned = [material.importing(BANNED) for _ in range(3 * runs)]
+    ordinary = [material.rewriting() for _ in range(20 * runs)]
+    renaming = [material.renaming() for _ in range(10 * runs)]
+    banned = [material.importing(BANNED) for _ in range(10 * runs)]
     cases = {
         f"Edit hook, {size:,} entries": (ordinary, "1.5"),
-        "  repeating a trap": ([material.rewriting(each) for each in mistakes[: 5 * runs]], "1.5"),
+        "  repeating a trap": ([material.rewriting(each) for each in mistakes[: 10 * runs]], "1.5"),
         "  renaming a function in use": (renaming, "4"),
         "  adding a banned import": (banned, "4"),
     }
@@ -167,8 +167,8 @@ def _over_edits(edits, time_of, floor):
 
 def _recall_rows(folder, material, runs):
     cases = {
-        f"recall at {ENTRIES:,} entries, a sentence": [material.prose(1) for _ in range(10 * runs)],
-        "  three words": [material.keywords(3) for _ in range(10 * runs)],
+        f"recall at {ENTRIES:,} entries, a sentence": [material.prose(1) for _ in range(20 * runs)],
+        "  three words": [material.keywords(3) for _ in range(20 * runs)],
     }
     with server(folder) as call, closing(sqlite3.connect(folder / ".cortex/knowledge.db")) as db:
         for what, topics in cases.items():
@@ -190,7 +190,7 @@ def capture(bench):
     }
     for what, says in {"Stop, 200 MB already read": str, "  with a new marker": material.marker}.items():
         times = []
-        for _ in range(5 * bench.runs):
+        for _ in range(20 * bench.runs):
             reply = material.reply(f"{material.prose(2)}\n\n{says()}")
             times.append([talk.seconds_of_stop_after(reply) for talk in talks.values()])
         small, long = map(statistics.median, zip(*times, strict=True))

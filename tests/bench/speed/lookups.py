@@ -17,7 +17,7 @@ from itertools import count
 import servers
 from measuring import Row, medians, python, seconds
 
-_ROUNDS_PER_RUN = 7
+_ROUNDS_PER_RUN = 20
 _SETTLING_SECONDS = 2.1  # until then, a sweep reads a new file rather than trust its stamp
 _DEFINITION = re.compile(r"^(?:class|def) ([A-Za-z]\w{5,})", re.MULTILINE)
 _FIRST_LINE_OF_DOC = re.compile(r'^    """([A-Z][\w ]{30,90})\.', re.MULTILINE)
