@@ -6,16 +6,13 @@ from contextvars import ContextVar
 
 from tree_sitter import Node
 
-from .facts import SELF, UNKNOWN, Chain, Mention
+from .facts import UNKNOWN, Chain, Mention
+from .unparsed import as_written
 
 # The word to look out for. Readers are made deep inside each language, which need not know of this.
 WATCHED: ContextVar[bytes] = ContextVar("watched", default=b"")
 
-_QUALIFIERS = re.compile(rb"(?:[\w$]+(?:\.|::|->|\\))+$")
-_SEPARATOR = re.compile(rb"\.|::|->|\\")
-_SEPARATORS = (b".", b"::", b"->", b"\\")
 _ACCESS_MARKS = (".", "?.", "->", "?->", "::", "&.")
-_OWN_OBJECT = ("self", "Self", "this", "$this")
 _LOOK_BEHIND = 200
 
 
@@ -62,16 +59,6 @@ def whole(word: bytes) -> re.Pattern[bytes]:
 def ending_at(source: bytes, start: int, name: str) -> Chain:
     """The name that starts there, with the qualifiers that are written before it."""
     return as_written(source[max(0, start - _LOOK_BEHIND) : start], name)
-
-
-def as_written(before: bytes, name: str) -> Chain:
-    if before.endswith(b"@"):  # Ruby's instance variable, since a decorator is a call
-        return (SELF, f"@{name}")
-    qualifiers = _QUALIFIERS.search(before)
-    if not qualifiers:
-        return UNKNOWN if before.endswith(_SEPARATORS) and not before.endswith(b"...") else (name,)
-    first, *rest = (step.decode() for step in _SEPARATOR.split(qualifiers[0])[:-1])
-    return (SELF if first in _OWN_OBJECT else first, *rest, name)
 
 
 def _is_access(expression: Node) -> bool:

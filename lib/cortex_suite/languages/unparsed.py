@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .facts import Chain
-from .mentions import as_written
+from .facts import SELF, UNKNOWN, Chain
 
 _AROUND = 200  # characters on each side of a word that can tell what it is
 _DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\.)*+"?', r"'(?:[^'\\\n]|\\.)*+'?"
@@ -23,12 +22,16 @@ _PROSE = {
     "go": rf"{_SLASHES}|`[^`]*+`?|{_CHARACTER}|{_DOUBLE}",
 }
 _PROSE_ELSEWHERE = rf"{_SLASHES}|#(?:include|region).*+|{_TRIPLE}|{_CHARACTER}|{_DOUBLE}"
+_QUALIFIERS = re.compile(rb"(?:[\w$]+(?:\.|::|->|\\))+$")
+_SEPARATOR = re.compile(rb"\.|::|->|\\")
+_SEPARATORS = (b".", b"::", b"->", b"\\")
+_OWN_OBJECT = ("self", "Self", "this", "$this")
 _IS_A_KEY = re.compile(r"\s*+(?::(?!:)|=(?![=>]))")
 # Family -> the declarations of a variable that a parse does not tell from a use. NUL stands for its name.
 _DECLARATIONS = {
     "go": r"\bvar \0|\0(?:, *+\w++)*+ *+:=",
     "csharp": r"[\w>\]?] \0 in\b",
-    "python": r"^\s*+case .*\0(?![.(]).*:$",
+    "python": r"\A\s*+case [^\0]*+\0(?![.(]).*:$",
 }
 
 
@@ -67,6 +70,16 @@ def word_at(match: re.Match[str], line: int) -> Word:
     before = match.string[max(0, match.start() - _AROUND) : match.start()]
     after = match.string[match.end() : match.end() + _AROUND]
     return Word(line, as_written(before.encode(), match[0]), before, after)
+
+
+def as_written(before: bytes, name: str) -> Chain:
+    if before.endswith(b"@"):  # Ruby's instance variable, since a decorator is a call
+        return (SELF, f"@{name}")
+    qualifiers = _QUALIFIERS.search(before)
+    if not qualifiers:
+        return UNKNOWN if before.endswith(_SEPARATORS) and not before.endswith(b"...") else (name,)
+    first, *rest = (step.decode() for step in _SEPARATOR.split(qualifiers[0])[:-1])
+    return (SELF if first in _OWN_OBJECT else first, *rest, name)
 
 
 def _blanked(prose: re.Match[str]) -> str:
