@@ -8,7 +8,6 @@ from faults import patterns, pumping
 # These see only lines that were cut to a few hundred characters, so their time is linear in the whole
 # text even if it is quadratic in a line. Worse than that would still be felt.
 ON_CUT_LINES = (
-    "languages/mentions.py",
     "watch/breakage/suspects.py",
     "watch/outputs/families/",
     "watch/shrinking/finding.py",

@@ -22,7 +22,7 @@ _PROSE = {
     "go": rf"{_SLASHES}|`[^`]*+`?|{_CHARACTER}|{_DOUBLE}",
 }
 _PROSE_ELSEWHERE = rf"{_SLASHES}|#(?:include|region).*+|{_TRIPLE}|{_CHARACTER}|{_DOUBLE}"
-_QUALIFIERS = re.compile(rb"(?:[\w$]+(?:\.|::|->|\\))+$")
+_QUALIFIERS_BACKWARDS = re.compile(rb"(?:(?:\.|::|>-|\\)[\w$]++)++")
 _SEPARATOR = re.compile(rb"\.|::|->|\\")
 _SEPARATORS = (b".", b"::", b"->", b"\\")
 _OWN_OBJECT = ("self", "Self", "this", "$this")
@@ -75,10 +75,10 @@ def word_at(match: re.Match[str], line: int) -> Word:
 def as_written(before: bytes, name: str) -> Chain:
     if before.endswith(b"@"):  # Ruby's instance variable, since a decorator is a call
         return (SELF, f"@{name}")
-    qualifiers = _QUALIFIERS.search(before)
+    qualifiers = _QUALIFIERS_BACKWARDS.match(before[::-1])
     if not qualifiers:
         return UNKNOWN if before.endswith(_SEPARATORS) and not before.endswith(b"...") else (name,)
-    first, *rest = (step.decode() for step in _SEPARATOR.split(qualifiers[0])[:-1])
+    first, *rest = (step.decode() for step in _SEPARATOR.split(qualifiers[0][::-1])[:-1])
     return (SELF if first in _OWN_OBJECT else first, *rest, name)
 
 
