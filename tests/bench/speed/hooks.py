@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from itertools import count, cycle
 
 from material import Material
-from measuring import BIN, Row, medians, python, seconds
+from measuring import BIN, Row, medians, on_one_core, python, seconds
 
 sys.path.insert(0, str(BIN.parent / "lib"))
 
@@ -217,4 +217,4 @@ class _Talk:
         return seconds(lambda: hook(sent))
 
 
-GROUPS = {"idle": idle, "knowledge": knowledge, "capture": capture}
+GROUPS = {"idle": on_one_core(idle), "knowledge": on_one_core(knowledge), "capture": on_one_core(capture)}

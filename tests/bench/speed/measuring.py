@@ -56,6 +56,20 @@ def medians(works, runs):
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
+def on_one_core(group):
+    """A virtual machine's cores can differ twofold at times, and sides that take turns get one each."""
+
+    def rows(bench):
+        cores = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, {min(cores)})
+        try:
+            yield from group(bench)
+        finally:
+            os.sched_setaffinity(0, cores)
+
+    return rows
+
+
 def python(*arguments, cwd=None, stdin=b""):
     return subprocess.run(
         [sys.executable, *arguments], cwd=cwd, input=stdin, check=True, capture_output=True
