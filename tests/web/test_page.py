@@ -261,6 +261,18 @@ def test_markup_stays_text_in_every_view_and_none_overflows_a_narrow_window(proj
     tab.shows(".bars", "decision")
 
 
+def test_a_key_that_comes_before_the_links_to_the_views_is_not_lost(tab):
+    held = []
+    tab.page.route("**/view_summary", lambda route: held.append(route), times=1)
+    tab.page.goto(tab.daemon.page_url())
+    tab.shows(".empty pre", "cortex remember")
+    tab.page.keyboard.press("2")
+    while not held:
+        tab.page.wait_for_timeout(10)
+    held[0].continue_()
+    tab.shows(".review .empty", "As agents work")
+
+
 def test_a_stranger_is_told_how_to_sign_in_and_each_empty_view_how_to_fill_it(tab):
     tab.page.goto(tab.daemon.url)
     tab.shows(".empty pre", "cortex dashboard")

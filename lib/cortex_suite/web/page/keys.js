@@ -76,7 +76,7 @@ function leave() {
     ?.focus();
 }
 
-// Keys come quicker than answers. These two wait, or they would act on what was shown before.
+// Keys come quicker than answers. These wait, or they would act on what was shown before.
 
 async function visitFirstResult() {
   await settled();
@@ -87,6 +87,12 @@ async function editChosen() {
   if (opening) openFocused();
   await settled();
   if (!document.querySelector("dialog")) ownerOf("e")?.click();
+}
+
+/** The views' links own the digits, and are drawn only once the first summary has come. */
+async function goToView(digit) {
+  if (!ownerOf(digit)) await settled();
+  ownerOf(digit)?.click();
 }
 
 /** In this view if it shows a search box, and else in the knowledge. */
@@ -105,6 +111,7 @@ function actionFor({ key, target }) {
   if (target.matches("select") || (key.startsWith("Arrow") && !target.closest("[data-item]"))) return null;
   if (key in STEPS) return () => move(STEPS[key]);
   if (key === "Enter") return target.matches(ROW) && enter;
+  if (/^\d$/.test(key)) return () => goToView(key);
   const own = { "/": search, "?": showKeys, e: editChosen, Escape: leave };
   return own[key] ?? (ownerOf(key) && (() => ownerOf(key).click()));
 }
