@@ -11,15 +11,16 @@ def numbered(store: Store, content: Content) -> Content:
     """A decision with its context is a record, and has the next number unless it repeats or revises one."""
     if content.kind != "decision" or "context" not in content.fields:
         return content
-    for earlier in (each.content for each in _records(store)):
+    records = _records(store)
+    for earlier in (each.content for each in records):
         again = content.changed({"number": earlier.fields["number"]})
         if again == earlier or (content.key and content.key == earlier.key):
             return again
-    return content.changed({"number": next_number(store)})
+    return content.changed({"number": _next_number(records)})
 
 
-def next_number(store: Store) -> int:
-    return max((int(each.content.fields["number"]) for each in _records(store)), default=0) + 1
+def _next_number(records: list[Entry]) -> int:
+    return max((int(each.content.fields["number"]) for each in records), default=0) + 1
 
 
 def clashes(store: Store, shared: Container[str] = ()) -> list[list[Entry]]:
@@ -37,7 +38,7 @@ def clash_note(records: list[Entry]) -> str:
 
 def renumber(store: Store, record: Entry, source: str) -> Entry:
     """Inside a write."""
-    content = record.content.changed({"number": next_number(store)})
+    content = record.content.changed({"number": _next_number(_records(store))})
     reason = f"it was ADR {record.content.fields['number']}"
     return store.revise(
         record.uid, Revision(content, source=source, reason=reason, anchors=record.head.anchors)

@@ -213,16 +213,16 @@ def _render_traits(data: Data, room: int) -> str:
     return data.get("missing") or fit(lines, room)
 
 
-def _meets(catalog: Catalog, item: Data, interface: Symbol) -> bool:
+def _met_by(catalog: Catalog, item: Data, interfaces: list[Symbol]) -> list[Symbol]:
     """A look at the methods' names spares most interfaces the search for all that meet them."""
     place = (item["file"], item["line"])
-    named = (each for each in catalog.snapshot.named(item["name"]) if (each.file.path, each.line) == place)
-    own = Instance(next(named))
-    if not all(
-        catalog.resolver.find(own, name, Want.CALLED) for name in catalog.hierarchy.members(interface)
-    ):
-        return False
-    return own.type in catalog.subtypes(interface)
+    own = next(each for each in catalog.snapshot.named(item["name"]) if (each.file.path, each.line) == place)
+
+    def has_the_names_of(interface: Symbol) -> bool:
+        names = catalog.hierarchy.members(interface)
+        return all(catalog.resolver.find(Instance(own), name, Want.CALLED) for name in names)
+
+    return [each for each in interfaces if has_the_names_of(each) and own in catalog.subtypes(each)]
 
 
 def _blanket_impls(catalog: Catalog, traits: list[Symbol]) -> list[Symbol]:
@@ -250,7 +250,7 @@ def get_trait_implementations(context: Context, type_name: str) -> Data:
         for item in data["items"][:_DETAILED_NAMESAKES]:
             others = [each for each in traits if each.file.language == item["language"] and not each.is_test]
             if item["language"] == "go":  # where an interface is met without being named
-                item["traits"] += [each.qualified for each in others if _meets(catalog, item, each)]
+                item["traits"] += [each.qualified for each in _met_by(catalog, item, others)]
             blankets = _blanket_impls(catalog, others) if item["language"] == "rust" else []
             item["blanket_impls"] = [f"{each.signature} ({each.place})" for each in blankets]
             has = {item["qualified"], *item["traits"], *(each["qualified"] for each in item["inherited"])}
