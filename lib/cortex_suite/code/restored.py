@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from ..languages import language_of
 from .journal import Change
 from .snapshot import Snapshot, SourceFile, Symbol
+from .tree import FIRST_UNSTORED_ID
 
-_FIRST_RESTORED_ID = 1 << 36  # above that of any stored file
 _DECLARE_A_NAMESPACE = ("go", "java", "csharp", "php", "cpp")
 
 
@@ -19,7 +19,7 @@ class Restored(Snapshot):
         lost, tree = list(lost), snapshot._tree
         if gone := sorted({each.path for each in lost if each.path not in snapshot.files}):
             tree, root = tree.copy(), snapshot.roots[0]
-            for file_id, path in enumerate(gone, start=_FIRST_RESTORED_ID):
+            for file_id, path in enumerate(gone, start=FIRST_UNSTORED_ID):
                 file = SourceFile(file_id, path, language_of(path) or "", root, None, False, b"", 0)
                 tree.put_files({path: file})
         super().__init__(snapshot._db, snapshot.workspace, snapshot.roots, tree, [])

@@ -12,11 +12,10 @@ from ..languages.facts import Facts, Unreadable
 from . import glance, rows, schema
 from .root import Root
 from .snapshot import Snapshot
-from .tree import SourceFile, Tree, steps_to
+from .tree import FIRST_UNSTORED_ID, SourceFile, Tree, steps_to
 
 _FACT_TABLES = ("items", "imports", "calls")
 _FILES = "SELECT id, path, language, error_line, generated, hash, size FROM files WHERE skipped IS NULL"
-_FIRST_SUPPOSED_ID = 1 << 36  # above that of any stored file
 
 
 class Version:
@@ -54,7 +53,7 @@ class Supposed(Snapshot):
         files = tree.files
         unknown = [each for each in versions if each.path not in files or files[each.path].hash != each.hash]
         self._with_the_same_paths = stored if all(each.path in files for each in unknown) else None
-        for file_id, each in enumerate(unknown, start=_FIRST_SUPPOSED_ID):
+        for file_id, each in enumerate(unknown, start=FIRST_UNSTORED_ID):
             language, error_line = each.facts.language, each.facts.error_line
             file = SourceFile(
                 file_id, each.path, language, root, error_line, False, each.hash, len(each.text)

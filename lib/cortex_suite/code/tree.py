@@ -10,6 +10,7 @@ from typing import Any
 from ..languages import family_of
 from .root import Root
 
+FIRST_UNSTORED_ID = 1 << 36  # for a file that is only supposed, or put back: above that of any stored one
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e|[^/]+\.(?:Unit)?Tests?)/")
 _TEST_FILE = re.compile(r"^(?:test[_-]|tests\.py|conftest\.py)|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$")
 

@@ -63,6 +63,11 @@ def printed(folder: str, *arguments: str) -> str:
     return (run(folder, *arguments) or b"").decode("utf-8", "replace")
 
 
+def text_at(folder: str, revision: str, path: str) -> str:
+    """Empty if the revision has no such file."""
+    return printed(folder, "cat-file", "blob", f"{revision}:./{path}").removeprefix("\ufeff")
+
+
 def tracks(path: str) -> bool:
     """Whether git tracks this file, or a companion that SQLite would open with it."""
     top = top_level(os.path.dirname(path))

@@ -200,8 +200,8 @@ class JsonFile:
     def _committed(self) -> Any:
         """None if git has no such file."""
         file = Path(os.path.realpath(self.path))
-        text = git.printed(str(file.parent), "cat-file", "blob", f"HEAD:./{file.name}")
-        return jsonc.loads(text.removeprefix("\ufeff"), str(file)) if text else None
+        text = git.text_at(str(file.parent), "HEAD", file.name)
+        return jsonc.loads(text, str(file)) if text else None
 
     def include(self, keys: list[str], members: list[str]) -> None:
         for member in members:

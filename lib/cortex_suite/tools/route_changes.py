@@ -4,7 +4,7 @@ import os
 
 from ..code import history, journal
 from ..code.graph import delta
-from ..code.graph.calls import CallGraph, Use
+from ..code.graph.calls import CallGraph
 from ..code.snapshot import Snapshot, is_test_path
 from ..code.supposed import Version
 from ..core.operations import Data
@@ -16,8 +16,7 @@ from .uses import uses_data
 
 def route_rows(graph: CallGraph, since: str | float, reported: list[Data]) -> list[Data]:
     """`since` is a git ref or a moment. `reported`: the items' changes, whose requests are not repeated."""
-    snapshot = graph.snapshot
-    earlier = _texts_that_lost_a_route(snapshot, since)
+    earlier = _texts_that_lost_a_route(graph.snapshot, since)
     if not earlier:
         return []
     from ..code.graph.route_changes import routes_lost_since, title  # loads all the bridges
@@ -27,7 +26,7 @@ def route_rows(graph: CallGraph, since: str | float, reported: list[Data]) -> li
     rows = []
     for old, new, requests in routes_lost_since(graph, earlier):
         places = sorted({each.place for each in requests if (each.place.file, each.place.line) not in known})
-        left = [Use(snapshot.files[at.file], at.line, graph.bridges.item_at(at), "request") for at in places]
+        left = list(map(graph.bridges.request_at, places))
         latest = new or old
         row: Data = {"change": "renamed" if new else "removed", "qualified": title(latest), "kind": "route"}
         row |= {"file": latest.place.file, "line": latest.place.line, "breaking": True}

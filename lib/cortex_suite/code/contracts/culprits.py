@@ -54,7 +54,7 @@ def with_commits(snapshot: Snapshot, violations: list[Violation]) -> list[Violat
 def _commits_behind(snapshot: Snapshot, path: str, violations: list[Violation]) -> dict[Violation, _Commit]:
     """Of those that are committed."""
     folder, name = os.path.split(os.path.join(snapshot.workspace.root, path))
-    in_head = _lines_in_head(_text_at(folder, "HEAD", name), snapshot.lines_at(path))
+    in_head = _lines_in_head(git.text_at(folder, "HEAD", name), snapshot.lines_at(path))
     starts = {each: in_head[each.line] for each in violations if _is_committed(each, in_head)}
     blamed, found = _blame(folder, name, starts.values()), {}
     for each, start in starts.items():
@@ -107,7 +107,7 @@ def removal(
     for commit, paths in _changes_to(root, words) if words and git.top_level(root) else ():
         revision = f"{commit.id}^" if commit else "HEAD"
         sources = [path for path in paths if language_of(path)][:_MOST_FILES_SUPPOSED]
-        versions = [Version(path, _text_at(root, revision, path)) for path in sources]
+        versions = [Version(path, git.text_at(root, revision, path)) for path in sources]
         with (
             suppress(Unreadable),
             closing(Supposed(snapshot.workspace)) as stored,
@@ -147,7 +147,3 @@ def _changed_at(root: str, path: str) -> float:
     """A file that is gone counts as the latest to change."""
     whole = os.path.join(root, path)
     return os.path.getmtime(whole) if os.path.exists(whole) else float("inf")
-
-
-def _text_at(folder: str, revision: str, path: str) -> str:
-    return git.printed(folder, "cat-file", "blob", f"{revision}:./{path}").removeprefix("\ufeff")

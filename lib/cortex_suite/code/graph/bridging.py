@@ -95,6 +95,9 @@ class Bridges:
         file = self._snapshot.files.get(place.file)
         return self._graph.catalog.at_line(file, place.line) if file else None
 
+    def request_at(self, place: Place) -> Use:
+        return Use(self._snapshot.files[place.file], place.line, self.item_at(place), "request")
+
     def requests_to(self, symbol: Symbol) -> list[Use]:
         """The calls in other languages that reach a handler or an export."""
         foreign = self._foreign_calls.get(symbol, []) if self._may_be_exported(symbol) else []
@@ -133,9 +136,7 @@ class Bridges:
             for each in (self.joins if own else ())
             if each.route in own and each.status == "matched"
         )
-        return [
-            Use(self._snapshot.files[each.file], each.line, self.item_at(each), "request") for each in places
-        ]
+        return list(map(self.request_at, places))
 
     def _may_be_a_handler(self, symbol: Symbol) -> bool:
         """A look at its own family spares most questions about callers the survey of all the others."""

@@ -53,6 +53,10 @@ class CallGraph:
         sites = (site for site in self.snapshot.calls_named(name) if site.file.family == family)
         return [(site, link(self.catalog.resolver, site)) for site in sites]
 
+    def lines_calling(self, name: str, family: str) -> set[tuple[SourceFile, int]]:
+        """Whichever item each call means. A search for other mentions passes over them."""
+        return {(site.file, site.call.line) for site, _ in self.linked_sites(name, family)}
+
     def callers(self, symbols: list[Symbol]) -> list[Use]:
         """Of any of these, which are one item: its overloads, or a declaration and its definition."""
         return self.callers_in_code(symbols) + [

@@ -70,7 +70,7 @@ class DanglingMentions:
         """The files that are worth a parse, nearest first, with the words that make them so."""
         item = stand_ins[0]
         name, home = item.name.lstrip("@#$"), item.file
-        settled = {(site.file, site.call.line) for site, _ in self._graph.linked_sites(name, home.family)}
+        settled = self._graph.lines_calling(name, home.family)
         settled |= {(each.file, each.line) for each in self._snapshot.named(item.name) if each.kind != "impl"}
         files = [file for file in self._snapshot.files_with(name) if file.family == home.family]
         for file in sorted(files, key=lambda file: (file.is_test, -closeness(file.path, home.path))):

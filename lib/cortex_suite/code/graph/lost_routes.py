@@ -37,9 +37,7 @@ def requests_left_behind(graph: CallGraph, symbol: Symbol, old_signature: str) -
     served = {each.request for each in bridges.joins if reaches_it(each.status, each.route)}
     lost = (each.request for each in earlier if reaches_it(each.status, each.route))
     places = sorted({each.place for each in lost if each not in served})
-    return [
-        Use(graph.snapshot.files[each.file], each.line, bridges.item_at(each), "request") for each in places
-    ]
+    return list(map(bridges.request_at, places))
 
 
 def _decorators(signature: str, symbol: Symbol) -> str:

@@ -45,7 +45,7 @@ def references(graph: CallGraph, symbols: list[Symbol], where: Filter) -> Refere
             if file.family == first.file.family and where.admits(file)
         ]
         files = [first.file] if first.visibility == "local" else sorted(files, key=lambda file: file.is_test)
-        settled = {(site.file, site.call.line) for site, _ in graph.linked_sites(name, first.file.family)}
+        settled = graph.lines_calling(name, first.file.family)
         settled |= {(each.file, each.line) for each in snapshot.named(name) if each.kind != "impl"}
         for file, each in snapshot.imports_of(name):
             holder = snapshot.item(file, each.parent)
@@ -77,7 +77,7 @@ def uses_in_markup(graph: CallGraph, symbols: list[Symbol]) -> list[Use]:
     if first.file.family != "javascript" or first.kind not in CALLABLE_KINDS:
         return []
     components = (file for file in graph.snapshot.files_with(first.name) if file.path.endswith(_COMPONENTS))
-    settled = {(site.file, site.call.line) for site, _ in graph.linked_sites(first.name, first.file.family)}
+    settled = graph.lines_calling(first.name, first.file.family)
     uses = (
         _use(graph, file, each, symbols)
         for file in components
